@@ -1,0 +1,25 @@
+"""Frozen data shared by every layer. Nothing here does I/O."""
+
+from trueup.model.errors import TrueupError, UnreadableError, nearest
+from trueup.model.finding import Edit, Finding, Fix, Problem, Severity, Span
+from trueup.model.report import Report, Section
+from trueup.model.rule import Check, Rule, rule
+from trueup.model.source import Source
+
+__all__ = [
+    "Check",
+    "Edit",
+    "Finding",
+    "Fix",
+    "Problem",
+    "Report",
+    "Rule",
+    "Section",
+    "Severity",
+    "Source",
+    "Span",
+    "TrueupError",
+    "UnreadableError",
+    "nearest",
+    "rule",
+]

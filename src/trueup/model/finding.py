@@ -1,0 +1,94 @@
+"""What an auditor reports, and where."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Severity(StrEnum):
+    BLOCKING = "blocking"
+    IMPORTANT = "important"
+    MINOR = "minor"
+
+    @property
+    def rank(self) -> int:
+        """Position in a report: the worst is 0."""
+        return ("blocking", "important", "minor").index(self)
+
+
+@dataclass(frozen=True, order=True)
+class Span:
+    """A stretch of a file. Lines and columns count code points from 1; the end is exclusive."""
+
+    path: str
+    line: int = 1
+    column: int = 1
+    end_line: int = 1
+    end_column: int = 1
+
+
+@dataclass(frozen=True, order=True)
+class Edit:
+    """Put `text` in place of `span`. Its line ends are LF, whatever the file's are."""
+
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Edits that belong together. A `caveat` says what a person has to decide first."""
+
+    edits: tuple[Edit, ...]
+    caveat: str | None = None
+
+    @classmethod
+    def replace(cls, span: Span, text: str, caveat: str | None = None) -> Fix:
+        return cls((Edit(span, text),), caveat)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What a rule's function yields. `severity` and `judgment` override the rule's own."""
+
+    span: Span
+    subject: str
+    message: str
+    fix: Fix | None = None
+    severity: Severity | None = None
+    judgment: bool | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    span: Span
+    subject: str
+    message: str
+    fix: Fix | None = None
+    judgment: bool = False
+    # Advice fails the auditor's own command, but not `check`, a hook or the Action.
+    advice: bool = False
+    known: bool = False
+    # Set when the finding lies in another repository than the one trueup runs in.
+    repo: str | None = None
+    # The line holds a secret, so no report may quote or hash it.
+    sensitive: bool = False
+    # The engine fills in the last two.
+    fingerprint: str = ""
+    fails: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.span.path
+
+    @property
+    def location(self) -> str:
+        prefix = f"{self.repo}/" if self.repo else ""
+        return f"{prefix}{self.path}:{self.span.line}:{self.span.column}"
+
+    @property
+    def order(self) -> tuple[int, str, Span, str, str]:
+        return self.severity.rank, self.repo or "", self.span, self.rule, self.subject

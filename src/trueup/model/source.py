@@ -1,0 +1,112 @@
+"""A file's text, with what it takes to write the same bytes again."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from trueup.model.errors import UnreadableError
+from trueup.model.finding import Edit, Span
+
+# UTF-32 LE comes before UTF-16 LE, whose mark it starts with.
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """`raw` has the file's own line ends. `text` has LF, and all offsets refer to it."""
+
+    path: str
+    raw: str
+    encoding: str = "utf-8"
+    bom: bytes = b""
+    exists: bool = True
+
+    @classmethod
+    def decode(cls, path: str, data: bytes) -> Source:
+        bom, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", ""))
+        body = data[len(bom) :]
+        if not encoding and b"\0" in body:
+            encoding = _unmarked_utf16(path, body)
+        for candidate in [encoding] if encoding else ["utf-8", "cp1252", "latin-1"]:
+            with suppress(UnicodeDecodeError):
+                return cls(path, body.decode(candidate), candidate, bom)
+        raise UnreadableError(path, f"it starts as {encoding.upper()} but is not valid in it")
+
+    @property
+    def data(self) -> bytes:
+        return self.bom + self.raw.encode(self.encoding)
+
+    @cached_property
+    def newline(self) -> str:
+        feeds = self.raw.count("\n")
+        if not feeds:
+            return "\r" if "\r" in self.raw else "\n"
+        return "\r\n" if self.raw.count("\r\n") * 2 > feeds else "\n"
+
+    @cached_property
+    def text(self) -> str:
+        return self.raw.replace("\r" if self.newline == "\r" else "\r\n", "\n")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Lines without their ends. A final newline leaves an empty last item."""
+        return self.text.split("\n")
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return _line_starts(self.text, "\n")
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
+    def line_of(self, offset: int) -> int:
+        return bisect_right(self._starts, offset)
+
+    def offset(self, line: int, column: int = 1) -> int:
+        return self._starts[line - 1] + column - 1 if line <= len(self._starts) else len(self.text)
+
+    def span(self, start: int, end: int) -> Span:
+        line, end_line = self.line_of(start), self.line_of(end)
+        column, end_column = start - self.offset(line) + 1, end - self.offset(end_line) + 1
+        return Span(self.path, line, column, end_line, end_column)
+
+    def line_span(self, line: int) -> Span:
+        return Span(self.path, line, 1, line, len(self.line(line)) + 1)
+
+    def edited(self, edits: Iterable[Edit]) -> Source:
+        """Apply edits that don't overlap. Insertions at one place keep the order given."""
+        starts = _line_starts(self.raw, self.newline[-1])
+
+        def raw_offset(line: int, column: int) -> int:
+            return starts[line - 1] + column - 1 if line <= len(starts) else len(self.raw)
+
+        pieces, done = [], 0
+        for edit in sorted(dict.fromkeys(edits), key=lambda edit: edit.span):
+            pieces.append(self.raw[done : raw_offset(edit.span.line, edit.span.column)])
+            pieces.append(edit.text.replace("\n", self.newline))
+            done = raw_offset(edit.span.end_line, edit.span.end_column)
+        return replace(self, raw="".join(pieces) + self.raw[done:], exists=True)
+
+
+def _line_starts(text: str, line_end: str) -> list[int]:
+    return [0, *(match.end() for match in re.finditer(line_end, text))]
+
+
+def _unmarked_utf16(path: str, data: bytes) -> str:
+    sample = data[:4096]
+    even, odd = sample[::2].count(0), sample[1::2].count(0)
+    if max(even, odd) * 4 < len(sample) or min(even, odd) * 20 > len(sample):
+        raise UnreadableError(path, "it holds NUL bytes, so it is not text")
+    return "utf-16-le" if odd > even else "utf-16-be"

@@ -1,0 +1,55 @@
+"""A cache outside the repository. It may be missing, read-only or corrupt: that only costs time."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import zlib
+from contextlib import suppress
+from typing import Any
+
+from trueup import __version__
+
+
+def cache_folder() -> str:
+    if chosen := os.environ.get("TRUEUP_CACHE_DIR"):
+        return chosen
+    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
+    return os.path.join(os.environ.get(variable) or os.path.expanduser("~/.cache"), "trueup")
+
+
+def load(kind: str, key: str) -> Any:
+    """The JSON value last stored under this key, or None."""
+    with suppress(OSError, ValueError), open(_file(kind, key), "rb") as file:
+        checksum, body = file.readline(), file.read()
+        if int(checksum) == zlib.crc32(body):
+            return json.loads(body)
+    return None
+
+
+def store(kind: str, key: str, value: object) -> None:
+    path = _file(kind, key)
+    body = json.dumps(value, separators=(",", ":")).encode()
+    with suppress(OSError):
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        write_atomically(path, b"%d\n%s" % (zlib.crc32(body), body))
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    """Replace a file whole, so that a full disk or a second run can't leave half of it."""
+    draft = f"{path}.{os.urandom(6).hex()}.tmp"
+    try:
+        with open(draft, "xb") as file:
+            file.write(data)
+        os.replace(draft, path)
+    finally:
+        with suppress(OSError):
+            os.remove(draft)
+
+
+def _file(kind: str, key: str) -> str:
+    from hashlib import sha256
+
+    name = sha256(f"{__version__}\0{key}".encode("utf-8", "surrogateescape")).hexdigest()[:32]
+    return os.path.join(cache_folder(), kind, name)

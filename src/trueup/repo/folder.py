@@ -1,0 +1,113 @@
+"""Files on disk, without git."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from trueup.model import UnreadableError
+from trueup.repo.tree import FILE, LINK, Tree, ancestors
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_NEVER_AUDITED = frozenset({".git", ".hg", ".svn", ".venv", ".tox", "node_modules", "__pycache__"})
+
+
+def read_from_disk(root: str, path: str, limit: int) -> bytes:
+    """Read a regular file, or a link's target. Links are not followed, and a FIFO can't block."""
+    full = os.path.join(root, path)
+    try:
+        folder = os.path.dirname(full)
+        if os.path.normcase(os.path.realpath(folder)) != os.path.normcase(os.path.normpath(folder)):
+            raise OSError(errno.ELOOP, "a folder above it was replaced by a link")
+        status = os.lstat(full)
+        if stat.S_ISLNK(status.st_mode):
+            return os.fsencode(os.readlink(full))
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "it is not a regular file")
+        with open(full, "rb") as file:
+            return file.read(min(limit, status.st_size) + 1)
+    except OSError as error:
+        raise UnreadableError(path, error.strerror or str(error)) from error
+
+
+class FolderTree(Tree):
+    """A plain folder. Its .gitignore files still count."""
+
+    def __init__(self, root: str, notes: list[str] | None = None) -> None:
+        super().__init__()
+        self.root = os.path.realpath(root)
+        self._notes = [] if notes is None else notes
+        self._ignore_files: dict[str, GitIgnoreSpec] = {}
+
+    @property
+    def entries(self) -> Mapping[str, str]:
+        return self._listing
+
+    @cached_property
+    def _listing(self) -> dict[str, str]:
+        found, pending = {}, [""]
+        while pending:
+            prefix = pending.pop()
+            try:
+                children = list(os.scandir(os.path.join(self.root, prefix)))
+                if any(child.name == ".gitignore" for child in children):
+                    self._load_ignore_file(prefix)
+            except (OSError, ValueError, UnreadableError) as error:
+                self._notes.append(f"The folder `./{prefix}` was not audited: {error}")
+                continue
+            for child in children:
+                path = prefix + child.name
+                if child.is_dir(follow_symlinks=False):
+                    if child.name not in _NEVER_AUDITED and not self._matches(path + "/"):
+                        pending.append(path + "/")
+                elif not self._matches(path):
+                    found[path] = LINK if child.is_symlink() else FILE
+        return found
+
+    def _load_ignore_file(self, prefix: str) -> None:
+        from pathspec import GitIgnoreSpec
+
+        data = read_from_disk(self.root, prefix + ".gitignore", 1024 * 1024)
+        lines = data.decode("utf-8-sig", "replace").splitlines()
+        self._ignore_files[prefix.rstrip("/")] = GitIgnoreSpec.from_lines(lines)
+
+    def _matches(self, path: str) -> bool:
+        for folder in ancestors(path.rstrip("/")) if self._ignore_files else ():
+            if spec := self._ignore_files.get(folder):
+                verdict = spec.check_file(path[len(folder) :].lstrip("/")).include
+                if verdict is not None:
+                    return verdict
+        return False
+
+    def is_ignored(self, path: str) -> bool:
+        if path in self.entries:  # Listing the folder also loads its ignore files.
+            return False
+        return not _NEVER_AUDITED.isdisjoint(path.split("/")) or self._matches(path + "/")
+
+    def _content(self, path: str, limit: int) -> bytes:
+        return read_from_disk(self.root, path, limit)
+
+
+class MemoryTree(Tree):
+    """Files that are held in memory."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        super().__init__()
+        self._files = files
+        self._modes = dict.fromkeys(files, FILE)
+
+    @property
+    def entries(self) -> Mapping[str, str]:
+        return self._modes
+
+    def is_ignored(self, path: str) -> bool:
+        return False
+
+    def _content(self, path: str, limit: int) -> bytes:
+        return self._files[path]

@@ -1,0 +1,204 @@
+"""Running git, so that the audited repository can't make it run anything else."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from trueup.model import TrueupError
+
+# With these a repository's configuration names no program, which makes trusting its owner safe.
+_SETTINGS = (
+    "safe.directory=*",
+    "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
+    "log.showSignature=false",
+    "log.follow=false",
+    "diff.relative=false",
+    "grep.fullName=true",
+    "color.ui=false",
+    "submodule.recurse=false",
+)
+# An empty list of protocols keeps a partial clone from fetching what it lacks.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
+# What `git rev-parse --local-env-vars` prints: these tie git to the repository of a running hook.
+_LOCAL_VARIABLES = frozenset(
+    f"GIT_{name}"
+    for name in (
+        "ALTERNATE_OBJECT_DIRECTORIES",
+        "COMMON_DIR",
+        "CONFIG",
+        "CONFIG_COUNT",
+        "CONFIG_PARAMETERS",
+        "DIR",
+        "GRAFT_FILE",
+        "IMPLICIT_WORK_TREE",
+        "INDEX_FILE",
+        "INTERNAL_SUPER_PREFIX",
+        "NO_REPLACE_OBJECTS",
+        "OBJECT_DIRECTORY",
+        "PREFIX",
+        "REPLACE_REF_BASE",
+        "SHALLOW_FILE",
+        "WORK_TREE",
+    )
+)
+
+
+class GitError(TrueupError):
+    """A git command failed."""
+
+
+def detached_environment() -> dict[str, str]:
+    """The environment for another repository or a child tool, without a hook's git variables."""
+    return {name: value for name, value in os.environ.items() if name not in _LOCAL_VARIABLES}
+
+
+def decode(output: bytes) -> str:
+    return output.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+# Those with a helper process that is still running.
+_busy: set[Git] = set()
+
+
+@atexit.register
+def close_all() -> None:
+    """End the helper processes. A later question starts its own again."""
+    for git in list(_busy):
+        git.close()
+
+
+class Git:
+    def __init__(self, folder: str, environment: Mapping[str, str] | None = None) -> None:
+        self.folder = folder
+        self.environment = dict(os.environ if environment is None else environment)
+        self._helpers: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
+
+    def start(
+        self, args: Sequence[str], *, errors: int = subprocess.PIPE, extra: Mapping[str, str] = {}
+    ) -> subprocess.Popen[bytes]:
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            return subprocess.Popen(
+                ["git", "--no-pager", *settings, *args],
+                cwd=self.folder,
+                env={**self.environment, **_OFFLINE, "LC_ALL": "C", "GIT_FLUSH": "0", **extra},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+            )
+        except FileNotFoundError as error:
+            raise GitError("git is not installed; install it, or put it on PATH") from error
+
+    def finish(
+        self, process: subprocess.Popen[bytes], stdin: str = "", accept: tuple[int, ...] = (0,)
+    ) -> str:
+        output, errors = process.communicate(encode(stdin))
+        if process.returncode not in accept:
+            lines = decode(errors).strip().splitlines() or [f"exit status {process.returncode}"]
+            cause = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
+            raise GitError(f"git failed in {self.folder}: {cause.removeprefix('fatal: ')}")
+        return decode(output)
+
+    def run(
+        self,
+        *args: str,
+        stdin: str = "",
+        accept: tuple[int, ...] = (0,),
+        extra: Mapping[str, str] = {},
+    ) -> str:
+        return self.finish(self.start(args, extra=extra), stdin, accept)
+
+    def attempt(self, *args: str) -> str | None:
+        """The trimmed output, or None if the command fails."""
+        try:
+            return self.run(*args).strip()
+        except GitError:
+            return None
+
+    @cached_property
+    def without_filters(self) -> dict[str, str]:
+        """Variables that turn off clean filters, which git runs when it reads the working tree."""
+        listed = self.run(
+            "config", "-z", "--name-only", "--get-regexp", r"^filter\.", accept=(0, 1)
+        )
+        drivers = {name.rpartition(".")[0] for name in listed.split("\0") if name}
+        keys = [f"{driver}.{key}" for driver in drivers for key in ("clean", "process", "required")]
+        first = int(self.environment.get("GIT_CONFIG_COUNT") or 0)
+        variables = {"GIT_CONFIG_COUNT": str(first + len(keys))}
+        for number, key in enumerate(keys, first):
+            variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
+        return variables
+
+    def object_size(self, name: str) -> int | None:
+        """The size of an object, or None if this clone lacks it."""
+        header = self._ask(("cat-file", "--batch-check"), name)
+        return int(header[2]) if header else None
+
+    def read_object(self, name: str, limit: int) -> bytes | None:
+        """The content of an object. One that is past `limit` is cut to one byte more than it."""
+        command = ("cat-file", "--batch")
+        if not (header := self._ask(command, name)):
+            return None
+        size, replies = int(header[2]), self._helpers[command].stdout
+        assert replies
+        if size <= limit:
+            return replies.read(size + 1)[:-1]
+        start = replies.read(limit + 1)
+        self._stop(command)
+        return start
+
+    def ignores(self, path: str) -> bool:
+        command = ("check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
+        replies = self._send(command, f"./{path}\0").stdout
+        assert replies
+        reply = b""
+        while reply.count(b"\0") < 4:
+            if not (chunk := os.read(replies.fileno(), 4096)):
+                self._stop(command)
+                return False
+            reply += chunk
+        # A blank line in a CRLF .gitignore shows up as a pattern that matches every folder.
+        pattern = reply.split(b"\0")[2].strip()
+        return bool(pattern) and not pattern.startswith(b"!")
+
+    def close(self) -> None:
+        for command in list(self._helpers):
+            self._stop(command)
+        _busy.discard(self)
+
+    def _ask(self, command: tuple[str, ...], name: str) -> list[bytes] | None:
+        if "\n" in name:
+            return None
+        replies = self._send(command, f"{name}\n").stdout
+        assert replies
+        header = replies.readline().split()
+        if not header:
+            self._stop(command)
+        return header if len(header) == 3 and header[2].isdigit() else None
+
+    def _send(self, command: tuple[str, ...], request: str) -> subprocess.Popen[bytes]:
+        """Write to a git process that stays alive, which is far cheaper than one a question."""
+        if command not in self._helpers:
+            _busy.add(self)
+            flushing = {"GIT_FLUSH": "1"}
+            self._helpers[command] = self.start(command, errors=subprocess.DEVNULL, extra=flushing)
+        process = self._helpers[command]
+        assert process.stdin
+        with suppress(OSError):  # The reader sees that it ended.
+            process.stdin.write(encode(request))
+            process.stdin.flush()
+        return process
+
+    def _stop(self, command: tuple[str, ...]) -> None:
+        with suppress(OSError), self._helpers.pop(command) as process:
+            process.kill()

@@ -1,0 +1,122 @@
+"""The three trees of a git repository: a commit, the index and the working tree."""
+
+from __future__ import annotations
+
+import os
+from abc import abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+
+from trueup.model import UnreadableError
+from trueup.repo.folder import read_from_disk
+from trueup.repo.git import Git, GitError
+from trueup.repo.tree import FILE, LINK, SUBMODULE, Tree
+
+NOT_IN_CLONE = "this clone lacks its content"
+
+
+class GitTree(Tree):
+    """An entry reads "MODE OBJECT_ID", and may go on."""
+
+    def __init__(self, git: Git) -> None:
+        super().__init__()
+        self.git = git
+        self._ignored: dict[str, bool] = {}
+
+    @abstractmethod
+    def _list(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def _grep(self, *options: str) -> list[str]: ...
+
+    @cached_property
+    def _listing(self) -> dict[str, str]:
+        return self._list()
+
+    @property
+    def entries(self) -> Mapping[str, str]:
+        return self._listing
+
+    def is_ignored(self, path: str) -> bool:
+        if path not in self._ignored:
+            self._ignored[path] = self.git.ignores(path) or self.git.ignores(path + "/")
+        return self._ignored[path]
+
+    def _content(self, path: str, limit: int) -> bytes:
+        data = self.git.read_object(self.entries[path].split()[1], limit)
+        if data is None:
+            raise UnreadableError(path, NOT_IN_CLONE)
+        return data
+
+    def containing(self, word: str) -> list[str]:
+        try:
+            found = self._grep("grep", "-z", "-l", "-I", "-F", "--no-textconv", "-e", word)
+        except GitError:  # Git gives up at the first object that a partial clone lacks.
+            return super().containing(word)
+        return sorted(path for path in set(found) if path in self.entries)
+
+    def _run_grep(self, *args: str) -> list[str]:
+        return self.git.run(*args, accept=(0, 1)).split("\0")
+
+
+def _parse_listing(output: str) -> dict[str, str]:
+    records = (record.partition("\t") for record in output.split("\0")[:-1])
+    return {path: description for description, _, path in records}
+
+
+class CommitTree(GitTree):
+    def __init__(self, git: Git, commit: str) -> None:
+        super().__init__(git)
+        self.commit = commit
+
+    def _list(self) -> dict[str, str]:
+        listing = self.git.run("ls-tree", "-r", "-z", "--full-tree", self.commit)
+        return {p: e[:7] + e.rpartition(" ")[2] for p, e in _parse_listing(listing).items()}
+
+    def _grep(self, *options: str) -> list[str]:
+        return [name.partition(":")[2] for name in self._run_grep(*options, self.commit, "--")]
+
+
+class IndexTree(GitTree):
+    def _list(self) -> dict[str, str]:
+        return _parse_listing(self.git.run("ls-files", "-z", "--stage"))
+
+    def _grep(self, *options: str) -> list[str]:
+        return self._run_grep(*options, "--cached")
+
+
+class WorkTree(GitTree):
+    """Tracked files that are on disk or hidden by a sparse checkout, and untracked ones."""
+
+    @cached_property
+    def untracked(self) -> list[str]:
+        return [path for path, entry in self.entries.items() if " " not in entry]
+
+    def _list(self) -> dict[str, str]:
+        quiet = self.git.without_filters
+        questions = (["--stage"], ["--deleted"], ["--others", "--exclude-standard"])
+        running = [self.git.start(["ls-files", "-z", *flags], extra=quiet) for flags in questions]
+        entries = _parse_listing(self.git.finish(running[0]))
+        deleted, others = (self.git.finish(process).split("\0")[:-1] for process in running[1:])
+        for path in set(deleted):
+            # A file that could not be checked out for lack of its content was not deleted.
+            if self.git.object_size(entries[path].split()[1]) is not None:
+                del entries[path]
+        for path in others:
+            if path.endswith("/"):
+                entries[path[:-1]] = SUBMODULE
+            else:
+                entries[path] = (
+                    LINK if os.path.islink(os.path.join(self.git.folder, path)) else FILE
+                )
+        return entries
+
+    def _content(self, path: str, limit: int) -> bytes:
+        full = os.path.join(self.git.folder, path)
+        if " " in self.entries[path] and not os.path.lexists(full):
+            return super()._content(path, limit)
+        return read_from_disk(self.git.folder, path, limit)
+
+    def _grep(self, *options: str) -> list[str]:
+        found = self._run_grep(*options)
+        return found + self._run_grep(*options, "--untracked") if self.untracked else found

@@ -1,0 +1,195 @@
+"""What became of a path that is no longer there."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from trueup.model import Source, UnreadableError
+from trueup.repo import cache
+from trueup.repo.change import Change, read_change
+from trueup.repo.git import GitError
+from trueup.repo.removals import Removals, read_removals
+from trueup.repo.tree import MAX_FILE_BYTES, Tree
+
+if TYPE_CHECKING:
+    from trueup.repo.repository import Repository
+
+MAX_RENAME_HOPS = 20
+# Stands in for the commit of a change that is being audited, or is not committed yet.
+PENDING = ""
+
+
+@dataclass(frozen=True)
+class Fate:
+    path: str
+    commit: str
+    # Where the chain of renames ends, if that is a path that exists.
+    successor: str | None = None
+
+    @property
+    def when(self) -> str:
+        return f"in {self.commit[:7]}" if self.commit else "in this change"
+
+    def describe(self, subject: str, successor: str | None = None) -> str:
+        if shown := successor or self.successor:
+            return f"`{subject}` moved to `{shown}` {self.when}"
+        return f"`{subject}` was deleted {self.when}"
+
+
+class History:
+    """The past of `tree`: the change that leads to it, and the commits before that."""
+
+    def __init__(
+        self, repo: Repository, tree: Tree, tip: str | None, pending: Callable[[], Change | None]
+    ) -> None:
+        self._repo = repo
+        self._tree = tree
+        self._tip = tip
+        self._pending = pending
+        self._renames: dict[str, Mapping[str, str]] = {}
+
+    @cached_property
+    def _change(self) -> Change | None:
+        return self._pending()
+
+    @cached_property
+    def _recent(self) -> Removals:
+        return Removals.at_once(self._change.removed if self._change else ())
+
+    @cached_property
+    def _earlier(self) -> Removals:
+        git = self._repo.git
+        if git and self._tip:
+            if self._repo.is_shallow:
+                self._repo.note(
+                    "This is a shallow clone: a path removed before its first commit can't be told "
+                    "from one that never existed. `git fetch --unshallow` brings the rest."
+                )
+            try:
+                return read_removals(git, self._tip, self._repo.history_key)
+            except GitError as error:
+                self._repo.note(f"Earlier moves and deletions were not checked: {error}")
+        return Removals.at_once(())
+
+    def _layers(self, recent_only: bool) -> Iterator[Removals]:
+        yield self._recent
+        if not recent_only:
+            yield self._earlier
+
+    def fate_of(self, *candidates: str, recent_only: bool = False) -> Fate | None:
+        """The fate of the first candidate that once existed. `recent_only` spares the walk."""
+        for layer in self._layers(recent_only):
+            for path in candidates:
+                commit = layer.commit_of(path) if path else None
+                if commit is not None and not self._tree.exists(path):
+                    successor = self._chain_end(path, commit, layer)
+                    return Fate(path, commit or self._pending_commit(path), successor)
+        return None
+
+    def ending_in(self, tail: str, *, recent_only: bool = False) -> list[str]:
+        """Removed files and folders whose last segments are `tail`."""
+        found = (path for layer in self._layers(recent_only) for path in layer.ending_in(tail))
+        return [path for path in dict.fromkeys(found) if not self._tree.exists(path)]
+
+    def removed_under(self, folder: str, *, recent_only: bool = False) -> list[str]:
+        found = (path for layer in self._layers(recent_only) for path in layer.under(folder))
+        return [path for path in dict.fromkeys(found) if not self._tree.exists(path)]
+
+    def text_before(self, fate: Fate, path: str) -> Source | None:
+        """The file at `path` as it was while `fate.path` still existed."""
+        if self._change and self._recent.commit_of(fate.path) is not None:
+            return self._change.base.try_read(self._change.old_path(path))
+        found = self.read_at(f"{fate.commit}^", path)
+        if not found:
+            origins = {new: old for old, new in self._renames_in(fate.commit).items()}
+            found = self.read_at(f"{fate.commit}^", origins[path]) if path in origins else None
+        return found
+
+    def versions(self, path: str, limit: int = 50) -> Iterator[tuple[str, Source]]:
+        """Committed versions of a file, newest first, each with the commit that made it."""
+        for commit in self.commits_touching(path, limit=limit):
+            if source := self.read_at(commit, path):
+                yield commit, source
+
+    def commits_touching(self, *paths: str, limit: int = 50) -> list[str]:
+        git = self._repo.git
+        if not git or not self._tip:
+            return []
+        key = "\0".join((self._repo.history_key, self._tip, str(limit), *paths))
+        commits: list[str] | None = cache.load("commits", key)
+        if commits is None:
+            literal = [f":(literal){path}" for path in paths]
+            listed = git.attempt("rev-list", f"--max-count={limit}", self._tip, "--", *literal)
+            commits = (listed or "").split()
+            cache.store("commits", key, commits)
+        return commits
+
+    def read_at(self, commit: str, path: str) -> Source | None:
+        git = self._repo.git
+        data = git.read_object(f"{commit}:{path}", MAX_FILE_BYTES) if git else None
+        try:
+            return None if data is None else Source.decode(path, data)
+        except UnreadableError:
+            return None
+
+    def _pending_commit(self, path: str) -> str:
+        """The commit inside an audited range that removed `path`, if it is committed at all."""
+        git, head = self._repo.git, getattr(self._tree, "commit", self._repo.head)
+        if not git or not self._tip or head == self._tip or self._repo.is_shallow:
+            return PENDING
+        if git.object_size(f"{head}:{path}") is not None:
+            return PENDING
+        found = git.attempt("rev-list", "-1", f"{self._tip}..{head}", "--", f":(literal){path}")
+        return found or PENDING
+
+    def _chain_end(self, path: str, commit: str, layer: Removals) -> str | None:
+        for _ in range(MAX_RENAME_HOPS):
+            renames = self._renames_in(commit)
+            together = [inner for inner in layer.under(path) if layer.commit_of(inner) == commit]
+            step = renames.get(path) or _folder_successor(path, together, renames)
+            if not step or self._tree.exists(step):
+                return step
+            for later in self._layers(recent_only=commit == PENDING):
+                if (next_commit := later.commit_of(step)) is not None:
+                    path, commit, layer = step, next_commit, later
+                    break
+            else:
+                return None
+        return None
+
+    def _renames_in(self, commit: str) -> Mapping[str, str]:
+        git = self._repo.git
+        if commit == PENDING or not git:
+            return self._change.renamed if self._change else {}
+        if commit not in self._renames:
+            key = f"{self._repo.history_key}\0{commit}"
+            renames = cache.load("renames", key)
+            if renames is None:
+                try:
+                    command = ("diff-tree", f"{commit}^", commit)
+                    renames = read_change(git, self._tree, None, command).renamed
+                    cache.store("renames", key, renames)
+                except GitError as error:
+                    self._repo.note(f"Renames in {commit[:7]} were not followed: {error}")
+                    renames = {}
+            self._renames[commit] = renames
+        return self._renames[commit]
+
+
+def _folder_successor(folder: str, files: list[str], renames: Mapping[str, str]) -> str | None:
+    """The folder that took most of `files`, with their places in it unchanged."""
+    votes: Counter[str] = Counter()
+    for old in files:
+        inner = old[len(folder) :]
+        if (new := renames.get(old)) and new.endswith(inner):
+            votes[new.removesuffix(inner)] += 1
+    moved = sum(old in renames for old in files)
+    for successor, count in votes.most_common(1):
+        # Files that were rewritten on the way look deleted, so they weigh less than dissent.
+        if count * 2 > moved and count * 3 >= len(files):
+            return successor
+    return None

@@ -1,0 +1,182 @@
+"""Opening a repository, and choosing what in it to audit."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from trueup.model import TrueupError, nearest
+from trueup.repo.change import Change, read_change, with_untracked
+from trueup.repo.folder import FolderTree, MemoryTree
+from trueup.repo.git import Git, GitError, detached_environment
+from trueup.repo.git_trees import CommitTree, IndexTree, WorkTree
+from trueup.repo.history import History
+from trueup.repo.tree import Tree
+
+
+@dataclass(frozen=True)
+class Target:
+    """A tree to audit. With `changes`, one a parent, only what is new to all of them counts."""
+
+    repo: Repository
+    tree: Tree
+    history: History
+    description: str
+    changes: tuple[Change, ...] = ()
+
+    @property
+    def change(self) -> Change | None:
+        return self.changes[0] if self.changes else None
+
+
+class Repository:
+    """A git repository, or a plain folder, in which case `git` is None."""
+
+    def __init__(self, root: str, git: Git | None = None, git_dirs: tuple[str, ...] = ()) -> None:
+        self.root = root
+        self.git = git
+        self.notes: list[str] = []
+        self._own_dir, self._common_dir = git_dirs or ("", "")
+
+    @classmethod
+    def open(cls, folder: str = ".", *, foreign: bool = False) -> Repository:
+        """Find the repository around `folder`. A `foreign` one ignores a hook's git variables."""
+        if not os.path.isdir(folder):
+            raise TrueupError(f"{folder} is not a folder; name the folder of a repository")
+        folder = os.path.realpath(folder)
+        environment = detached_environment() if foreign else dict(os.environ)
+        probe = Git(folder, environment)
+        try:
+            answer = probe.run("rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
+        except GitError as error:
+            no_repository = "not a git repository" in str(error) or "not installed" in str(error)
+            if no_repository and not os.path.lexists(os.path.join(folder, ".git")):
+                return cls(folder)
+            raise
+        root, *git_dirs = (os.path.realpath(os.path.join(folder, p)) for p in answer.splitlines())
+        if root != folder and probe.attempt("check-ignore", folder):
+            return cls(folder)  # The repository around it doesn't list its files.
+        return cls(root, Git(root, environment), tuple(git_dirs))
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def close(self) -> None:
+        if self.git:
+            self.git.close()
+
+    @cached_property
+    def head(self) -> str | None:
+        return self.find_commit("HEAD")
+
+    @property
+    def is_shallow(self) -> bool:
+        return bool(self._read_git_file(self._common_dir, "shallow"))
+
+    @property
+    def history_key(self) -> str:
+        """Identifies this clone's history in the cache. Deepening the clone changes it."""
+        return f"{self._common_dir}\0{self._read_git_file(self._common_dir, 'shallow')}"
+
+    def relative(self, path: str) -> str | None:
+        """A path on disk as the trees spell it, or None if it lies outside."""
+        folder, name = os.path.split(os.path.abspath(path))
+        for full in (os.path.join(os.path.realpath(folder), name), os.path.realpath(path)):
+            if full == self.root or full.startswith(os.path.join(self.root, "")):
+                return full[len(self.root) :].replace(os.sep, "/").strip("/")
+        return None
+
+    def find_commit(self, ref: str) -> str | None:
+        arguments = ("--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        return self.git.attempt("rev-parse", *arguments) if self.git else None
+
+    def commit(self, ref: str) -> str:
+        git = self._need_git(f"`{ref}`")
+        if found := self.find_commit(ref):
+            return found
+        names = git.run("for-each-ref", "--format=%(refname:short)").split()
+        hint = nearest(ref, [*names, "HEAD"] if self.head else names)
+        shallow = " in this shallow clone (fetch it first)" if self.is_shallow else ""
+        raise TrueupError(f"`{ref}` names no commit{shallow}{hint}")
+
+    def whole(self) -> Target:
+        """The working tree, with all its findings."""
+        git = self.git
+        tree = WorkTree(git) if git else FolderTree(self.root, self.notes)
+        if not git:
+            self.note("This folder is not in a git repository, so moves and deletions are unknown.")
+        elif not self.head:
+            self.note("There is no commit yet, so moves and deletions are unknown.")
+
+        def uncommitted() -> Change | None:
+            if self.head and isinstance(tree, WorkTree):
+                return self._working_change(tree, self.head)
+            return None
+
+        return Target(
+            self, tree, History(self, tree, self.head, uncommitted), "the whole repository"
+        )
+
+    def staged(self) -> Target:
+        git = self._need_git("--staged")
+        tree = IndexTree(git)
+        changes = [Change(MemoryTree({}), added=frozenset(tree.entries))] if not self.head else []
+        merging = self._read_git_file(self._own_dir, "MERGE_HEAD").split()
+        for parent in [self.head, *merging] if self.head else ():
+            command = ("diff-index", "--cached", parent)
+            changes.append(read_change(git, CommitTree(git, parent), parent, command))
+        if merging and git.run("ls-files", "--unmerged"):
+            self.note("Files with unresolved conflicts were read as the incoming branch has them.")
+        return self._target(tree, "the staged changes", changes)
+
+    def since(self, ref: str) -> Target:
+        """The working tree against the merge base of `ref` and HEAD."""
+        tree = WorkTree(self._need_git("--base"))
+        base = self.merge_base(self.commit(ref), self.commit("HEAD"))
+        bases = [base, *self._read_git_file(self._own_dir, "MERGE_HEAD").split()]
+        changes = [self._working_change(tree, commit) for commit in bases]
+        return self._target(tree, f"the changes since {base[:7]}", changes)
+
+    def between(self, base: str, head: str) -> Target:
+        """One commit against another. Both are full commit ids."""
+        git = self._need_git("a range of commits")
+        change = read_change(git, CommitTree(git, base), base, ("diff-tree", base, head))
+        description = f"the changes from {base[:7]} to {head[:7]}"
+        return self._target(CommitTree(git, head), description, [change])
+
+    def at(self, commit: str) -> Target:
+        """A commit, with all its findings."""
+        tree = CommitTree(self._need_git("a commit"), commit)
+        return Target(self, tree, History(self, tree, commit, lambda: None), f"all of {commit[:7]}")
+
+    def merge_base(self, base: str, head: str) -> str:
+        if found := self._need_git("a merge base").attempt("merge-base", base, head):
+            return found
+        if not self.is_shallow:
+            raise TrueupError(f"{base[:7]} and {head[:7]} share no history; name another base")
+        self.note(
+            f"This shallow clone lacks the merge base, so the comparison is with {base[:7]} itself."
+        )
+        return base
+
+    def _target(self, tree: Tree, description: str, changes: list[Change]) -> Target:
+        history = History(self, tree, changes[0].base_commit, lambda: changes[0])
+        return Target(self, tree, history, description, tuple(changes))
+
+    def _working_change(self, tree: WorkTree, base: str) -> Change:
+        change = read_change(tree.git, CommitTree(tree.git, base), base, ("diff-index", base))
+        return with_untracked(change, tree, tree.untracked)
+
+    def _need_git(self, purpose: str) -> Git:
+        if not self.git:
+            raise TrueupError(f"{purpose} needs a git repository, and {self.root} is not in one")
+        return self.git
+
+    def _read_git_file(self, folder: str, name: str) -> str:
+        if self.git:
+            with suppress(OSError), open(os.path.join(folder, name), encoding="latin-1") as file:
+                return file.read()
+        return ""

@@ -1,0 +1,158 @@
+"""A read-only view of a repository's files."""
+
+from __future__ import annotations
+
+import posixpath
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Mapping
+from functools import cached_property
+
+from trueup.model import Source, UnreadableError
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+MAX_LINK_HOPS = 16
+
+FILE, LINK, SUBMODULE = "100644", "120000", "160000"
+
+
+class Tree(ABC):
+    """Paths are relative to the root and use forward slashes. The root itself is ""."""
+
+    def __init__(self) -> None:
+        self._sources: dict[str, Source] = {}
+
+    @property
+    @abstractmethod
+    def entries(self) -> Mapping[str, str]:
+        """Each path, with a description that starts with its git mode."""
+
+    @abstractmethod
+    def _content(self, path: str, limit: int) -> bytes:
+        """Up to `limit + 1` bytes of a file, or the target of a symbolic link."""
+
+    @abstractmethod
+    def is_ignored(self, path: str) -> bool:
+        """Whether git would ignore a file or a folder at this path."""
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Every file, symbolic link and submodule, sorted."""
+        return sorted(self.entries)
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        found = {""}
+        for folder in {path.rpartition("/")[0] for path in self.entries}:
+            while folder not in found:
+                found.add(folder)
+                folder = folder.rpartition("/")[0]
+        return frozenset(found)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for path in (*self.paths, *sorted(self.folders)):
+            index.setdefault(path.rpartition("/")[2].lower(), []).append(path)
+        return index
+
+    def named(self, name: str, *, any_case: bool = False) -> list[str]:
+        """Files and folders, at any depth, whose last segment is `name`."""
+        return [p for p in self._by_name.get(name.lower(), ()) if any_case or p.endswith(name)]
+
+    def under(self, folder: str) -> list[str]:
+        return paths_under(self.paths, folder)
+
+    def is_link(self, path: str) -> bool:
+        return self.entries.get(path, "").startswith(LINK)
+
+    def is_file(self, path: str) -> bool:
+        return self.entries.get(self.resolve(path) or "", "").startswith("100")
+
+    def is_folder(self, path: str) -> bool:
+        return self.resolve(path) in self.folders
+
+    def exists(self, path: str) -> bool:
+        """Also true where the tree can't see: in a submodule, or through a link that leaves it."""
+        real = self.resolve(path)
+        return real is None or real in self.entries or real in self.folders
+
+    def resolve(self, path: str) -> str | None:
+        """Follow symbolic links. None means that the path leads out of this tree."""
+        for _ in range(MAX_LINK_HOPS):
+            if path == ".." or path.startswith(("../", "/")):
+                return None
+            head = path
+            while head not in self.entries and head not in self.folders:
+                head = head.rpartition("/")[0]
+            if head != path and self.entries.get(head, "").startswith(SUBMODULE):
+                return None
+            if not self.is_link(head):
+                return path
+            try:
+                target = self._content(head, 4096).decode("utf-8", "surrogateescape")
+            except UnreadableError:
+                return None
+            path = join(posixpath.dirname(head), target + path[len(head) :])
+        return None
+
+    def read_bytes(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        real = self.resolve(path)
+        if real is None:
+            raise UnreadableError(path, "it is a link that loops or leads out of the repository")
+        if not self.is_file(real):
+            cause = "it is not a file" if self.exists(real) else "it does not exist"
+            raise UnreadableError(
+                path, cause if real == path else f"it links to {real}, and {cause}"
+            )
+        if len(data := self._content(real, limit)) > limit:
+            raise UnreadableError(path, f"it is larger than the limit of {limit:,} bytes")
+        return data
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source:
+        if path not in self._sources:
+            self._sources[path] = Source.decode(path, self.read_bytes(path, limit))
+        return self._sources[path]
+
+    def try_read(self, path: str) -> Source | None:
+        try:
+            return self.read(path)
+        except UnreadableError:
+            return None
+
+    def containing(self, word: str) -> list[str]:
+        """The files that hold `word`."""
+        found = []
+        for path in self.paths:
+            try:
+                if (
+                    not self.is_link(path)
+                    and word in Source.decode(path, self.read_bytes(path)).raw
+                ):
+                    found.append(path)
+            except UnreadableError:
+                continue
+        return found
+
+
+def join(folder: str, path: str) -> str:
+    """Join and normalise. The root comes out as "", and a path above it starts with ".."."""
+    joined = posixpath.normpath(posixpath.join(folder, path))
+    return "" if joined == "." else joined
+
+
+def ancestors(path: str) -> list[str]:
+    """The folders that hold `path`, from its own up to the root."""
+    found = []
+    while path:
+        path = path.rpartition("/")[0]
+        found.append(path)
+    return found
+
+
+def paths_under(sorted_paths: list[str], folder: str) -> list[str]:
+    if not folder:
+        return sorted_paths
+    # "0" is the character after "/".
+    start, end = (bisect_left(sorted_paths, folder + bound) for bound in "/0")
+    return sorted_paths[start:end]

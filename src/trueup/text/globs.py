@@ -1,0 +1,58 @@
+"""Glob patterns, matched against paths with forward slashes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+MAX_ALTERNATIVES = 1000
+MAX_WILDCARDS = 12
+
+
+class GlobError(ValueError):
+    """A pattern is too intricate to match in bounded time."""
+
+
+def is_glob(text: str) -> bool:
+    return bool(re.search(r"[*?]|\{[^{}]*,", text))
+
+
+def literal_folder(pattern: str) -> str:
+    """The leading folders of a pattern, up to its first wildcard."""
+    return re.split(r"[*?\[{(]", pattern, maxsplit=1)[0].rpartition("/")[0]
+
+
+@cache
+def compile_glob(pattern: str) -> re.Pattern[str]:
+    """`**`, braces and extended globs work, and `*` also matches a leading dot."""
+    from wcmatch import glob
+
+    if len(re.findall(r"\*+|[+*]\(", pattern.partition(",")[0])) > MAX_WILDCARDS:
+        raise GlobError(f"`{pattern}` has more than {MAX_WILDCARDS} wildcards")
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.EXTGLOB | glob.FORCEUNIX
+    try:
+        expressions, _ = glob.translate(pattern, flags=flags, limit=MAX_ALTERNATIVES)
+        return re.compile("|".join(f"(?:{each})" for each in expressions) or "(?!)")
+    except Exception as error:  # wcmatch keeps its exception classes private.
+        raise GlobError(f"`{pattern}` can't be expanded: {error}") from error
+
+
+def matches_any_path(pattern: str, paths: Iterable[str]) -> bool:
+    # A plain test of the ending spares nearly every path the regular expression.
+    ending = re.split(r"[*?\]})\\]", pattern)[-1].lstrip("/")
+    candidates = [path for path in paths if path.endswith(ending)]
+    return bool(candidates) and any(map(compile_glob(pattern).match, candidates))
+
+
+def matches_ignore_patterns(path: str, patterns: tuple[str, ...]) -> bool:
+    """Match as .gitignore does: a name matches at any depth, and a folder covers its files."""
+    matched = False
+    for pattern in patterns:
+        body = pattern.removeprefix("!").replace("\\", "/").rstrip("/")
+        body = body.removeprefix("./").lstrip("/") if "/" in body else f"**/{body}"
+        if literal_folder(body) in path and any(
+            matches_any_path(each, [path]) for each in (body, f"{body}/**")
+        ):
+            matched = not pattern.startswith("!")
+    return matched
