@@ -1,0 +1,5 @@
+import sys
+
+from trueup.cli.main import main
+
+sys.exit(main())

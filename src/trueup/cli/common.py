@@ -1,0 +1,110 @@
+"""The flags and the ending that the auditing commands share."""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import Any
+
+from trueup.cli.output import inform, shielded, wants_colour, write
+from trueup.engine.policy import Request
+from trueup.model import Report, TrueupError, nearest
+from trueup.repo.repository import Repository, Target
+from trueup.report import FORMATS, render
+
+LEVELS = ("blocking", "important", "minor", "never")
+# Takes the report, and whether to use colour.
+TextRenderer = Callable[[Report, bool], str]
+
+
+def comma_list(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def add_folder_flag(parser: ArgumentParser) -> None:
+    parser.add_argument("-C", dest="folder", default=".", metavar="DIR", help="run in this folder")
+
+
+def add_shared_flags(parser: ArgumentParser) -> None:
+    add_folder_flag(parser)
+    parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+    parser.add_argument("--output", metavar="FILE", help="write the report to this file")
+    for flag, text in (("--select", "report only these rules"), ("--ignore", "skip these rules")):
+        parser.add_argument(
+            flag, type=comma_list, action="extend", default=[], metavar="RULE,...", help=text
+        )
+    parser.add_argument(
+        "--fail-on", choices=LEVELS, help="the least severity that exits 1 (default: important)"
+    )
+
+
+def add_change_flags(parser: ArgumentParser) -> None:
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--staged", action="store_true", help="report what the index introduces")
+    group.add_argument(
+        "--base", metavar="REF", help="report what is new since the merge base of REF and HEAD"
+    )
+
+
+def target_of(args: Namespace) -> Target:
+    repo = Repository.open(args.folder)
+    if getattr(args, "staged", False):
+        return repo.staged()
+    base = getattr(args, "base", None)
+    return repo.whole() if base is None else repo.since(base)
+
+
+def request_of(args: Namespace, **fields: Any) -> Request:
+    return Request(
+        select=tuple(args.select), ignore=tuple(args.ignore), fail_on=args.fail_on, **fields
+    )
+
+
+def health_options(*, offline: bool, osv_db: str | None) -> dict[str, Any]:
+    """The options that tell the health audit where advisories come from."""
+    if offline and not osv_db:
+        return {}
+    options: dict[str, Any] = import_module("trueup.cli.health").advisory_options(
+        offline=offline, osv_db=osv_db
+    )
+    return options
+
+
+def files_of(names: Iterable[str], folder: str, target: Target) -> frozenset[str]:
+    """The files that command-line arguments name, with each folder opened up."""
+    tree, files = target.tree, set()
+    for name in names:
+        path = target.repo.relative(os.path.join(folder, name))
+        if path is None:
+            raise TrueupError(
+                f"{name} is outside {target.repo.root}; use -C for another repository"
+            )
+        if target.change and path in target.change.removed:
+            continue
+        if not tree.exists(path):
+            if os.path.lexists(os.path.join(folder, name)):
+                target.repo.note(f"`{name}` was not audited: it is ignored, or not in the index.")
+                continue
+            hint = nearest(path, tree.named(os.path.basename(path), any_case=True))
+            raise TrueupError(f"{name}: no such file{hint}")
+        real = tree.resolve(path)
+        files |= {path, path if real is None else real, *tree.under(path if real is None else real)}
+    return frozenset(files)
+
+
+def finish(report: Report, args: Namespace, text: TextRenderer | None = None) -> int:
+    """Write the report in the chosen format, and return the exit status."""
+    if args.format == "text":
+        from trueup.report.text import render as usual_text
+
+        output = (text or usual_text)(report, wants_colour(args.output))
+    else:
+        output = render(report, args.format)
+    if args.format == "patch":
+        for note in report.notes:
+            inform(f"note: {note}")
+    in_log = args.format in ("text", "markdown") and not args.output
+    write(shielded(output) if in_log else output, args.output)
+    return report.exit_status

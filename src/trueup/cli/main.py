@@ -1,0 +1,89 @@
+"""The `trueup` command. A command's module has `configure(parser)` and `run(args)`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from trueup import __version__
+from trueup.cli.output import complain
+from trueup.model import TrueupError, nearest
+
+_ALL_COMMANDS = {
+    "check": "audit the repository, some files, or a change (the default)",
+    "protocol": "audit one rule book across many repositories",
+    "roles": "audit multi-agent role templates against their routing graph",
+    "health": "detect the stack and score the codebase",
+    "specs": "audit requirements against their @spec citations",
+    "differential": "ask a model whether a requirement and its code mean the same",
+    "explain": "list the rules, or explain one",
+    "init": "print the patch that sets trueup up in this repository",
+    "baseline": "print today's findings, so that only new ones fail",
+    "merge": "join the JSON reports of shards",
+    "github": "run as a GitHub Action",
+    "hook": "run as a pre-commit hook",
+    "completion": "print a shell completion script",
+}
+_FOLDER = os.path.dirname(__file__)
+COMMANDS = {
+    name: text for name, text in _ALL_COMMANDS.items() if os.path.exists(f"{_FOLDER}/{name}.py")
+}
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        flag = message.partition("unrecognized arguments: ")[2].partition(" ")[0].partition("=")[0]
+        hint = nearest(flag, self._option_string_actions) if flag.startswith("-") else ""
+        raise TrueupError(f"{message}{hint or f'; see `{self.prog} --help`'}")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _dispatch(list(sys.argv[1:] if argv is None else argv))
+    except TrueupError as error:
+        complain(str(error))
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if os.environ.get("TRUEUP_DEBUG"):
+            raise
+        complain(f"internal error ({error!r}); set TRUEUP_DEBUG=1 for details, and report it")
+    return 2
+
+
+def full_parser() -> ArgumentParser:
+    """Every command at once, for help and completion. A run builds only the one that it needs."""
+    parser = Parser(prog="trueup", description=sys.modules["trueup"].__doc__)
+    parser.add_argument("--version", action="version", version=f"trueup {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, text in COMMANDS.items():
+        import_module(f"trueup.cli.{name}").configure(commands.add_parser(name, help=text))
+    return parser
+
+
+def _dispatch(argv: list[str]) -> int:
+    if argv[:1] in (["-h"], ["--help"], ["--version"]):
+        full_parser().parse_args(argv[:1])
+    # As with git, `-C DIR` may come before the command.
+    place = 2 if argv[:1] == ["-C"] else 0
+    word = argv[place] if len(argv) > place else ""
+    name = argv.pop(place) if word in COMMANDS else "check"
+    if word != name and word.isalpha() and not os.path.lexists(os.path.join(*argv[1:place], word)):
+        raise TrueupError(f"`{word}` is neither a command nor a file{nearest(word, COMMANDS)}")
+    module = import_module(f"trueup.cli.{name}")
+    parser = Parser(prog=f"trueup {name}", description=COMMANDS[name], allow_abbrev=False)
+    module.configure(parser)
+    status: int = module.run(parser.parse_args(argv) if "--" in argv else _intermixed(parser, argv))
+    return status
+
+
+def _intermixed(parser: ArgumentParser, argv: list[str]) -> object:
+    """Let flags stand between file names. That takes a slow second pass, so only when they do."""
+    args, rest = parser.parse_known_args(argv)
+    return parser.parse_intermixed_args(argv) if rest else args

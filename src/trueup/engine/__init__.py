@@ -1,0 +1,1 @@
+"""Configuration, choice of auditors, base subtraction and suppression."""

@@ -1,0 +1,32 @@
+"""Rules about trueup's own markers, which no auditor owns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from trueup.model import Problem, Severity, Span, rule
+
+
+@rule("trueup/unused-suppression", Severity.MINOR)
+def unused_suppression(markers: Iterable[tuple[Span, str]]) -> Iterator[Problem]:
+    """A `trueup: ignore` comment silences nothing.
+
+    Its finding was mended, or it misspells the rule. Left in place, it would hide the next fault
+    on that line. Only an audit of the whole repository can tell.
+    """
+    for span, name in markers:
+        yield Problem(span, name, f"there is no `{name}` finding here to silence")
+
+
+@rule("trueup/mended-baseline-entry", Severity.MINOR)
+def mended_baseline_entry(entries: Iterable[tuple[Span, str, str]]) -> Iterator[Problem]:
+    """The baseline lists a finding that is gone.
+
+    While it is listed, the same fault could come back unseen. Write the baseline again with
+    `trueup baseline --output .trueup-baseline.json`.
+    """
+    for span, subject, description in entries:
+        yield Problem(span, subject, f"{description} is mended, and can leave the baseline")
+
+
+OWN_RULES = (unused_suppression.rule, mended_baseline_entry.rule)

@@ -1,0 +1,89 @@
+"""Which findings are kept, how severe they are, and which of them fail the run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from trueup.engine.config import Config
+from trueup.engine.registry import names_rule
+from trueup.model import Finding, Rule, Severity
+from trueup.text.globs import matches_ignore_patterns
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the command asked for. It wins over the configuration."""
+
+    # Empty means the configured auditors, or else the default ones and `also`.
+    auditors: tuple[str, ...] = ()
+    also: tuple[str, ...] = ()
+    files: frozenset[str] | None = None
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    fail_on: str | None = None
+    own_command: bool = False
+    use_baseline: bool = True
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Policy:
+    def __init__(self, config: Config, request: Request) -> None:
+        self._values = config.values
+        self._request = request
+        self._select = request.select or self._values.get("select", ())
+        self._ignore = (
+            *request.ignore,
+            *(() if request.select else self._values.get("ignore", ())),
+        )
+
+    def is_excluded(self, path: str) -> bool:
+        return matches_ignore_patterns(path, tuple(self._values.get("exclude", ())))
+
+    def is_enabled(self, rule: Rule) -> bool:
+        if _names(self._ignore, rule.id):
+            return False
+        extra = () if self._request.select else self._values.get("extend-select", ())
+        if rule.opt_in:
+            owner = rule.id.partition("/")[0]
+            return _names((name for name in (*self._select, *extra) if name != owner), rule.id)
+        return not self._select or _names((*self._select, *extra), rule.id)
+
+    def judge(self, finding: Finding, rule: Rule) -> Finding | None:
+        """The finding with its configured severity and its verdict, or None if it isn't wanted."""
+        tables = [self._values]
+        if finding.repo is None:
+            tables += self._overrides_for(finding.path)
+            if self.is_excluded(finding.path):
+                return None
+        if not self.is_enabled(rule) or any(
+            _names(t.get("ignore", ()), rule.id) for t in tables[1:]
+        ):
+            return None
+        severity = finding.severity
+        for table in tables:
+            # A rule's own entry wins over its auditor's.
+            entries = table.get("severity", {}).items()
+            for name, level in sorted(entries, key=lambda entry: rule.id.endswith(entry[0])):
+                if names_rule(name, rule.id):
+                    severity = Severity(level)
+        return replace(finding, severity=severity, fails=self._fails(finding, severity))
+
+    def _overrides_for(self, path: str) -> list[Mapping[str, Any]]:
+        overrides = self._values.get("overrides", ())
+        return [each for each in overrides if matches_ignore_patterns(path, tuple(each["paths"]))]
+
+    def _fails(self, finding: Finding, severity: Severity) -> bool:
+        level = self._request.fail_on or self._values.get("fail-on", "important")
+        if level == "never" or finding.known:
+            return False
+        if finding.judgment and not self._values.get("fail-on-judgment"):
+            return False
+        if finding.advice and not (self._request.own_command or self._values.get("fail-on-advice")):
+            return False
+        return severity.rank <= Severity(level).rank
+
+
+def _names(names: Iterable[str], rule_id: str) -> bool:
+    return any(names_rule(name, rule_id) for name in names)

@@ -1,0 +1,103 @@
+"""Edits as unified diffs that `git apply` accepts."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+
+from trueup.model import Edit, Finding, Report, Source, Span
+
+_NO_NEWLINE = "\n\\ No newline at end of file\n"
+
+
+def patch_of(report: Report, findings: Iterable[Finding], context: int = 3) -> str:
+    """One patch for the fixes of `findings`, in the bytes that the files have."""
+    return "".join(_file_patch(old, new, context) for old, new in edited_files(report, findings))
+
+
+def preview_of(report: Report, findings: Iterable[Finding], context: int = 1) -> str:
+    """The same for reading: a file in UTF-16 or Latin-1 shows as text, so it may not apply."""
+    return "".join(_text_diff(old, new, context) for old, new in edited_files(report, findings))
+
+
+def edited_files(report: Report, findings: Iterable[Finding]) -> Iterator[tuple[Source, Source]]:
+    """Each file before and after. A fix that collides with an earlier one is left out."""
+    accepted: dict[tuple[str | None, str], dict[Edit, None]] = {}
+    taken: dict[tuple[str | None, str], list[Span]] = {}
+    for finding in findings:
+        edits = [
+            ((finding.repo, edit.span.path), edit)
+            for edit in (finding.fix.edits if finding.fix else ())
+            if edit not in accepted.get((finding.repo, edit.span.path), ())
+        ]
+        if all(_fits(edit, report.sources.get(key), taken.get(key, [])) for key, edit in edits):
+            for key, edit in edits:
+                accepted.setdefault(key, {})[edit] = None
+                spans = taken.setdefault(key, [])
+                spans.insert(bisect_left(spans, edit.span), edit.span)
+    for key in sorted(accepted, key=lambda key: (key[0] or "", key[1])):
+        yield report.sources[key], report.sources[key].edited(accepted[key])
+
+
+def _fits(edit: Edit, source: Source | None, taken: list[Span]) -> bool:
+    if source is None or edit.text != edit.text.encode(source.encoding, "replace").decode(
+        source.encoding
+    ):
+        return False
+    start, end = (edit.span.line, edit.span.column), (edit.span.end_line, edit.span.end_column)
+    place = bisect_left(taken, edit.span)
+    return not any(
+        start < (other.end_line, other.end_column) and (other.line, other.column) < end
+        for other in taken[max(place - 1, 0) : place + 1]
+    )
+
+
+def _file_patch(old: Source, new: Source, context: int) -> str:
+    diff = _text_diff(old, new, context)
+    is_utf8 = old.encoding == "utf-8"
+    fits_in_text = is_utf8 or (diff.isascii() and not old.encoding.startswith("utf"))
+    return diff if fits_in_text or not diff else _binary_patch(old, new)
+
+
+def _text_diff(old: Source, new: Source, context: int) -> str:
+    from difflib import unified_diff
+
+    hunks = list(unified_diff(_git_lines(old), _git_lines(new), n=context))[2:]
+    if not hunks:
+        return ""
+    before, after = _names(old.path)
+    # Git marks the end of a name that holds a space with a tab.
+    tab = "\t" if " " in old.path and not before.startswith('"') else ""
+    origin = f"--- {before}{tab}\n" if old.exists else "new file mode 100644\n--- /dev/null\n"
+    body = "".join(line if line.endswith("\n") else line + _NO_NEWLINE for line in hunks)
+    return f"diff --git {before} {after}\n{origin}+++ {after}{tab}\n{body}"
+
+
+def _git_lines(source: Source) -> list[str]:
+    mark = "\ufeff" if source.bom and source.encoding == "utf-8" else ""
+    *whole, last = (mark + source.raw).split("\n")
+    return [line + "\n" for line in whole] + ([last] if last else [])
+
+
+def _names(path: str) -> tuple[str, str]:
+    if path.isascii() and path.isprintable() and '"' not in path and "\\" not in path:
+        return f"a/{path}", f"b/{path}"
+    data = path.encode("utf-8", "surrogateescape")
+    quoted = "".join(chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in data)
+    return f'"a/{quoted}"', f'"b/{quoted}"'
+
+
+def _binary_patch(old: Source, new: Source) -> str:
+    """Git's binary form is plain ASCII, so it carries any encoding through JSON and terminals."""
+    import zlib
+    from base64 import b85encode
+    from hashlib import sha1
+
+    ids = [sha1(b"blob %d\0%s" % (len(data), data)).hexdigest() for data in (old.data, new.data)]
+    packed, lines = zlib.compress(new.data), []
+    for start in range(0, len(packed), 52):
+        chunk = packed[start : start + 52]
+        length = chr(ord("A") + len(chunk) - 1 if len(chunk) <= 26 else ord("a") + len(chunk) - 27)
+        lines.append(f"{length}{b85encode(chunk, pad=True).decode()}\n")
+    header = f"diff --git {' '.join(_names(old.path))}\nindex {ids[0]}..{ids[1]}\n"
+    return f"{header}GIT binary patch\nliteral {len(new.data)}\n{''.join(lines)}\n"

@@ -1,0 +1,45 @@
+"""The report for programs: the same bytes for the same input."""
+
+from __future__ import annotations
+
+import json
+
+from trueup.model import Finding, Report
+from trueup.report.diff import patch_of
+
+SCHEMA_VERSION = 1
+
+
+def render(report: Report) -> str:
+    document = {
+        "schema_version": SCHEMA_VERSION,
+        "findings": [_finding(report, finding) for finding in report.findings],
+        "notes": report.notes,
+    }
+    return dumps(document | dict(report.data))
+
+
+def dumps(document: object) -> str:
+    # A GitHub runner takes "##[" for a command, anywhere in a line of the log.
+    return json.dumps(document, indent=2).replace("##[", "#\\u0023[") + "\n"
+
+
+def _finding(report: Report, finding: Finding) -> dict[str, object]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "judgment": finding.judgment,
+        "known": finding.known,
+        "fails": finding.fails,
+        "repo": finding.repo,
+        "path": finding.path,
+        "line": finding.span.line,
+        "end_line": finding.span.end_line,
+        "column": finding.span.column,
+        "end_column": finding.span.end_column,
+        "subject": finding.subject,
+        "message": finding.message,
+        "fingerprint": finding.fingerprint,
+        "patch": patch_of(report, [finding], context=1) or None,
+        "caveat": finding.fix.caveat if finding.fix else None,
+    }

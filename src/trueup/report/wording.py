@@ -1,0 +1,31 @@
+"""Phrases that several formats share."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from trueup.model import Finding, Report, Severity
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def tally(report: Report) -> str:
+    """Such as "3 findings (2 important, 1 minor)"."""
+    if not report.findings:
+        return "no findings"
+    counts = Counter(finding.severity for finding in report.findings)
+    parts = ", ".join(f"{counts[level]} {level}" for level in Severity if counts[level])
+    return f"{counted(len(report.findings), 'finding')} ({parts})"
+
+
+def standing(finding: Finding) -> str:
+    """The severity, with the reason why it doesn't count, if there is one."""
+    if finding.known:
+        return f"{finding.severity} (known)"
+    if finding.judgment:
+        return f"{finding.severity} (judgment)"
+    if finding.advice and not finding.fails and finding.severity is not Severity.MINOR:
+        return f"{finding.severity} (advice)"
+    return finding.severity
