@@ -1,0 +1,59 @@
+"""EARS requirements, against the `@spec` citations in code. `trace.py` joins the two."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from trueup.auditors.specs import layout
+from trueup.repo.tree import ancestors
+
+if TYPE_CHECKING:
+    from trueup.auditors.contract import Context
+    from trueup.repo.change import Change
+    from trueup.repo.tree import Tree
+
+# Up to this many files, reading each is quicker than one search of the tree.
+_FEW = 200
+
+
+def has_work(context: Context) -> bool:
+    tree, change = context.tree, context.change
+    if change and any(map(layout.is_in_docs, change.paths)):
+        return True
+    landmarks = layout.landmarks(tree.entries)
+    is_configured = bool(context.settings.get("files"))
+    if change is None:
+        return bool(landmarks) or is_configured or _any_cites(tree, tree.entries)
+    if not landmarks and not is_configured:
+        return _any_cites(tree, change.touched)
+    return bool(
+        context.options.get("overview")
+        or (is_configured and any(map(layout.is_markdown, change.paths)))
+        or _any_cites(tree, change.touched)
+        or _any_cites(change.base, change.modified | change.removed)
+        or any(_concerns(tree, path, change) for path in landmarks if layout.is_index(path))
+    )
+
+
+def _any_cites(tree: Tree, paths: Collection[str]) -> bool:
+    if len(paths) > _FEW:
+        paths = [path for path in tree.containing(layout.WORD) if path in paths]
+    sources = (tree.try_read(path) for path in paths if layout.can_cite(path))
+    return any(
+        source and layout.WORD in source.raw and re.search(r"@spec\W{1,80}[A-Z]\w*-", source.raw)
+        for source in sources
+    )
+
+
+def _concerns(tree: Tree, index: str, change: Change) -> bool:
+    """Whether the index may name a path that is gone, or Markdown that changed."""
+    paths = {*change.removed, *filter(layout.is_markdown, change.touched)}
+    source = tree.try_read(index) if paths else None
+    if not source:
+        return False
+    named = {each.rpartition("/")[2] for path in paths for each in (path, *ancestors(path))}
+    # The last segment of each path, short of any wildcard.
+    endings = re.findall(r"(?<![\w.-])([\w.-]++)(?:/\*\S*|/?(?![\w./-]))", source.text)
+    return not named.isdisjoint(endings)

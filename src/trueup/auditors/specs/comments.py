@@ -1,0 +1,49 @@
+"""Finding the comments of a file for which there is no grammar."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+from typing import Any
+
+_STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'"""
+_HEREDOC = r"(?<!<)<<[-~]?[ \t]*['\"]?(?P<tag>[A-Z_]{2,})\b(?s:.*?)(?:^[ \t]*(?P=tag)$|\Z)"
+
+
+def comments_in(path: str, text: str) -> list[tuple[int, int]]:
+    """The offsets of each comment and docstring, in order."""
+    name = path.rpartition("/")[2].lower()
+    families = _families()
+    spellings = (name, name.rpartition(".")[2], name.partition(".")[0])
+    family = next((families[each] for each in spellings if each in families), "unknown")
+    return [match.span() for match in _scanner(family).finditer(text) if match["comment"]]
+
+
+@cache
+def _table() -> dict[str, Any]:
+    import tomli
+
+    with open(os.path.join(os.path.dirname(__file__), "comments.toml"), "rb") as file:
+        return tomli.load(file)
+
+
+@cache
+def _families() -> dict[str, str]:
+    return {name: family for family, entry in _table().items() for name in entry["files"].split()}
+
+
+@cache
+def _scanner(family: str) -> re.Pattern[str]:
+    """Ordinary strings end with their line, so a stray quote can't hide the rest of the file."""
+    entry = _table()[family]
+
+    def enclosed(key: str) -> list[str]:
+        pairs = (map(re.escape, pair) for pair in entry.get(key, ()))
+        return [rf"{opening}(?s:.*?)(?:{closing}|\Z)" for opening, closing in pairs]
+
+    # What stands before the marker tells a comment from `$#`, a URL or a sample in a web page.
+    lines = [rf"(?<![$:>/]){re.escape(marker)}.*" for marker in entry["line"]]
+    comment = "|".join((*enclosed("block"), *enclosed("docs"), *lines))
+    others = "|".join((*enclosed("text"), *[_HEREDOC] * entry.get("heredocs", False), _STRING))
+    return re.compile(f"(?P<comment>{comment})|{others}", re.MULTILINE)

@@ -1,0 +1,120 @@
+"""The code that a citation covers, where indentation has to stand in for a grammar."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from trueup.auditors.specs.layout import WORD
+from trueup.auditors.specs.model import Placement, Region
+from trueup.model import Source
+
+_DECLARATION = re.compile(
+    r"\s*+(?:[@\w()]++\s++){0,5}?(?:func|function|fn|fun|defp?|sub|proc|init|class|struct|enum|actor"
+    r"|extension|protocol|interface|module|defmodule|test|it|describe|var body)\b"
+    r"|\s*+(?!(?:if|for|while|switch|else|catch|do|return|guard)\b)[\w:<>*&~ \[\],-]++\([^;]*$"
+)
+_TYPE = re.compile(r"[^(]*\b(?:class|struct|enum|actor|extension|protocol|interface|defmodule)\b")
+_PREAMBLE = re.compile(
+    r"\s*(?:(?:@testable |@_exported )?import\b|#\s*(?:include|import|pragma|ifndef)\b|set -|---$"
+    r"|(?:package|using|use|require|library|part)\b|<\?xml|<!DOCTYPE|<script\b)"
+)
+_ATTRIBUTE = re.compile(
+    r"\s*(?:@(?!test )[\w.]+(?:\(.*\))?|@(?:spec|impl) .*|\[.*\]|template\b.*)$"
+)
+_CLOSING = re.compile(r"\s*(?:[)\]}{]|</|/?>|(?:end|fi|done|esac|else|elif|elsif|then|do)\b)")
+
+
+class IndentedFile:
+    """Lines count from 0 here."""
+
+    def __init__(self, source: Source, comments: Sequence[tuple[int, int]]) -> None:
+        self.source = source
+        pieces, done = [], 0
+        for start, end in comments:
+            pieces += [source.text[done:start], re.sub(r"[^\n]", " ", source.text[start:end])]
+            done = end
+        # The file without its comments.
+        self.code = [line.rstrip() for line in "".join([*pieces, source.text[done:]]).split("\n")]
+        rows = (row for row, line in enumerate(self.code) if line and not _PREAMBLE.match(line))
+        self.first_code = next(rows, len(self.code))
+
+    def region(self, comment: tuple[int, int]) -> Region:
+        placement, first, last = self._cover(*(self.source.line_of(at) - 1 for at in comment))
+        return Region(self.source.path, first + 1, last + 1, placement, None)
+
+    def _cover(self, row: int, end_row: int) -> tuple[Placement, int, int]:
+        if self.code[row]:
+            return Placement.TRAILING, row, self._block_end(row)
+        target = self._next_code(end_row)
+        attached = target is not None and all(map(str.strip, self.source.lines[end_row:target]))
+        if row < self.first_code and not (attached and target == self.first_code):
+            return Placement.HEADER, 0, self.source.line_of(len(self.source.text.rstrip())) - 1
+        depth = _indent(self.source.lines[row])
+        if target is not None and _indent(self.code[target]) < depth:
+            target = None
+        item = target if target is None else self._past_attributes(target)
+        declares = item is not None and self._declares(item)
+        owner = self._opener(row, depth)
+        if owner is not None and not (attached and (declares or _TYPE.match(self.code[owner]))):
+            return Placement.FIRST_LINE, owner, self._block_end(owner)
+        if target is None or item is None:
+            previous = self._previous_code(row)
+            return Placement.BODY, row if previous is None else previous, end_row
+        if declares:
+            return Placement.DECLARATION, target, self._block_end(item)
+        return Placement.BODY, target, self._paragraph_end(item)
+
+    def _next_code(self, row: int) -> int | None:
+        return next((each for each in range(row + 1, len(self.code)) if self.code[each]), None)
+
+    def _previous_code(self, row: int) -> int | None:
+        return next((each for each in range(row - 1, -1, -1) if self.code[each]), None)
+
+    def _past_attributes(self, row: int) -> int:
+        while _ATTRIBUTE.match(self.code[row]) and (following := self._next_code(row)):
+            row = following
+        return row
+
+    def _declares(self, row: int) -> bool:
+        return bool(_DECLARATION.match(self.code[row])) and self._block_end(row) > row
+
+    def _opener(self, row: int, depth: int) -> int | None:
+        """The declaration whose body starts at this row."""
+        opener = self._previous_code(row)
+        if opener is None or _indent(self.code[opener]) >= depth:
+            return None
+        # The brace may stand alone, or end a signature of several lines.
+        level = _indent(self.code[opener])
+        while self.code[opener].lstrip()[0] in "{)" or _indent(self.code[opener]) > level:
+            if (opener := self._previous_code(opener)) is None:
+                return None
+        return opener if _DECLARATION.match(self.code[opener]) else None
+
+    def _block_end(self, row: int) -> int:
+        """The last of the deeper lines under this one, with the bracket that closes them."""
+        depth, last = _indent(self.code[row]), row
+        while (following := self._next_code(last)) is not None:
+            line = self.code[following]
+            if _indent(line) < depth or (_indent(line) == depth and not _CLOSING.match(line)):
+                break
+            last = following
+        return last
+
+    def _paragraph_end(self, row: int) -> int:
+        """Statements at one depth, up to a blank line, a declaration or another citation."""
+        last = self._block_end(row)
+        while (following := self._next_code(last)) is not None:
+            between = self.source.lines[last + 1 : following]
+            if any(WORD in line or not line.strip() for line in between):
+                break
+            if _indent(self.code[following]) != _indent(self.code[row]):
+                break
+            if self._declares(self._past_attributes(following)):
+                break
+            last = self._block_end(following)
+        return last
+
+
+def _indent(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs(4))

@@ -1,0 +1,81 @@
+"""What a path says about a file. Every commit imports this, so it stays light."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+WORD = "@spec"
+ARROWS = "docs/arrows"
+INDEX_NAMES = ("index.yaml", "index.yml")
+
+_DOCS = re.compile(r"(?:^|/)docs/(intent|specs|ears|arrows)/", re.IGNORECASE)
+_SPEC_NAME = re.compile(r"(?:^|[/._-])specs\.(?:md|markdown)$", re.IGNORECASE)
+_SKIPPED = re.compile(
+    r"(?:^|/)(?:docs/arrows/(?:_?experiments|_map-codebase)|node_modules)/"
+    r"|(?:^|/)docs/(?:[^/]+/)*(?:_?experiments|_map-codebase)/"
+)
+# Prose and data hold samples of citations, but cite nothing.
+_NOT_CODE = re.compile(
+    r"\.(?:md|mdx|mdc|markdown|rst|adoc|org|json[5cl]?|ndjson|ipynb|csv|tsv|patch|diff|snap|log"
+    r"|lock|map|min\.js|(?:cursor|windsurf|cline|roo)rules)$|(?<!CMakeLists)\.txt$"
+    r"|\.md\.(?:j2|jinja2?|tmpl|tpl|template|hbs|erb|in)$",
+    re.IGNORECASE,
+)
+_TEST = re.compile(
+    r"(?:^|/)(?i:tests?|__tests__|spec|e2e|cypress|[\w.-]+[_.-](?:tests?|e2e))/"
+    r"|(?:^|/)\w+Tests?/"
+    r"|(?:^|/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$"
+    r"|(?:[._-](?i:tests?|spec|e2e|cy)|[a-z0-9](?:Tests?|IT)|Tests)\.\w+$"
+    r"|Spec\.(?:scala|groovy|hs)$|\.(?:feature|bats|t|tftest\.hcl)$"
+)
+
+
+def project_root(path: str) -> str | None:
+    """The folder whose `docs/` holds this spec file, index or overlay document."""
+    matches = list(_DOCS.finditer(path))
+    return path[: matches[-1].start()] if matches else None
+
+
+def is_in_docs(path: str) -> bool:
+    return "ocs/" in path and bool(_DOCS.search(path))
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith((".md", ".markdown"))
+
+
+def is_skipped(path: str) -> bool:
+    return bool(_SKIPPED.search(path))
+
+
+def has_spec_name(path: str) -> bool:
+    return bool(_SPEC_NAME.search(path))
+
+
+def is_spec_file(path: str) -> bool:
+    matches = list(_DOCS.finditer(path))
+    if not matches or not is_markdown(path) or is_skipped(path):
+        return False
+    # `docs/intent` keeps each design beside its requirements.
+    return matches[-1][1].lower() in ("specs", "ears") or has_spec_name(path)
+
+
+def is_index(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return name in INDEX_NAMES and f"/{folder}".endswith(f"/{ARROWS}") and not is_skipped(path)
+
+
+def landmarks(paths: Iterable[str]) -> list[str]:
+    """The spec files and indexes among `paths`."""
+    candidates = (path for path in paths if "ocs/" in path)
+    return [path for path in candidates if is_spec_file(path) or is_index(path)]
+
+
+def can_cite(path: str) -> bool:
+    return not _NOT_CODE.search(path) and not is_skipped(path)
+
+
+def is_test(path: str) -> bool:
+    """Judge by a path relative to its project, which may itself lie under `tests/`."""
+    return bool(_TEST.search(path))

@@ -1,0 +1,143 @@
+"""Requirements, citations and the overlay, as frozen data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from trueup.model import Span
+
+# A project's root and an ID. Nested projects may use the same IDs.
+Key = tuple[str, str]
+
+
+class Status(StrEnum):
+    DONE = "done"
+    OPEN = "open"
+    DEFERRED = "deferred"
+    # Any further marker, such as `[!]`.
+    OTHER = "other"
+    UNMARKED = "unmarked"
+
+
+@dataclass(frozen=True)
+class Requirement:
+    id: str
+    status: Status
+    # The meaning on one line, without tables and trailing notes.
+    text: str
+    # The whole entry as the file has it.
+    verbatim: str
+    # Where the ID stands.
+    span: Span
+    # Where `text` stands, from its first word to its last.
+    text_span: Span
+    # What stands between the brackets of `[x]`.
+    marker_span: Span | None = None
+    aliases: tuple[str, ...] = ()
+    # The root of its project; "" is the repository's own.
+    root: str = ""
+    segment: str | None = None
+
+    @property
+    def path(self) -> str:
+        return self.span.path
+
+    @property
+    def key(self) -> Key:
+        return self.root, self.id
+
+
+class Placement(StrEnum):
+    """Where a citation stands, which decides what it covers."""
+
+    DECLARATION = "above a declaration"
+    FIRST_LINE = "on a first line"
+    DOCSTRING = "in a docstring"
+    HEADER = "in the file's header"
+    BODY = "inside a body"
+    TRAILING = "after code"
+
+
+@dataclass(frozen=True)
+class Region:
+    """The whole lines that a citation covers, both ends included."""
+
+    path: str
+    line: int
+    end_line: int
+    placement: Placement
+    # A grammar of `text.syntax`. None means that indentation stood in for one.
+    grammar: str | None
+
+
+@dataclass(frozen=True)
+class Citation:
+    id: str
+    # Where the ID stands; for an ID that a range takes in, the whole range.
+    span: Span
+    test: bool
+    region: Region
+    # The root of the project that defines the ID, or else of the one that holds the file.
+    root: str = ""
+    in_range: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.span.path
+
+    @property
+    def key(self) -> Key:
+        return self.root, self.id
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A path that the index names."""
+
+    span: Span
+    # The index's key, and the path as it is written there.
+    field: str
+    written: str
+    # From the repository's root: the one that exists, or else each that could be meant.
+    candidates: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One arrow of the index."""
+
+    name: str
+    status: str = ""
+    description: str = ""
+    parent: str | None = None
+    # Paths from the repository's root, of files that exist.
+    document: str | None = None
+    design: str | None = None
+    spec_files: tuple[str, ...] = ()
+    references: tuple[Reference, ...] = ()
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Something that could not be read."""
+
+    span: Span
+    subject: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """A project's `docs/arrows`."""
+
+    root: str
+    index: str | None = None
+    segments: tuple[Segment, ...] = ()
+    documents: tuple[str, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
+
+    @property
+    def exists(self) -> bool:
+        """It takes the index and at least one arrow's document."""
+        return bool(self.index and self.documents)

@@ -1,0 +1,98 @@
+"""The records of the differential audit: where they are kept, and what they were made from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+
+from trueup.auditors.specs.model import Requirement
+from trueup.auditors.specs.touched import essence
+from trueup.auditors.specs.trace import Trace
+from trueup.model import Problem, Severity, Source, Span, rule
+from trueup.repo.tree import join
+
+FOLDER = "docs/arrows/_experiments/bidirectional-differential"
+FORMAT_VERSION = 1
+# The folder for a requirement that no segment owns.
+NO_SEGMENT = "unmapped"
+
+_STAMP = re.compile(r"^<!-- trueup-record: (.*) -->[ \t]*$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Digest:
+    requirement: str
+    code: str
+
+
+def record_path(requirement: Requirement) -> str:
+    """From the repository's root. No name can lead out of the reserved folder."""
+    segment = _file_name(requirement.segment or NO_SEGMENT)
+    return join(requirement.root, f"{FOLDER}/{segment}/{_file_name(requirement.id)}.md")
+
+
+def digest_of(trace: Trace, requirement: Requirement) -> Digest:
+    """It covers the production code, or else the tests. Moving either leaves it as it is."""
+    citations = trace.citations_of(requirement)
+    regions = {each.region for each in [c for c in citations if not c.test] or citations}
+    code = "\0".join(sorted(essence(trace, region) for region in regions))
+    return Digest(_hash(requirement.text), _hash(code))
+
+
+def stamp_line(digest: Digest) -> str:
+    """The line to put in a record, before any text that a model wrote: the first stamp counts."""
+    fields = f"format={FORMAT_VERSION} requirement={digest.requirement} code={digest.code}"
+    return f"<!-- trueup-record: {fields} -->"
+
+
+def read_stamp(source: Source) -> tuple[Span, Digest | None] | None:
+    """A record's stamp, if it has one. The digest is None when the format is unknown."""
+    if not (match := _STAMP.search(source.text)):
+        return None
+    fields = dict(field.partition("=")[::2] for field in match[1].split())
+    digest = Digest(fields.get("requirement", ""), fields.get("code", ""))
+    return source.span(*match.span()), digest if fields.get("format") == str(
+        FORMAT_VERSION
+    ) else None
+
+
+def records_in(trace: Trace) -> Iterator[tuple[str, Source]]:
+    """Each record, with the root of its project."""
+    for root in trace.projects:
+        for path in trace.tree.under(join(root, FOLDER)):
+            if path.endswith(".md") and (source := trace.tree.try_read(path)):
+                yield root, source
+
+
+@rule("specs/stale-record", Severity.MINOR)
+def stale_record(trace: Trace) -> Iterator[Problem]:
+    """A differential audit's record is older than its requirement or the cited code.
+
+    The verdict is about a text or code that is no longer there. Run the audit again, or delete
+    the record.
+    """
+    for root, source in records_in(trace):
+        span, recorded = read_stamp(source) or (None, None)
+        if not span or not recorded:
+            continue
+        name = source.path.rpartition("/")[2].removesuffix(".md")
+        if not (requirement := trace.get((root, name))):
+            yield Problem(span, name, f"This record is stale: no spec file defines `{name}` now")
+        elif (current := digest_of(trace, requirement)) != recorded:
+            changed = ["text"] * (current.requirement != recorded.requirement)
+            changed += ["cited code"] * (current.code != recorded.code)
+            message = (
+                f"This record is stale: the {' and '.join(changed)} of `{name}` changed since "
+                f"the audit; `trueup differential {name}` renews it"
+            )
+            yield Problem(span, name, message)
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", name)[:100].strip(".-") or NO_SEGMENT
+
+
+def _hash(text: str) -> str:
+    return sha256(text.encode("utf-8", "replace")).hexdigest()[:16]

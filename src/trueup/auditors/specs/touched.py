@@ -1,0 +1,61 @@
+"""The requirements that a change touches: those whose text or cited region changed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from trueup.auditors.specs.model import Key, Region, Requirement
+from trueup.auditors.specs.trace import Trace
+from trueup.repo.change import Change
+
+
+@dataclass(frozen=True)
+class Touch:
+    requirement: Requirement
+    # The same requirement in the base, or None if it is new.
+    before: Requirement | None
+    code_changed: bool
+
+    @property
+    def text_changed(self) -> bool:
+        """A flipped marker, a new note and a rewrapped line are no change of text."""
+        return self.before is None or self.before.text != self.requirement.text
+
+
+def touched_requirements(head: Trace, change: Change, base: Trace | None = None) -> list[Touch]:
+    """Each once, in the order of the spec files. Of the code, only changed files are read."""
+    base = base or Trace(change.base, head.settings)
+    old = _cited_code(base, change.modified | change.removed)
+    new = _cited_code(head, change.touched)
+    touches = []
+    for requirement in head.requirements:
+        if head.get(requirement.key) is requirement:
+            before = counterpart(requirement, base, change)
+            old_code = old.get(before.key) if before else None
+            touch = Touch(requirement, before, old_code != new.get(requirement.key))
+            touches += [touch] if touch.text_changed or touch.code_changed else []
+    return touches
+
+
+def counterpart(requirement: Requirement, base: Trace, change: Change) -> Requirement | None:
+    """The base's requirement of this ID, though its project may have moved."""
+    return base.project_of(change.old_path(requirement.path)).by_id.get(requirement.id)
+
+
+def essence(trace: Trace, region: Region) -> str:
+    """A region's code, without what moving it or a formatter's blank lines would change."""
+    lines = [line.rstrip() for line in trace.code(region).split("\n") if line.strip()]
+    margin = min((len(line) - len(line.lstrip()) for line in lines), default=0)
+    return "\n".join(line[margin:] for line in lines)
+
+
+def _cited_code(trace: Trace, paths: Iterable[str]) -> dict[Key, Counter[str]]:
+    found: dict[Key, Counter[str]] = {}
+    for path in sorted(paths):
+        citations = trace.citations_in(path)
+        texts = {region: essence(trace, region) for region in {each.region for each in citations}}
+        for key, region in {(each.key, each.region) for each in citations}:
+            found.setdefault(key, Counter())[texts[region]] += 1
+    return found
