@@ -35,8 +35,8 @@ _PREAMBLE = re.compile(
     r"|file_scoped_namespace_declaration"
 )
 _PREAMBLE_TEXT = re.compile(
-    rb"""['"]use \w+['"]|require(?:_relative)?\b|(?:const|var) [^=]+= require\(|namespace [\w\\]+;"""
-    rb"|(?:pub )?mod \w+;"
+    rb"""['"]use \w+['"]|require(?:_relative)?\b|(?:const|var) [^=]+= require[(]"""
+    rb"|namespace [\w\\]+;|(?:pub )?mod \w+;"
 )
 _ATTRIBUTES = frozenset({"attribute_item", "decorator", "annotation", "attribute_list"})
 _WRAPPERS = frozenset(
