@@ -1,0 +1,99 @@
+"""Reading the words around a mention, for a reason why the thing need not exist."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache, cached_property
+from typing import Any
+
+from trueup.auditors.instructions.document import Document
+from trueup.text.markdown import Block
+
+_REACH = 400
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!vs)[.!?] (?=[A-Z])")
+_MASKED = re.compile(r"`[^`]*`|\]\([^)]*\)|\b[\w.-]+/[\w./-]+")
+
+
+@cache
+def _table() -> Any:
+    import tomli
+
+    with open(os.path.join(os.path.dirname(__file__), "cues.toml"), "rb") as file:
+        return tomli.load(file)
+
+
+@cache
+def _pattern(*keys: str) -> re.Pattern[str]:
+    entry = _table()
+    for key in keys:
+        entry = entry[key]
+    return re.compile(entry, re.IGNORECASE | re.VERBOSE)
+
+
+def is_placeholder(name: str) -> bool:
+    return bool(_pattern("name", "placeholder").search(name))
+
+
+def _readable(markdown: str) -> str:
+    masked = _MASKED.sub(lambda match: "" if match[0].startswith("]") else "CODE", markdown)
+    return re.sub(r"\s+", " ", re.sub(r"[*\[\]]|^[ \t]*>", "", masked, flags=re.MULTILINE))
+
+
+class Surroundings:
+    def __init__(self, doc: Document, block: Block | None, start: int, end: int) -> None:
+        self._doc = doc
+        self._block = block
+        self._start = start
+        self._end = end
+
+    @cached_property
+    def _sentence(self) -> tuple[str, str]:
+        """The sentence before and after the mention. In a code block, its line stands in for it."""
+        text, block, start, end = self._doc.text, self._block, self._start, self._end
+        if block is None or block.kind in ("code", "html"):
+            source = self._doc.source
+            line = source.line_of(start)
+            # The comment above a command says what it is for.
+            above = source.line(line - 1).lstrip().startswith(("#", "//"))
+            first, last = source.offset(line - above), source.offset(line + 1)
+        else:
+            first, last = block.start, block.end
+            for part in block.inlines:
+                if part.kind in ("code", "link") and part.start <= start < part.end:
+                    ticks = part.kind == "code"
+                    start, end = min(start, part.start - ticks), max(end, part.end + ticks)
+        before = _readable(text[max(first, start - _REACH) : start])
+        after = _readable(text[end : min(last, end + _REACH)])
+        return _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
+
+    def says(self, *cues: str) -> bool:
+        """Whether the wording says directly that the thing is `gone`, `made` or `optional`."""
+        before, after = self._sentence
+        return any(
+            _pattern("direct", cue, "before").search(before[-120:])
+            or _pattern("direct", cue, "after").search(after)
+            for cue in cues
+        )
+
+    def hints(self, *cues: str) -> bool:
+        """Whether the sentence holds wording of these kinds, or of any kind if none is named."""
+        sentence = " CODE ".join(self._sentence)
+        return any(_pattern("nearby", cue).search(sentence) for cue in cues or _table()["nearby"])
+
+    @cached_property
+    def is_framed(self) -> bool:
+        """Whether what introduces the passage marks it as an example, a plan or the past."""
+        block = self._block
+        if block is None:
+            return False
+        frames = [*block.headings[1:][-2:], *block.headings[-1:], block.header, block.lead]
+        if block.lead:
+            frames.append(block.lead.lead)
+        texts = (_readable(self._doc.text[each.start : each.end]) for each in frames if each)
+        last_sentences = (_SENTENCE_END.split(text)[-1] for text in texts)
+        return any(map(_pattern("heading", "framing").search, last_sentences))
+
+    def excuses(self) -> bool:
+        """Whether anything around explains a thing that never existed."""
+        return self.hints() or self.is_framed

@@ -1,0 +1,134 @@
+"""Finding the instruction files of a tree, and the files that they import."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from trueup.auditors.instructions import kinds
+from trueup.auditors.instructions.document import Document
+from trueup.auditors.instructions.kinds import Kind
+from trueup.auditors.instructions.references import imports_in
+from trueup.model import UnreadableError
+from trueup.repo.tree import Tree, ancestors, join
+from trueup.text.globs import matches_ignore_patterns
+
+MAX_IMPORT_HOPS = 4
+_PLUGIN_FOLDERS = {"agents": kinds.CLAUDE_AGENT, "commands": kinds.CLAUDE_COMMAND}
+# Pages of a skill that tell its past or address people.
+_NOT_INSTRUCTIONS = ("changelog", "license", "history", "release-notes", "releases")
+
+
+@dataclass
+class Inventory:
+    documents: dict[str, Document] = field(default_factory=dict)
+    unreadable: list[UnreadableError] = field(default_factory=list)
+    # How many imports lead to a file, by the shortest way from one that a client loads by itself.
+    hops: dict[str, int] = field(default_factory=dict)
+
+
+def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
+    inventory = Inventory()
+    # Real files go first, so that a link to one adds nothing but a place it is read from.
+    candidates = sorted(_candidates(tree, tuple(include)), key=lambda each: tree.is_link(each[0]))
+    for path, kind, home, bundle, published in candidates:
+        real = tree.resolve(path)
+        if real is not None and real in tree.folders:
+            continue
+        if known := inventory.documents.get(real or path):
+            places = (*known.linked_from, posixpath.dirname(path))
+            kind = known.kind._replace(imports=known.kind.imports or kind.imports)
+            inventory.documents[known.path] = replace(known, kind=kind, linked_from=places)
+            continue
+        try:
+            source = tree.read(real if real and tree.is_file(real) else path)
+        except UnreadableError as error:
+            inventory.unreadable.append(error)
+            continue
+        places = () if real == path else (posixpath.dirname(path),)
+        inventory.documents[source.path] = Document(source, kind, home, bundle, places, published)
+    _follow_imports(tree, inventory)
+    return inventory
+
+
+def _candidates(
+    tree: Tree, include: tuple[str, ...]
+) -> Iterator[tuple[str, Kind, str, str | None, bool]]:
+    prose = [path for path in tree.paths if kinds.is_prose(path)]
+    skills = {posixpath.dirname(path) for path in prose if posixpath.basename(path) == "SKILL.md"}
+    plugins = {f.removesuffix(".claude-plugin").rstrip("/") for f in tree.folders if _is_plugin(f)}
+    linked = _linked_skill_folders(tree) if skills else set()
+    for path in prose:
+        if include and matches_ignore_patterns(path, include) and not kinds.classify(path):
+            yield path, kinds.INCLUDED, "", None, False
+            continue
+        found = kinds.classify(path)
+        above = ancestors(path) if found or skills or plugins else []
+        # A skill at the root doesn't make every page of the repository its own.
+        skill = next(
+            (f for f in above if f in skills and (f or path.startswith(("SKILL", "ref")))), None
+        )
+        if not found and skill is not None and path.endswith(".md"):
+            found = kinds.SKILL_PAGE, skill
+        if found and not kinds.NOT_OURS.search(path):
+            kind, home = found
+            if kind is kinds.SKILL_PAGE and above and _is_for_people(path):
+                continue
+            in_skill = skill is not None and (
+                kind in (kinds.SKILL, kinds.SKILL_PAGE) or skill != ""
+            )
+            loaded = "/." in f"/{path[len(home) :]}" or not linked.isdisjoint(above)
+            yield path, kind, home, skill if in_skill else None, in_skill and not loaded
+        elif not found and path.endswith(".md"):
+            for folder in above:
+                root, _, name = folder.rpartition("/")
+                listed = root in plugins or ("" in plugins and root.startswith("plugins/"))
+                if name in _PLUGIN_FOLDERS and listed and not kinds.NOT_OURS.search(path):
+                    yield path, _PLUGIN_FOLDERS[name], root, root, True
+                    break
+
+
+def _is_plugin(folder: str) -> bool:
+    return folder.endswith(".claude-plugin")
+
+
+def _is_for_people(path: str) -> bool:
+    return posixpath.basename(path).lower().startswith(_NOT_INSTRUCTIONS)
+
+
+def _linked_skill_folders(tree: Tree) -> set[str | None]:
+    """Folders that a client's own folder links to, as in `.claude/skills -> ../skills`."""
+    links = (
+        path for path in tree.paths if path[0] == "." and "/skills" in path and tree.is_link(path)
+    )
+    return {tree.resolve(path) for path in links}
+
+
+def _follow_imports(tree: Tree, inventory: Inventory) -> None:
+    layer = [doc for doc in inventory.documents.values() if doc.kind.imports]
+    inventory.hops = dict.fromkeys((doc.path for doc in layer), 0)
+    # Other clients leave `@path` as text, but their agents open the file all the same.
+    layer += [doc for doc in inventory.documents.values() if doc.kind.name == "agents"]
+    for hop in range(1, MAX_IMPORT_HOPS + 1):
+        following = []
+        for doc in layer:
+            for reference in imports_in(doc):
+                path = tree.resolve(join(doc.folder, reference.path))
+                if not path or path in inventory.hops or not kinds.is_prose(path):
+                    continue
+                if not tree.is_file(path):
+                    continue
+                inventory.hops[path] = hop
+                try:
+                    fresh = Document(
+                        tree.read(path), kinds.IMPORTED, doc.home, None, (), doc.published
+                    )
+                except UnreadableError as error:
+                    inventory.unreadable.append(error)
+                    continue
+                known = inventory.documents.get(path, fresh)
+                kind = known.kind._replace(imports=doc.kind.imports)
+                following.append(replace(known, kind=kind))
+                inventory.documents[path] = following[-1]
+        layer = following

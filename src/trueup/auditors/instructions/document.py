@@ -1,0 +1,72 @@
+"""One instruction file."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from trueup.auditors.instructions.kinds import Kind
+from trueup.model import Source
+from trueup.repo.tree import ancestors
+from trueup.text.front_matter import FrontMatter, read_front_matter
+from trueup.text.markdown import Block, parse_markdown
+
+_TEMPLATE = re.compile(r"(?:^|[/._-])(?:templates?|assets|scaffold\w*|boilerplates?)[/._-]", re.I)
+_SAMPLE = re.compile(r"(?:^|[/._-])(?:examples?|samples?)[/._-]", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    source: Source
+    kind: Kind
+    # The folder of the project that it serves.
+    home: str
+    # The folder of its skill or plugin.
+    bundle: str | None = None
+    # Folders that hold a symbolic link to it. Clients read it as if it stood there.
+    linked_from: tuple[str, ...] = ()
+    # True for a skill or plugin that the repository publishes, rather than loads.
+    published: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def text(self) -> str:
+        return self.source.text
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return parse_markdown(self.text)
+
+    @cached_property
+    def front_matter(self) -> FrontMatter | None:
+        return read_front_matter(self.text)
+
+    @cached_property
+    def is_template(self) -> bool:
+        """It is meant to be copied elsewhere, so its paths are that place's."""
+        if self.bundle is None:
+            return bool(_TEMPLATE.search(self.home + "/"))
+        inner = self.path[len(self.bundle) :]
+        return bool(_TEMPLATE.search(inner) or _SAMPLE.search(inner))
+
+    @property
+    def describes_another_project(self) -> bool:
+        return self.published or self.is_template
+
+    @cached_property
+    def bases(self) -> tuple[str, ...]:
+        """The folders that its paths may start from, the likeliest first."""
+        own = [self.home, self.folder] if self.bundle is None else [self.bundle, self.folder]
+        return tuple(dict.fromkeys([*own, *self.linked_from, self.home, *ancestors(self.path)]))
+
+    def line_at(self, offset: int) -> str:
+        return self.source.line(self.source.line_of(offset)).strip()

@@ -1,0 +1,122 @@
+"""What package.json, Makefiles, justfiles and Taskfiles define."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from trueup.model import Source
+from trueup.repo.tree import join
+from trueup.text.yaml import YamlError, parse_yaml
+
+# Reads a file of the same commit.
+Reader = Callable[[str], Source | None]
+
+_MAKE_RULE = re.compile(r"^([^\s#:=][^#:=\n]*?)[ \t]*::?(?![:=])(.*(?:\n\t.*)*)", re.MULTILINE)
+_MAKE_INCLUDE = re.compile(r"^[-s]?include[ \t]+(.+)", re.MULTILINE)
+_JUST_RECIPE = re.compile(r"^@?([A-Za-z_][\w-]*)(?:[ \t][^\n]*?)?:(?!=)(.*(?:\n[ \t].*)*)", re.M)
+_JUST_OTHER = re.compile(r"^(?:alias|mod\??)[ \t]+([\w-]+)", re.MULTILINE)
+_JUST_IMPORT = re.compile(r"""^import\??[ \t]+["']([^"']+)""", re.MULTILINE)
+
+
+@dataclass
+class Manifest:
+    # From each command's name to its body.
+    commands: dict[str, str] = field(default_factory=dict)
+    # Regular expressions for names that it may define in ways that can't be read.
+    patterns: list[str] = field(default_factory=list)
+    # A package's name, and the packages that it depends on.
+    name: str = ""
+    dependencies: frozenset[str] = frozenset()
+    # Why it can't be read.
+    error: str | None = None
+
+    def may_define(self, name: str) -> bool:
+        if self.error or name in self.commands:
+            return True
+        return any(re.fullmatch(pattern, name) for pattern in self.patterns)
+
+
+def read_package(source: Source, read: Reader) -> Manifest:
+    try:
+        package = json.loads(source.text)
+        scripts = {name: str(body) for name, body in (package.get("scripts") or {}).items()}
+        needs = {*(package.get("dependencies") or ()), *(package.get("devDependencies") or ())}
+    except (ValueError, AttributeError, TypeError, RecursionError) as error:
+        return Manifest(error=str(error))
+    return Manifest(scripts, name=str(package.get("name", "")), dependencies=frozenset(needs))
+
+
+def read_makefile(source: Source, read: Reader) -> Manifest:
+    manifest = Manifest()
+    for text in _with_includes(source, read, _MAKE_INCLUDE, manifest):
+        if "$(eval" in text:
+            manifest.patterns.append(".*")
+        for targets, body in _MAKE_RULE.findall(text.replace("\\\n", " ")):
+            for target in re.sub(r"\$[({][^)}]*[)}]+", "%", targets).split():
+                if "%" in target or target == ".DEFAULT":
+                    start, _, rest = target.replace(".DEFAULT", "%").partition("%")
+                    manifest.patterns.append(
+                        f"{re.escape(start)}.*{re.escape(rest.rpartition('%')[2])}"
+                    )
+                else:
+                    manifest.commands[target] = re.sub(r"##.*", "", body).strip()
+    return manifest
+
+
+def read_justfile(source: Source, read: Reader) -> Manifest:
+    manifest = Manifest()
+    for text in _with_includes(source, read, _JUST_IMPORT, manifest):
+        manifest.commands |= {name: body.strip() for name, body in _JUST_RECIPE.findall(text)}
+        manifest.patterns += [f"{name}(?:::.*)?" for name in _JUST_OTHER.findall(text)]
+    return manifest
+
+
+def read_taskfile(source: Source, read: Reader, depth: int = 0) -> Manifest:
+    try:
+        root = parse_yaml(source.text)
+    except YamlError as error:
+        return Manifest(error=error.cause)
+    manifest = Manifest()
+    tasks, includes = (root.get(key) if root else None for key in ("tasks", "includes"))
+    for name, task in tasks.pairs if tasks else ():
+        aliases = task.get("aliases")
+        manifest.commands[name.text] = str((task.get("cmds") or task).plain())
+        manifest.commands |= {alias.text: "" for alias in (aliases.items if aliases else ())}
+        if "*" in name.text:
+            manifest.patterns.append(re.escape(name.text.partition("*")[0]) + ".*")
+    for name, include in includes.pairs if includes else ():
+        aliases, flatten = include.get("aliases"), include.get("flatten")
+        prefixes = [f"{each.text}:" for each in (name, *(aliases.items if aliases else ()))]
+        prefixes = [""] if flatten and flatten.text == "true" else prefixes
+        path = join(posixpath.dirname(source.path), (include.get("taskfile") or include).text)
+        files = (
+            map(read, (path, f"{path}/Taskfile.yml", f"{path}/Taskfile.yaml")) if depth < 2 else ()
+        )
+        included = next(filter(None, files), None)
+        inner = read_taskfile(included, read, depth + 1) if included else Manifest(patterns=[".*"])
+        for prefix in prefixes:
+            manifest.commands |= {prefix + task: body for task, body in inner.commands.items()}
+            unknown = [".*"] if inner.error else inner.patterns
+            manifest.patterns += [re.escape(prefix[:-1]), *(re.escape(prefix) + p for p in unknown)]
+    return manifest
+
+
+def _with_includes(
+    source: Source, read: Reader, include: re.Pattern[str], manifest: Manifest
+) -> list[str]:
+    """The file's text and that of its includes. One that can't be read may define anything."""
+    texts, seen = [source.text], {source.path}
+    for text in texts:
+        for name in " ".join(include.findall(text)).partition("#")[0].split():
+            path = join(posixpath.dirname(source.path), name)
+            if path not in seen:
+                seen.add(path)
+                if included := read(path):
+                    texts.append(included.text)
+                elif ".env" not in name:
+                    manifest.patterns.append(".*")
+    return texts

@@ -1,0 +1,201 @@
+"""Words that may be paths: in prose, code spans, commands, drawn trees and code samples."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from trueup.auditors.instructions.document import Document
+from trueup.auditors.instructions.drawings import Entry, drawn_entries
+from trueup.auditors.instructions.references import is_external
+from trueup.auditors.instructions.shell import SHELL_LANGUAGES, Command
+from trueup.repo.tree import Tree, join
+from trueup.text.markdown import Block, Inline
+
+MAX_PATH_LENGTH = 400
+_WORD = re.compile(r"[\w.@$~{<*/\[][\w.@$~{}<>*+=%/\\\[\]:?#-]*")
+_PATH = re.compile(r"[\w.@/*\[(][\w.@$+*/\\ ()\[\]-]*")
+_LOCATION = re.compile(r"(?<=[\w\]])(?:::.*|:L?\d+(?:[-–:,]\d+)*|#[\w-]+|:[A-Za-z_][\w.()]*|:)$")
+_EXTENSION = re.compile(r"[^./]\.[A-Za-z][A-Za-z0-9]{0,9}$")
+_VARIABLE_ROOT = re.compile(
+    r"\$\{?(?:CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|SKILL_DIR)|workspaceFolder)\}?/"
+)
+# Their arguments are files that need not exist, or are no files at all.
+_NO_INPUTS = frozenset(
+    """
+    mkdir touch rm rmdir tee echo printf test [ [[ if curl wget gh docker
+    """.split()
+)
+_OUTPUT_FLAG = re.compile(r"-[obB]|--(?:out|dest|target|report|save|log|write|branch)[\w-]*")
+
+
+class Form(Enum):
+    SPAN = "span"
+    PROSE = "prose"
+    COMMAND = "command"
+    DRAWING = "drawing"
+    SAMPLE = "sample"
+
+
+@dataclass(frozen=True)
+class Mention:
+    """`text` is as written, from `start`. `path` is what it names, from one of the file's bases."""
+
+    text: str
+    start: int
+    path: str
+    form: Form
+    block: Block
+    # Further folders that it may start from, tried first.
+    bases: tuple[str, ...] = ()
+    # Its place is known, so the same name elsewhere doesn't satisfy it.
+    pinned: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def is_bare(self) -> bool:
+        return "/" not in self.path
+
+
+def has_extension(path: str) -> bool:
+    return bool(_EXTENSION.search(path))
+
+
+def mentions_in(doc: Document, tree: Tree, commands: Sequence[Command]) -> Iterator[Mention]:
+    drawn = set()
+    for block in doc.blocks:
+        if entries := drawn_entries(doc.text, block):
+            drawn.add(block)
+            yield from _drawing(doc, tree, block, entries)
+        elif block.kind == "code":
+            if block.language not in (*SHELL_LANGUAGES, "diff"):
+                words = _words(doc, block, block.start, block.end, Form.SAMPLE)
+                yield from (each for each in words if not each.is_bare and each.text[0] != "/")
+        elif block.kind != "html" or not doc.text.startswith("<!--", block.start):
+            yield from _inline(doc, tree, block)
+    for command in commands:
+        if command.certain and command.block not in drawn:
+            yield from _arguments(command)
+
+
+def _mention(word: str, start: int, form: Form, block: Block, folder: str = "") -> Mention | None:
+    if root := _VARIABLE_ROOT.match(word):
+        word, start = word[root.end() :], start + root.end()
+    text = _LOCATION.sub("", word).removesuffix("...")
+    if len(text) > MAX_PATH_LENGTH or not _PATH.fullmatch(text) or text.startswith(("@", "//")):
+        return None
+    spelled = text.replace("\\", "/")
+    is_plain_name = spelled.endswith(("file", "LICENSE")) and form is Form.SPAN
+    if not ("/" in spelled or has_extension(spelled) or spelled[0] == "." or is_plain_name):
+        return None
+    path = join("", spelled.lstrip("/"))
+    if not path.strip("./*") or "(" in path.rpartition("/")[2][1:]:
+        return None
+    return Mention(text, start, path, form, block, (folder,) if folder else ())
+
+
+def _words(doc: Document, block: Block, start: int, end: int, form: Form) -> Iterator[Mention]:
+    for match in _WORD.finditer(doc.text, start, end):
+        word = match[0]
+        if "/" not in word and "." not in word[:-1]:
+            continue
+        trimmed = word.lstrip("*[").rstrip(".:?*]")
+        is_import = form is Form.SAMPLE and trimmed.startswith(("./", "../"))
+        if trimmed and "\\" not in trimmed and not is_import:
+            offset = match.start() + word.index(trimmed)
+            if mention := _mention(trimmed, offset, form, block):
+                yield mention
+
+
+def _inline(doc: Document, tree: Tree, block: Block) -> Iterator[Mention]:
+    link: Inline | None = None
+    hidden_until = 0
+    for part in block.inlines:
+        if part.kind in ("link", "image"):
+            link = part
+        if part.kind == "struck" or (link is part and is_external(part.value)):
+            hidden_until = part.end
+        if part.start < hidden_until:
+            continue
+        found: list[Mention | None] = []
+        if part.kind == "code":
+            raw = doc.text[part.start : part.end]
+            word, start = raw.strip(), part.start + len(raw) - len(raw.lstrip())
+            if word.startswith("@") and has_extension(word) and "/" in word:
+                word, start = word[1:], start + 1
+            if " " not in word or _is_spaced_path(word, doc, tree):
+                found = [_mention(word, start, Form.SPAN, block)]
+        elif part.kind == "text" or block.kind == "html":
+            found = [*_words(doc, block, part.start, part.end, Form.PROSE)]
+        for mention in filter(None, found):
+            # A label that repeats its link's target is audited with the link.
+            repeats = (
+                link and part.start < link.end and (mention.is_bare or _repeats(mention, link))
+            )
+            if not repeats:
+                yield mention
+
+
+def _repeats(mention: Mention, link: Inline) -> bool:
+    return link.value.removeprefix("mdc:").partition("#")[0] == mention.text
+
+
+def _is_spaced_path(text: str, doc: Document, tree: Tree) -> bool:
+    """Tell `docs/User Guide.md` from `cat docs/guide.md` and `scripts/run.sh docs/guide.md`."""
+    first = text.partition(" ")[0]
+    if " -" in text or has_extension(first) or not (has_extension(text) or text.endswith("/")):
+        return False
+    if "/" in first:
+        return not any(tree.exists(join(base, first)) for base in doc.bases)
+    return first[0].isupper() and not first.isupper()
+
+
+def _arguments(command: Command) -> Iterator[Mention]:
+    words = command.words
+    if words[0].text in _NO_INPUTS:
+        return
+    if words[0].text in ("cp", "mv", "ln", "rsync"):
+        words = words[:-1]
+    for previous, word in zip((None, *words), words, strict=False):
+        if word.is_output or (previous and _OUTPUT_FLAG.fullmatch(previous.text)):
+            continue
+        flag, _, value = word.text.rpartition("=") if word.text[:1] == "-" else ("", "", word.text)
+        if value and not _OUTPUT_FLAG.fullmatch(flag) and " " not in value:
+            start = word.end - len(value)
+            if mention := _mention(value, start, Form.COMMAND, command.block, command.folder):
+                yield mention
+
+
+def _drawing(doc: Document, tree: Tree, block: Block, entries: list[Entry]) -> Iterator[Mention]:
+    """Place the drawing where most of its entries exist. Its top line may be the project's name."""
+
+    def paths(skip: int) -> list[str]:
+        return [join("", "/".join((*e.parents, e.text.strip("/"))[skip:])) for e in entries]
+
+    has_top = all(entry.parents for entry in entries[1:])
+    layouts = [paths(0), paths(1)] if has_top else [paths(0)]
+    first = layouts[0][0]
+    namesakes = tree.named(first.rpartition("/")[2])[:50] if first else []
+    elsewhere = [path[: -len(first)].rstrip("/") for path in namesakes if path.endswith(first)]
+    places = [(layout, base) for layout in layouts for base in doc.bases]
+    places += [(layouts[0], base) for base in elsewhere]
+    scores = [
+        sum(bool(p) and tree.exists(join(base, p)) for p in layout) for layout, base in places
+    ]
+    layout, base = places[scores.index(max(scores))]
+    pinned = max(scores) >= 2 and max(scores) * 2 >= len(entries)
+    if not pinned and not tree.exists(join(base, first)):
+        layout, base = places[0] if max(scores) < 2 else (layout, base)
+    absent: set[str] = set()
+    for entry, path in zip(entries, layout, strict=True):
+        parent = "/".join(entry.parents)
+        if parent in absent or not tree.exists(join(base, path)):
+            absent.add(f"{parent}/{entry.text.strip('/')}".lstrip("/"))
+        # What lies in a missing folder needs no finding of its own.
+        if path and parent not in absent:
+            yield Mention(entry.text, entry.start, path, Form.DRAWING, block, (base,), pinned)

@@ -1,0 +1,106 @@
+"""A document under audit, with what several rules need to know about it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from trueup.auditors.contract import Context
+from trueup.auditors.instructions.cues import Surroundings
+from trueup.auditors.instructions.document import Document
+from trueup.auditors.instructions.mentions import Form, Mention, has_extension, mentions_in
+from trueup.auditors.instructions.shell import Command, commands_in
+from trueup.model import Source, Span
+from trueup.repo.tree import join
+from trueup.text.markdown import Block
+
+
+class Page:
+    def __init__(self, doc: Document, context: Context) -> None:
+        self.doc = doc
+        self.context = context
+        self.tree = context.tree
+        self.history = context.history
+
+    def span(self, start: int, end: int) -> Span:
+        return self.doc.source.span(start, end)
+
+    def around(self, block: Block | None, start: int, end: int) -> Surroundings:
+        return Surroundings(self.doc, block, start, end)
+
+    def is_wanted(self, subject: str) -> bool:
+        """In a base, only what the head was faulted for is worth a look into history."""
+        return self._suspects is None or subject in self._suspects
+
+    def is_untouched(self, offset: int) -> bool:
+        """Whether the audited change left this line alone. Then only the change can break it."""
+        return self.doc.line_at(offset) in self._base_lines
+
+    def had_line(self, earlier: Source | None, offset: int) -> bool:
+        return bool(earlier and self.doc.line_at(offset) in earlier.text)
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        return list(commands_in(self.doc))
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return list(mentions_in(self.doc, self.tree, self.commands))
+
+    @cached_property
+    def named_folders(self) -> dict[Block | None, list[str]]:
+        """By heading, the folders that its section names. Paths there may start from them."""
+        found: dict[Block | None, list[str]] = {}
+        for mention in self.mentions:
+            places = (join(base, mention.path) for base in self.doc.bases)
+            if folder := next((place for place in places if place in self.tree.folders), None):
+                block = mention.block
+                heading = block if block.kind == "heading" else next(reversed(block.headings), None)
+                found.setdefault(heading, []).append(folder)
+        return found
+
+    def folders_near(self, block: Block) -> Iterable[str]:
+        headings = reversed((None, *block.headings))
+        nearby = (folder for each in headings for folder in self.named_folders.get(each, ())[:40])
+        return dict.fromkeys(nearby)
+
+    @cached_property
+    def is_grounded(self) -> bool:
+        """Whether it speaks of this repository, rather than of any project that uses it."""
+        if self.doc.is_template:
+            return False
+        if self.doc.kind.standing and not self.doc.published:
+            return True
+        named = {
+            mention.path
+            for mention in self.mentions
+            if not mention.is_bare
+            and has_extension(mention.path)
+            and mention.form is not Form.SAMPLE
+        }
+        outside = [base for base in self.doc.bases if not self._is_in_bundle(base)]
+        real = sum(any(self.tree.exists(join(base, path)) for base in outside) for path in named)
+        return real * 3 >= len(named) and real >= (3 if self.doc.published else len(named) > 2)
+
+    def _is_in_bundle(self, folder: str) -> bool:
+        return bool(self.doc.bundle) and f"{folder}/".startswith(f"{self.doc.bundle}/")
+
+    @cached_property
+    def _suspects(self) -> frozenset[str] | None:
+        suspects = self.context.suspects
+        return None if suspects is None else frozenset(finding.subject for finding in suspects)
+
+    @cached_property
+    def _base_lines(self) -> frozenset[str]:
+        change, path = self.context.change, self.doc.path
+        if change is None or path in change.added or change.old_path(path) != path:
+            return frozenset()
+        source = change.base.try_read(path) if path in change.modified else self.doc.source
+        return frozenset(line.strip() for line in source.lines) if source else frozenset()
+
+
+def names(source: Source | None, word: str) -> bool:
+    """Whether a file holds `word`, other than as a part of a longer name."""
+    pattern = rf"(?<![\w-]){re.escape(word.rstrip('/'))}(?![\w-])"
+    return bool(source and word.rstrip("/") in source.text and re.search(pattern, source.text))

@@ -1,0 +1,192 @@
+"""Links, heading anchors and imports."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from urllib.parse import quote
+
+from trueup.auditors.instructions.anchors import has_anchor, renamed_anchor
+from trueup.auditors.instructions.cues import is_placeholder
+from trueup.auditors.instructions.definitions import is_source
+from trueup.auditors.instructions.discovery import MAX_IMPORT_HOPS
+from trueup.auditors.instructions.kinds import is_prose
+from trueup.auditors.instructions.mentions import has_extension
+from trueup.auditors.instructions.page import Page, names
+from trueup.auditors.instructions.references import Reference, imports_in
+from trueup.auditors.instructions.spelling import exists_in_any_form, real_case, respell_from
+from trueup.model import Edit, Fix, Problem, Severity, rule
+from trueup.repo.tree import join
+
+_DATA_ENDINGS = (".json", ".toml", ".yaml", ".yml")
+
+
+@rule("instructions/dead-link", Severity.IMPORTANT)
+def dead_link(page: Page, links: Sequence[Reference]) -> Iterator[Problem]:
+    """A link leads to a file that isn't there.
+
+    Agents follow links to load more instructions, and go on without them when that fails. Cursor's
+    `mdc:` links and Copilot's `#file:` references count too.
+    """
+    for link in links:
+        if link.path and (problem := _dead(page, link, _bases(page, link), is_import=False)):
+            yield problem
+
+
+@rule("instructions/dead-import", Severity.IMPORTANT)
+def dead_import(page: Page, hops: Mapping[str, int]) -> Iterator[Problem]:
+    """An `@path` import loads nothing.
+
+    The client skips it in silence. An import starts from the importing file's folder, and Claude
+    Code follows four of them in a row at most.
+    """
+    doc = page.doc
+    for reference in imports_in(doc):
+        bases = [doc.folder, *doc.linked_from] if doc.kind.imports else doc.bases
+        target = page.tree.resolve(join(doc.folder, reference.path))
+        if problem := _dead(page, reference, bases, is_import=True):
+            yield problem
+        elif hops.get(doc.path) == MAX_IMPORT_HOPS and doc.kind.imports:
+            is_page = target and is_prose(target) and page.tree.is_file(target)
+            if is_page and target not in hops:
+                message = f"`{reference.text}` never loads: imports stop at {MAX_IMPORT_HOPS} deep"
+                yield _problem(page, reference, message, None)
+
+
+@rule("instructions/dead-anchor", Severity.IMPORTANT)
+def dead_anchor(page: Page, links: Sequence[Reference]) -> Iterator[Problem]:
+    """A link names a heading that its file doesn't have.
+
+    The section was renamed or removed, so the reader has to guess which part was meant.
+    """
+    for link in links:
+        subject = f"{link.text}#{link.anchor}"
+        places = (join(base, link.path.lstrip("/")) for base in _bases(page, link))
+        path = next(filter(page.tree.is_file, places), None) if link.path else page.doc.path
+        if not link.anchor or not path or not path.endswith((".md", ".mdc")):
+            continue
+        target = page.tree.try_read(path) if page.is_wanted(subject) else None
+        if not target or has_anchor(target.text, link.anchor) or page.doc.is_template:
+            continue
+        before = _version_with(page, path, link)
+        words = page.around(link.block, link.start, link.end)
+        if not before and (is_placeholder(link.anchor) or words.hints("example")):
+            continue
+        successor = renamed_anchor(link.anchor, before, target.text) if before else None
+        where = f"`{link.text}`" if link.path else "this file"
+        message = f"{where} has no heading `#{link.anchor}`"
+        message += f"; it is now `#{successor}`" if successor else ""
+        end = link.anchor_start + len(link.anchor)
+        fix = Fix.replace(page.span(link.anchor_start, end), successor) if successor else None
+        severity = Severity.MINOR if page.doc.published and not before else None
+        yield Problem(page.span(link.start, end), subject, message, fix, severity)
+
+
+def _version_with(page: Page, path: str, link: Reference) -> str | None:
+    """The newest earlier text of a file that had the link's anchor."""
+    if change := page.context.change:
+        base = change.base.try_read(change.old_path(path))
+        earlier = iter([base.text] if base else [])
+    else:
+        earlier = (source.text for _, source in page.history.versions(path, limit=20))
+    return next((text for text in earlier if has_anchor(text, link.anchor)), None)
+
+
+def _bases(page: Page, link: Reference) -> Sequence[str]:
+    """The right starting point first, then those that an agent would try next."""
+    doc = page.doc
+    first = doc.home if link.from_home or link.path.startswith("/") else doc.folder
+    return list(dict.fromkeys([first, *doc.bases]))
+
+
+def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) -> Problem | None:
+    tree, path = page.tree, link.path.lstrip("/")
+    starts = {join(base, path): base for base in reversed(bases)}
+    places = [place for place in reversed(starts) if not place.startswith("..")]
+    if not page.is_wanted(link.text) or join(bases[0], path).startswith(".."):
+        return None
+    if any(exists_in_any_form(tree, place) for place in places):
+        return None
+    is_file_name = is_prose(path) or is_source(path) or path.endswith(_DATA_ENDINGS)
+    if is_import and "/" not in path and not is_file_name:
+        return None
+    for place in places:
+        if real := real_case(tree, place):
+            message = f"`{link.text}` is spelled `{real}` in the repository"
+            return _problem(page, link, message, _fix(page, link, starts[place], real, is_import))
+    untouched = page.is_untouched(link.start)
+    words = page.around(link.block, link.start, link.end)
+    if fate := page.history.fate_of(*places, recent_only=untouched):
+        witnessed = names(page.history.text_before(fate, page.doc.path), link.text)
+        is_example = page.doc.is_template or words.hints("example")
+        if tree.is_ignored(fate.path) or (is_example and not witnessed):
+            return None
+        fix = _fix(page, link, starts[fate.path], fate.successor, is_import)
+        return _problem(page, link, fate.describe(link.text), fix)
+    if meant := _meant_before_move(page, link):
+        message = f"`{link.text}` no longer leads to `{meant}`, as this file moved"
+        return _problem(page, link, message, _fix(page, link, bases[0], meant, is_import))
+    if untouched or page.doc.is_template or link.path.startswith("/"):
+        return None
+    if not (is_file_name if is_import else has_extension(path) or path.endswith("/")):
+        return None
+    if is_import and (not page.doc.kind.imports or ("/" not in path and not is_prose(path))):
+        return None
+    if ("/" not in path and not is_file_name) or is_placeholder(path):
+        return None
+    if (
+        words.hints("example")
+        or words.says("made", "optional")
+        or any(map(tree.is_ignored, places))
+    ):
+        return None
+    if "node_modules/" in path:
+        return None
+    inside = places[0].startswith(f"{page.doc.bundle}/")
+    doubtful = words.is_framed or (page.doc.published and not inside)
+    fix = None
+    if is_import and (
+        meant := next(filter(tree.is_file, (join(b, path) for b in page.doc.bases)), None)
+    ):
+        fix = _fix(page, link, bases[0], meant, is_import)
+    message = f"`{link.text}` leads to `{places[0]}`, which does not exist"
+    if places[0] == link.text:
+        message = f"`{link.text}` does not exist"
+    return _problem(page, link, message, fix, Severity.MINOR if doubtful and not inside else None)
+
+
+def _meant_before_move(page: Page, link: Reference) -> str | None:
+    """Where the link led before the audited change moved the file that holds it."""
+    change, path = page.context.change, page.doc.path
+    if not change or change.old_path(path) == path:
+        return None
+    target = change.new_path(join(posixpath.dirname(change.old_path(path)), link.path))
+    return target if not target.startswith("..") and page.tree.exists(target) else None
+
+
+def _problem(
+    page: Page, link: Reference, message: str, fix: Fix | None, severity: Severity | None = None
+) -> Problem:
+    return Problem(page.span(link.start, link.end), link.text, message, fix, severity)
+
+
+def _fix(page: Page, link: Reference, base: str, new: str | None, is_import: bool) -> Fix | None:
+    if new is None:
+        return None
+    target = page.tree.try_read(new) if link.anchor and is_prose(new) else None
+    if target and not has_anchor(target.text, link.anchor):
+        return None
+    plain = respell_from(link.path, base, new)
+    if is_import:
+        text = plain.replace(" ", "\\ ")
+    else:
+        text = "".join(quote(each) if each in " ()<>#?%" else each for each in plain)
+    edits = [Edit(page.span(link.start, link.end), text)]
+    if link.label:
+        label = page.doc.text[link.label[0] : link.label[1]]
+        shown = {link.path: plain, posixpath.basename(link.path): posixpath.basename(plain)}
+        old = label.strip("`*")
+        if old and shown.get(old, old) != old:
+            start = link.label[0] + label.index(old)
+            edits.append(Edit(page.span(start, start + len(old)), shown[old]))
+    return Fix(tuple(edits))

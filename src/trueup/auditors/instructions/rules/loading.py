@@ -1,0 +1,145 @@
+"""What keeps a file from loading at all."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+
+from trueup.auditors.instructions.document import Document
+from trueup.model import Edit, Fix, Problem, Severity, Span, UnreadableError, rule
+from trueup.text.front_matter import FrontMatter, read_front_matter
+
+_SKILL_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+_SKILL_LIMITS = {"description": 1024, "compatibility": 500}
+_NEEDS_QUOTES = re.compile(r"[*&!%@`]|\[.*\]\s*\S|\{.*\}\s*\S|[^\"'\[{|>].*(?:: |:$)")
+# Their clients read front matter line by line, so it need not be YAML.
+_NOT_YAML = ("cursor-rule", "windsurf-rule")
+_WITH_FRONT_MATTER = (
+    *_NOT_YAML,
+    *("skill", "claude-rule", "claude-agent", "claude-command", "cline-rule"),
+    *("copilot-rule", "copilot-prompt", "copilot-agent"),
+)
+
+
+@rule("instructions/unreadable", Severity.BLOCKING)
+def unreadable(errors: Iterable[UnreadableError]) -> Iterator[Problem]:
+    """An instruction file can't be read as text.
+
+    It is binary, too large, or a symbolic link that leads nowhere. Nothing in it was audited.
+    """
+    for error in errors:
+        # A link that leaves the repository may well work on the machines that it is meant for.
+        severity = Severity.MINOR if "out of the repository" in error.cause else None
+        message = f"this file was not audited: {error.cause}"
+        yield Problem(Span(error.path), error.path, message, severity=severity)
+
+
+@rule("instructions/front-matter", Severity.BLOCKING)
+def front_matter(doc: Document) -> Iterator[Problem]:
+    """Front matter keeps a skill or a rule from loading.
+
+    It has to open on the first line, close, and be valid YAML. A skill needs a `description` of at
+    most 1,024 characters, and its `name` has to be its folder's. A fault that only strict clients
+    refuse is important or minor. Cursor's unquoted `globs` are fine.
+    """
+    if doc.kind.name not in _WITH_FRONT_MATTER or doc.is_template:
+        return
+    matter, first_line = doc.front_matter, doc.source.line_span(1)
+    blank = len(doc.text) - len(doc.text.lstrip())
+    if matter is None and (late := read_front_matter(doc.text[blank:])) and late.fields:
+        fix = Fix.replace(doc.source.span(0, blank), "")
+        message = "front matter has to start on the first line, or it is read as text"
+        yield Problem(doc.source.span(blank, blank + 3), "---", message, fix, Severity.IMPORTANT)
+    elif matter and not matter.closed:
+        yield Problem(first_line, "---", "the front matter is never closed with `---`")
+    elif matter and matter.error and doc.kind.name not in _NOT_YAML:
+        yield from _invalid_yaml(doc, matter)
+    elif doc.kind.name == "skill":
+        yield from _skill_fields(doc, matter or FrontMatter(0))
+
+
+@rule("instructions/wrong-extension", Severity.MINOR)
+def wrong_extension(doc: Document) -> Iterator[Problem]:
+    """A Cursor rule ends in `.md`, and Cursor loads only `.mdc` files.
+
+    Rename it. A page with no rule's front matter is taken for documentation, and left alone.
+    """
+    matter = doc.front_matter if doc.kind.name == "cursor-page" else None
+    if matter and not matter.fields.keys().isdisjoint(("globs", "alwaysApply")):
+        name = posixpath.basename(doc.path)
+        message = f"Cursor never loads `{name}`; rename it to `{name}c`"
+        yield Problem(doc.source.line_span(1), ".md", message)
+
+
+def _invalid_yaml(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
+    assert matter.error
+    values = [
+        (key, node) for key, value in matter.fields.items() for node in value.items or [value]
+    ]
+    loose = [(k, n) for k, n in values if not n.style and _NEEDS_QUOTES.match(n.text)]
+    edits = tuple(
+        Edit(
+            doc.source.span(node.start, node.end),
+            json.dumps(" ".join(node.text.split()), ensure_ascii=False),
+        )
+        for _, node in loose
+    )
+    mended = Document(doc.source.edited(edits), doc.kind, doc.home, doc.bundle, (), doc.published)
+    if not loose or not mended.front_matter or mended.front_matter.error:
+        line = doc.source.line_of(min(matter.error.offset, matter.end - 1))
+        above = (
+            key for key, start in reversed(matter.keys.items()) if start <= matter.error.offset
+        )
+        message = f"the front matter is not valid YAML: {matter.error.cause}"
+        strict = doc.kind.name == "skill" or doc.kind.scope_key
+        severity = Severity.IMPORTANT if strict else Severity.MINOR
+        severity = Severity.BLOCKING if doc.kind.name == "skill" else severity
+        yield Problem(doc.source.line_span(line), next(above, "---"), message, severity=severity)
+        return
+    # Claude Code documents `argument-hint: [a] [b]`, which is not YAML.
+    key, node = next(((k, n) for k, n in loose if k != "argument-hint"), (None, None))
+    if key is None or node is None:
+        return
+    outcome = "strict clients skip this file"
+    if doc.kind.name == "claude-rule":
+        outcome = "this rule loads for every file"
+    message = f"`{key}` needs quotes: without them the front matter is not YAML, and {outcome}"
+    sure = doc.kind.name in ("skill", "claude-rule")
+    hides_more = doc.kind.name == "skill" and any(_skill_fields(mended, mended.front_matter))
+    span = doc.source.line_span(doc.source.line_of(node.start))
+    severity = Severity.IMPORTANT if sure else Severity.MINOR
+    yield Problem(span, key, message, Fix(edits), severity)
+    if hides_more:
+        yield from (p for p in _skill_fields(doc, matter) if p.subject != key)
+
+
+def _skill_fields(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
+    def key_line(key: str) -> Span:
+        return doc.source.line_span(doc.source.line_of(matter.keys.get(key, 0)))
+
+    if not matter.text("description"):
+        # Claude Code falls back on the first paragraph.
+        severity = Severity.IMPORTANT if ".claude/" in doc.path or doc.published else None
+        message = "this skill has no `description`, which clients need to choose it"
+        yield Problem(key_line("description"), "description", message, severity=severity)
+    for key, limit in _SKILL_LIMITS.items():
+        if (length := len(matter.text(key))) > limit:
+            message = (
+                f"`{key}` has {length:,} characters; strict clients skip a skill past {limit:,}"
+            )
+            yield Problem(key_line(key), key, message, severity=Severity.IMPORTANT)
+    name, folder = matter.text("name"), posixpath.basename(doc.folder)
+    is_valid = len(name) <= 64 and _SKILL_NAME.fullmatch(name)
+    if not name or (is_valid and folder in (name, "")) or (doc.published and "/" in name):
+        return
+    fault = f"differs from its folder, `{folder}`" if folder not in (name, "") else ""
+    fault = fault or "is not 1 to 64 lower-case letters, digits and single hyphens"
+    node = matter.fields["name"]
+    fixable = len(folder) <= 64 and _SKILL_NAME.fullmatch(folder) and node.style not in ("|", ">")
+    fix = Fix.replace(doc.source.span(node.start, node.end), folder) if fixable else None
+    # An installer may give a published skill's folder its name.
+    severity = Severity.MINOR if doc.published else Severity.IMPORTANT
+    message = f"the name `{name}` {fault}, so strict clients skip this skill"
+    yield Problem(key_line("name"), "name", message, fix, severity)

@@ -1,0 +1,45 @@
+"""Writing a path's new place the way the file wrote its old one."""
+
+from __future__ import annotations
+
+import posixpath
+import unicodedata
+
+from trueup.repo.tree import Tree
+
+
+def respell(written: str, old: str, new: str) -> str:
+    """`written` named the repository's path `old`. Name `new` from the same starting point."""
+    spelled = written.replace("\\", "/")
+    inner = posixpath.normpath(spelled.lstrip("/"))
+    base = old[: -len(inner)] if old == inner or old.endswith("/" + inner) else None
+    if base is None or not new.startswith(base):
+        return _dress(written, new, keep_start=not base)
+    return _dress(written, new[len(base) :], keep_start=True)
+
+
+def respell_from(written: str, base: str, new: str) -> str:
+    """The same where the starting point is fixed, as it is for a link."""
+    return _dress(written, posixpath.relpath(f"/{new}", f"/{base}"), keep_start=True)
+
+
+def _dress(written: str, path: str, keep_start: bool) -> str:
+    spelled = written.replace("\\", "/")
+    start = next((each for each in ("./", "/") if spelled.startswith(each)), "")
+    start = start if keep_start and not path.startswith("../") else ""
+    dressed = start + path + "/" * spelled.endswith("/")
+    return dressed.replace("/", "\\") if "\\" in written and "/" not in written else dressed
+
+
+def real_case(tree: Tree, path: str) -> str | None:
+    """The one existing path that differs from `path` only in letter case."""
+    namesakes = tree.named(posixpath.basename(path), any_case=True)
+    matches = [each for each in namesakes if each.lower() == path.lower()]
+    return matches[0] if len(matches) == 1 else None
+
+
+def exists_in_any_form(tree: Tree, path: str) -> bool:
+    """Accents may be stored apart from their letters, as macOS does."""
+    if path.isascii():
+        return tree.exists(path)
+    return any(tree.exists(unicodedata.normalize(form, path)) for form in ("NFC", "NFD"))
