@@ -21,6 +21,8 @@ class Context:
     history: History
     is_excluded: Callable[[str], bool]
     is_enabled: Callable[[Rule], bool]
+    # Whether a comment, or an override for its path, turns a finding off.
+    is_silenced: Callable[[Finding], bool] = lambda finding: False
     # Set while the head of a change is audited.
     change: Change | None = None
     # The auditor's table of the configuration, validated, with only the keys that the user set.

@@ -13,14 +13,7 @@ from trueup.engine.run import run as run_audit
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="report on these files only")
     common.add_change_flags(parser)
-    parser.add_argument(
-        "--only",
-        type=common.comma_list,
-        action="extend",
-        default=[],
-        metavar="AUDITOR,...",
-        help=f"of {', '.join(registry.CHECKABLE)}",
-    )
+    common.add_only_flag(parser)
     common.add_shared_flags(parser)
 
 

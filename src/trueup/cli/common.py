@@ -10,6 +10,7 @@ from typing import Any
 
 from trueup.cli.output import inform, shielded, wants_colour, write
 from trueup.engine.policy import Request
+from trueup.engine.registry import CHECKABLE
 from trueup.model import Report, TrueupError, nearest
 from trueup.repo.repository import Repository, Target
 from trueup.report import FORMATS, render
@@ -25,6 +26,17 @@ def comma_list(text: str) -> list[str]:
 
 def add_folder_flag(parser: ArgumentParser) -> None:
     parser.add_argument("-C", dest="folder", default=".", metavar="DIR", help="run in this folder")
+
+
+def add_only_flag(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--only",
+        type=comma_list,
+        action="extend",
+        default=[],
+        metavar="AUDITOR,...",
+        help=f"of {', '.join(CHECKABLE)}",
+    )
 
 
 def add_shared_flags(parser: ArgumentParser) -> None:

@@ -13,9 +13,7 @@ from trueup.repo.repository import Repository, Target
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--only", type=common.comma_list, action="extend", default=[], metavar="AUDITOR,..."
-    )
+    common.add_only_flag(parser)
     parser.add_argument("--osv-db", metavar="DIR", help="check advisories against this folder")
     common.add_shared_flags(parser)
 

@@ -50,6 +50,10 @@ class Policy:
             return _names((name for name in (*self._select, *extra) if name != owner), rule.id)
         return not self._select or _names((*self._select, *extra), rule.id)
 
+    def is_overridden(self, finding: Finding) -> bool:
+        overrides = () if finding.repo else self._overrides_for(finding.path)
+        return any(_names(each.get("ignore", ()), finding.rule) for each in overrides)
+
     def judge(self, finding: Finding, rule: Rule) -> Finding | None:
         """The finding with its configured severity and its verdict, or None if it isn't wanted."""
         tables = [self._values]
@@ -57,9 +61,7 @@ class Policy:
             tables += self._overrides_for(finding.path)
             if self.is_excluded(finding.path):
                 return None
-        if not self.is_enabled(rule) or any(
-            _names(t.get("ignore", ()), rule.id) for t in tables[1:]
-        ):
+        if not self.is_enabled(rule) or self.is_overridden(finding):
             return None
         severity = finding.severity
         for table in tables:

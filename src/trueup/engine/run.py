@@ -2,41 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache
 
 from trueup.auditors.contract import Context, Outcome
-from trueup.engine import registry
+from trueup.engine import baseline, registry
 from trueup.engine.config import Config, load_config
 from trueup.engine.identity import subtract, with_fingerprints
 from trueup.engine.policy import Policy, Request
-from trueup.engine.suppression import Suppression, suppressions_in
-from trueup.model import Finding, Report, Rule, Source
-from trueup.model.report import SourceKey
+from trueup.engine.quoting import sources_of, without_secrets
+from trueup.engine.suppression import Silencer
+from trueup.model import Finding, Report, Rule
 from trueup.repo.history import History
 from trueup.repo.repository import Target
-from trueup.repo.tree import Tree
 
 
 def run(target: Target, request: Request) -> Report:
     config = load_config(target.tree)
-    policy = Policy(config, request)
+    policy, silencer = Policy(config, request), Silencer(target.tree)
     for path in config.shadowed:
-        target.repo.note(
-            f"The settings in {path} were not read, because {config.path} comes first."
-        )
+        target.repo.note(f"The settings in {path} were not read: {config.path} comes first.")
     outcomes: dict[str, Outcome] = {}
     findings: list[Finding] = []
     for name in chosen_auditors(config, request):
         context = context_for(name, target, request, config)
         if request.own_command or registry.has_work(name, context):
-            outcomes[name] = outcome = registry.audit(name, context)
-            findings += _introduced(name, context, target, outcome)
+            outcomes[name] = registry.audit(name, context)
+            findings += _introduced(name, context, target, silencer.keep(outcomes[name], context))
     rules = _rules(outcomes)
     _check_names(config, request, rules, "protocol" in outcomes or not target.change)
+    findings = _with_markers(findings, target, request, config, rules, silencer)
     judged = (policy.judge(finding, rules[finding.rule]) for finding in findings)
-    kept = sorted((finding for finding in judged if finding), key=lambda finding: finding.order)
+    kept = sorted(filter(None, judged), key=lambda finding: finding.order)
+    # A secret stays hidden when its own finding is old, silenced or not selected.
+    kept = without_secrets(kept, (f for each in outcomes.values() for f in each.findings))
     foreign = {key: source for each in outcomes.values() for key, source in each.sources.items()}
     return Report(
         findings=tuple(kept),
@@ -44,7 +43,7 @@ def run(target: Target, request: Request) -> Report:
         scope=target.description,
         data={key: value for each in outcomes.values() for key, value in each.data.items()},
         sections=tuple(section for each in outcomes.values() for section in each.sections),
-        sources=_sources(kept, target.tree, foreign),
+        sources=sources_of(kept, target.tree, foreign),
         rules=rules,
     )
 
@@ -59,13 +58,14 @@ def chosen_auditors(config: Config, request: Request) -> tuple[str, ...]:
 
 
 def context_for(name: str, target: Target, request: Request, config: Config) -> Context:
-    policy = Policy(config, request)
+    policy, silencer = Policy(config, request), Silencer(target.tree)
     return Context(
         repo=target.repo,
         tree=target.tree,
         history=target.history,
         is_excluded=policy.is_excluded,
         is_enabled=policy.is_enabled,
+        is_silenced=lambda finding: policy.is_overridden(finding) or silencer.silences(finding),
         change=target.change,
         settings=config.values.get(name) or {},
         options=request.options,
@@ -74,8 +74,10 @@ def context_for(name: str, target: Target, request: Request, config: Config) -> 
     )
 
 
-def _introduced(name: str, context: Context, target: Target, outcome: Outcome) -> list[Finding]:
-    findings = with_fingerprints(_unsilenced(outcome, context), target.change)
+def _introduced(
+    name: str, context: Context, target: Target, findings: list[Finding]
+) -> list[Finding]:
+    findings = with_fingerprints(findings, target.change)
     for change in target.changes:
         if not findings or change.base_commit is None:
             break
@@ -87,23 +89,47 @@ def _introduced(name: str, context: Context, target: Target, outcome: Outcome) -
             focus=frozenset(change.old_path(finding.path) for finding in findings),
             suspects=findings,
         )
-        old = _unsilenced(registry.audit(name, base_context), base_context)
-        findings = subtract(findings, target.tree, list(dict.fromkeys(old)), change)
+        old = Silencer(change.base).keep(registry.audit(name, base_context), base_context)
+        findings = subtract(findings, target.tree, old, change)
     return findings
 
 
-def _unsilenced(outcome: Outcome, context: Context) -> list[Finding]:
-    @cache
-    def markers(repo: str | None, path: str) -> Sequence[Suppression]:
-        source = outcome.sources.get((repo, path)) if repo else context.tree.try_read(path)
-        return suppressions_in(source) if source else ()
+def _with_markers(
+    findings: list[Finding],
+    target: Target,
+    request: Request,
+    config: Config,
+    rules: Mapping[str, Rule],
+    silencer: Silencer,
+) -> list[Finding]:
+    """Apply the baseline, and report its entries and the suppressions that have no use left."""
+    policy = Policy(config, request)
+    # Without the whole tree and its whole history, a finding's absence proves nothing.
+    saw_all = not (target.change or request.files or request.own_command or target.repo.notes)
 
-    return [
-        finding
-        for finding in outcome.findings
-        if finding.repo or context.focus is None or finding.path in context.focus
-        if not any(marker.covers(finding) for marker in markers(finding.repo, finding.path))
-    ]
+    def was_checked(name: str, path: str) -> bool:
+        named = [rule for rule in rules.values() if registry.names_rule(name, rule.id)]
+        ran = all(policy.is_enabled(rule) and not rule.change_only for rule in named)
+        is_known = bool(named) or not registry.is_built_in(name)
+        return saw_all and ran and is_known and not policy.is_excluded(path)
+
+    path = config.values.get("baseline", baseline.DEFAULT_PATH)
+    count = len(findings)
+    if request.use_baseline and (path in target.tree.entries or "baseline" in config.values):
+        entries = baseline.read_baseline(target.tree.read(path))
+        # What a change introduces is new, even where an older twin of it is listed.
+        listed = _listed_anew(entries, target, path) if target.change else entries
+        findings = baseline.apply_baseline(listed, findings, target, was_checked)
+    unused = silencer.unused(was_checked) if saw_all else []
+    return [*findings[:count], *with_fingerprints([*findings[count:], *unused])]
+
+
+def _listed_anew(entries: list[baseline.Entry], target: Target, path: str) -> list[baseline.Entry]:
+    assert target.change
+    if path not in target.change.touched:
+        return []
+    earlier = target.change.base.try_read(target.change.old_path(path))
+    return baseline.added_entries(entries, earlier)
 
 
 def _rules(outcomes: dict[str, Outcome]) -> dict[str, Rule]:
@@ -119,18 +145,3 @@ def _check_names(config: Config, request: Request, rules: Iterable[str], packs_r
     # A name may belong to a rule pack that this run had no cause to read.
     if packs_read or "protocol" not in config.values:
         registry.check_rules(config.foreign_rules, config.path, rules)
-
-
-def _sources(
-    findings: Iterable[Finding], tree: Tree, foreign: dict[SourceKey, Source]
-) -> dict[SourceKey, Source]:
-    sources = {}
-    for finding in findings:
-        edited = [edit.span.path for edit in finding.fix.edits] if finding.fix else []
-        for path in (finding.path, *edited):
-            key = finding.repo, path
-            if source := foreign.get(key) or (None if finding.repo else tree.try_read(path)):
-                sources[key] = source
-            elif path in edited and (finding.repo or not tree.exists(path)):
-                sources[key] = Source(path, "", exists=False)
-    return sources

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from trueup.auditors.contract import Context, Outcome
+from trueup.engine.own_rules import unused_suppression
 from trueup.engine.registry import names_rule
 from trueup.model import Finding, Source, Span
+from trueup.model.report import SourceKey
+from trueup.repo.tree import Tree
 
 MARKER_WORD = "trueup:"
 _MARKER = re.compile(r"trueup:[ \t]*ignore[ \t]*\[([^\]\n]{1,500})\]", re.IGNORECASE)
@@ -23,8 +28,55 @@ class Suppression:
     reason: str
     lines: range
 
-    def covers(self, finding: Finding) -> bool:
-        return finding.span.line in self.lines and names_rule(self.rule, finding.rule)
+
+class Silencer:
+    """Applies the comments of one tree, and remembers which of them had a use."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._foreign: dict[SourceKey, Source] = {}
+        self._markers: dict[SourceKey, dict[int, list[Suppression]]] = {}
+        self._used: set[Suppression] = set()
+
+    def keep(self, outcome: Outcome, context: Context) -> list[Finding]:
+        """The findings that are in focus, and not silenced."""
+        self._foreign |= outcome.sources
+        return [
+            finding
+            for finding in dict.fromkeys(outcome.findings)
+            if finding.repo or context.focus is None or finding.path in context.focus
+            if not self.silences(finding)
+        ]
+
+    def silences(self, finding: Finding) -> bool:
+        key = finding.repo, finding.path
+        if key not in self._markers:
+            source = self._foreign.get(key) if finding.repo else self._tree.try_read(finding.path)
+            self._markers[key] = {}
+            for marker in suppressions_in(source) if source else ():
+                for line in marker.lines:
+                    self._markers[key].setdefault(line, []).append(marker)
+        nearby = self._markers[key].get(finding.span.line, ())
+        covering = [marker for marker in nearby if names_rule(marker.rule, finding.rule)]
+        self._used.update(covering)
+        return bool(covering)
+
+    def unused(self, was_checked: Callable[[str, str], bool]) -> Iterator[Finding]:
+        """Look in the files that the auditors read. Elsewhere a comment could hide nothing."""
+        return unused_suppression(
+            (marker.span, marker.rule)
+            for source in self._tree.sources_read
+            for marker in suppressions_in(source)
+            if marker not in self._used and was_checked(marker.rule, source.path)
+            if not _is_sample(source, marker)
+        )
+
+
+def _is_sample(source: Source, marker: Suppression) -> bool:
+    """Whether it only shows the syntax, in a fenced block or a string."""
+    line = source.line(marker.span.line)[: marker.span.column]
+    fences = sum(bool(_FENCE.match(each)) for each in source.lines[: marker.span.line])
+    return bool(fences % 2 or line.count('"') % 2)
 
 
 def suppressions_in(source: Source) -> list[Suppression]:

@@ -24,6 +24,8 @@ class Rule:
     opt_in: bool = False
     # GitHub files a rule with a score from 0.1 to 10 as a security alert.
     security_score: float | None = None
+    # It is about a change itself, so an audit of the whole repository never reports it.
+    change_only: bool = False
 
     def finding(self, problem: Problem) -> Finding:
         return Finding(
@@ -59,13 +61,14 @@ def rule(
     sensitive: bool = False,
     opt_in: bool = False,
     security_score: float | None = None,
+    change_only: bool = False,
 ) -> Callable[[Callable[P, Iterable[Problem]]], Check[P]]:
     """Declare a rule. The docstring's first paragraph is its summary, the rest its explanation."""
 
     def declare(function: Callable[P, Iterable[Problem]]) -> Check[P]:
         paragraphs = (function.__doc__ or rule_id).split("\n\n")
         summary, *rest = (" ".join(paragraph.split()) for paragraph in paragraphs)
-        flags = judgment, advice, sensitive, opt_in, security_score
+        flags = judgment, advice, sensitive, opt_in, security_score, change_only
         return Check(Rule(rule_id, severity, summary, "\n\n".join(rest), *flags), function)
 
     return declare

@@ -85,18 +85,32 @@ class Source:
     def line_span(self, line: int) -> Span:
         return Span(self.path, line, 1, line, len(self.line(line)) + 1)
 
-    def edited(self, edits: Iterable[Edit]) -> Source:
-        """Apply edits that don't overlap. Insertions at one place keep the order given."""
-        starts = _line_starts(self.raw, self.newline[-1])
+    @cached_property
+    def _raw_starts(self) -> list[int]:
+        return _line_starts(self.raw, self.newline[-1])
+
+    def splices(self, edits: Iterable[Edit]) -> list[tuple[int, int, str]]:
+        """Edits as offsets into `raw`, in order. Insertions at one place keep the order given."""
+        starts = self._raw_starts
 
         def raw_offset(line: int, column: int) -> int:
             return starts[line - 1] + column - 1 if line <= len(starts) else len(self.raw)
 
+        return [
+            (
+                raw_offset(edit.span.line, edit.span.column),
+                raw_offset(edit.span.end_line, edit.span.end_column),
+                edit.text.replace("\n", self.newline),
+            )
+            for edit in sorted(dict.fromkeys(edits), key=lambda edit: edit.span)
+        ]
+
+    def edited(self, edits: Iterable[Edit]) -> Source:
+        """Apply edits that don't overlap."""
         pieces, done = [], 0
-        for edit in sorted(dict.fromkeys(edits), key=lambda edit: edit.span):
-            pieces.append(self.raw[done : raw_offset(edit.span.line, edit.span.column)])
-            pieces.append(edit.text.replace("\n", self.newline))
-            done = raw_offset(edit.span.end_line, edit.span.end_column)
+        for start, end, text in self.splices(edits):
+            pieces += [self.raw[done:start], text]
+            done = end
         return replace(self, raw="".join(pieces) + self.raw[done:], exists=True)
 
 

@@ -114,6 +114,10 @@ class Tree(ABC):
             self._sources[path] = Source.decode(path, self.read_bytes(path, limit))
         return self._sources[path]
 
+    @property
+    def sources_read(self) -> list[Source]:
+        return list(self._sources.values())
+
     def try_read(self, path: str) -> Source | None:
         try:
             return self.read(path)

@@ -6,22 +6,30 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from trueup.model import Edit, Finding, Report, Source, Span
+from trueup.report.hunks import hunk_lines
 
 _NO_NEWLINE = "\n\\ No newline at end of file\n"
 
 
 def patch_of(report: Report, findings: Iterable[Finding], context: int = 3) -> str:
     """One patch for the fixes of `findings`, in the bytes that the files have."""
-    return "".join(_file_patch(old, new, context) for old, new in edited_files(report, findings))
+    return "".join(_file_patch(*each, context) for each in edits_by_file(report, findings))
 
 
 def preview_of(report: Report, findings: Iterable[Finding], context: int = 1) -> str:
     """The same for reading: a file in UTF-16 or Latin-1 shows as text, so it may not apply."""
-    return "".join(_text_diff(old, new, context) for old, new in edited_files(report, findings))
+    return "".join(_text_diff(*each, context) for each in edits_by_file(report, findings))
 
 
 def edited_files(report: Report, findings: Iterable[Finding]) -> Iterator[tuple[Source, Source]]:
-    """Each file before and after. A fix that collides with an earlier one is left out."""
+    """Each file before and after."""
+    return ((source, source.edited(edits)) for source, edits in edits_by_file(report, findings))
+
+
+def edits_by_file(
+    report: Report, findings: Iterable[Finding]
+) -> Iterator[tuple[Source, list[Edit]]]:
+    """A fix that collides with an earlier one is left out."""
     accepted: dict[tuple[str | None, str], dict[Edit, None]] = {}
     taken: dict[tuple[str | None, str], list[Span]] = {}
     for finding in findings:
@@ -36,7 +44,7 @@ def edited_files(report: Report, findings: Iterable[Finding]) -> Iterator[tuple[
                 spans = taken.setdefault(key, [])
                 spans.insert(bisect_left(spans, edit.span), edit.span)
     for key in sorted(accepted, key=lambda key: (key[0] or "", key[1])):
-        yield report.sources[key], report.sources[key].edited(accepted[key])
+        yield report.sources[key], list(accepted[key])
 
 
 def _fits(edit: Edit, source: Source | None, taken: list[Span]) -> bool:
@@ -52,17 +60,15 @@ def _fits(edit: Edit, source: Source | None, taken: list[Span]) -> bool:
     )
 
 
-def _file_patch(old: Source, new: Source, context: int) -> str:
-    diff = _text_diff(old, new, context)
+def _file_patch(old: Source, edits: list[Edit], context: int) -> str:
+    diff = _text_diff(old, edits, context)
     is_utf8 = old.encoding == "utf-8"
     fits_in_text = is_utf8 or (diff.isascii() and not old.encoding.startswith("utf"))
-    return diff if fits_in_text or not diff else _binary_patch(old, new)
+    return diff if fits_in_text or not diff else _binary_patch(old, old.edited(edits))
 
 
-def _text_diff(old: Source, new: Source, context: int) -> str:
-    from difflib import unified_diff
-
-    hunks = list(unified_diff(_git_lines(old), _git_lines(new), n=context))[2:]
+def _text_diff(old: Source, edits: list[Edit], context: int) -> str:
+    hunks = list(hunk_lines(old, edits, context))
     if not hunks:
         return ""
     before, after = _names(old.path)
@@ -71,12 +77,6 @@ def _text_diff(old: Source, new: Source, context: int) -> str:
     origin = f"--- {before}{tab}\n" if old.exists else "new file mode 100644\n--- /dev/null\n"
     body = "".join(line if line.endswith("\n") else line + _NO_NEWLINE for line in hunks)
     return f"diff --git {before} {after}\n{origin}+++ {after}{tab}\n{body}"
-
-
-def _git_lines(source: Source) -> list[str]:
-    mark = "\ufeff" if source.bom and source.encoding == "utf-8" else ""
-    *whole, last = (mark + source.raw).split("\n")
-    return [line + "\n" for line in whole] + ([last] if last else [])
 
 
 def _names(path: str) -> tuple[str, str]:

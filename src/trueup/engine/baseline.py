@@ -1,0 +1,100 @@
+"""The file of findings that a team has accepted for now."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from trueup.engine.own_rules import mended_baseline_entry
+from trueup.model import Finding, Source, Span, TrueupError
+from trueup.repo.repository import Target
+
+FORMAT_VERSION = 1
+DEFAULT_PATH = ".trueup-baseline.json"
+
+
+@dataclass(frozen=True)
+class Entry:
+    rule: str
+    repo: str | None
+    path: str
+    subject: str
+    span: Span
+
+    @property
+    def key(self) -> tuple[str, str | None, str, str]:
+        return self.rule, self.repo, self.path, self.subject
+
+
+def render_baseline(findings: Iterable[Finding]) -> str:
+    """One finding a line, without line numbers, so that the file changes only when they do."""
+    keys = sorted((f.repo or "", f.path, f.rule, f.subject) for f in findings)
+    entries = [
+        {"rule": rule, **({"repo": repo} if repo else {}), "path": path, "subject": subject}
+        for repo, path, rule, subject in keys
+    ]
+    lines = ",".join(f"\n  {json.dumps(entry)}" for entry in entries)
+    return f'{{"format_version": {FORMAT_VERSION}, "findings": [{lines}\n]}}\n'
+
+
+def read_baseline(source: Source) -> list[Entry]:
+    remedy = f"write it again with `trueup baseline --output {source.path}`"
+    try:
+        document = json.loads(source.text)
+        if document["format_version"] != FORMAT_VERSION:
+            version = document["format_version"]
+            raise TrueupError(f"{source.path}: format version {version} is unknown; upgrade trueup")
+        entries, position = [], 0
+        for each in document["findings"]:
+            position = source.text.find('"rule"', position + 1)
+            rule, path, subject = (each[key] + "" for key in ("rule", "path", "subject"))
+            span = source.line_span(source.line_of(max(position, 0)))
+            entries.append(Entry(rule, each.get("repo") and f"{each['repo']}", path, subject, span))
+    except KeyError as error:
+        raise TrueupError(f"{source.path}: the key {error} is missing; {remedy}") from error
+    except (ValueError, TypeError, RecursionError) as error:
+        raise TrueupError(f"{source.path}: not a baseline ({error}); {remedy}") from error
+    return entries
+
+
+def added_entries(entries: Sequence[Entry], earlier: Source | None) -> list[Entry]:
+    """The entries that an earlier version of the baseline lacks."""
+    try:
+        old = Counter(each.key for each in read_baseline(earlier)) if earlier else Counter()
+    except TrueupError:
+        old = Counter()
+    added = []
+    for entry in entries:
+        old[entry.key] -= 1
+        if old[entry.key] < 0:
+            added.append(entry)
+    return added
+
+
+def apply_baseline(
+    entries: Sequence[Entry],
+    findings: Sequence[Finding],
+    target: Target,
+    was_checked: Callable[[str, str], bool],
+) -> list[Finding]:
+    """Mark the listed findings as known, and report the entries that are mended."""
+    waiting: dict[tuple[str, str | None, str, str], list[Entry]] = {}
+    for entry in entries:
+        path = entry.path
+        if not entry.repo and not target.tree.exists(path):
+            fate = target.history.fate_of(path, recent_only=target.change is not None)
+            path = (fate and fate.successor) or path
+        waiting.setdefault((entry.rule, entry.repo, path, entry.subject), []).append(entry)
+    marked = []
+    for finding in findings:
+        listed = waiting.get((finding.rule, finding.repo, finding.path, finding.subject))
+        marked.append(replace(finding, known=True) if listed and listed.pop(0) else finding)
+    mended = [
+        (entry.span, f"{entry.path}: {entry.subject}", f"`{entry.subject}` in `{entry.path}`")
+        for (rule, _, path, _), left in waiting.items()
+        for entry in left
+        if was_checked(rule, path)
+    ]
+    return [*marked, *mended_baseline_entry(mended)]
