@@ -1,0 +1,157 @@
+"""Measure the role audit: agreement with the answer key, the patches, and growth with size.
+
+Usage: python bench/roles.py CHECKOUTS KEYS
+
+The configurations are part of the key, in KEYS/roles, so CHECKOUTS is not read. Exits 1 if a
+target is missed.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+CHECKS = ("exists", "pong", "routing", "completion", "fallback", "cross_edge", "on_join")
+ADVICE = (
+    "Read the task twice, and list what could go wrong before you change anything.\n"
+    "Keep edits small. Never push to a shared branch, and do not ask the user for direction.\n"
+)
+
+
+def trueup(folder, form):
+    command = [sys.executable, "-m", "trueup", "roles", str(folder), "--format", form]
+    done = subprocess.run(command, capture_output=True)
+    assert done.returncode in (0, 1), done.stderr.decode()
+    return done.stdout
+
+
+def audit(folder):
+    return json.loads(trueup(folder, "json"))
+
+
+def agreement(labels, reports):
+    agreed, total, false_blocking, pong_advice = Counter(), Counter(), 0, 0
+    for name, label in labels.items():
+        report = reports[name]
+        (config,) = report["configs"]
+        if config["edges"] != sorted(label["edges"]):
+            print(f"  {name}: the edges differ")
+            false_blocking += 1
+        for node, cells in label["nodes"].items():
+            for check in (check for check in CHECKS if check not in cells["unsure"]):
+                got = config["nodes"][node][check]
+                total[check] += 1
+                agreed[check] += got == cells[check]
+                if got != cells[check]:
+                    print(f"  {name}, {node}, {check}: {got}, labelled {cells[check]}")
+        for finding in report["findings"]:
+            cells = label["nodes"].get(finding["subject"], {})
+            check = {"roles/pong": "pong", "roles/missing-node": "exists"}.get(finding["rule"])
+            false_blocking += finding["severity"] == "blocking" and cells.get(check) != "FAIL"
+            pong_advice += label["era"] != "pong" and "PONG" in json.dumps(finding)
+    for check in CHECKS:
+        print(f"{check:12}{agreed[check]:4} of {total[check]}")
+    share = agreed.total() / total.total()
+    print(f"{'all':12}{agreed.total():4} of {total.total()} ({share:.1%})")
+    print(f"False blocking findings: {false_blocking}. PONG advice out of its era: {pong_advice}.")
+    return share >= 0.95 and not false_blocking and not pong_advice
+
+
+def patches_hold(name, folder, before):
+    """Apply every patch to a copy, and audit again."""
+    subprocess.run(["git", "apply"], cwd=folder, input=trueup(folder, "patch"), check=True)
+    (config,) = before["configs"]
+    patched = [finding for finding in before["findings"] if finding["patch"]]
+    unpatched = [finding for finding in before["findings"] if not finding["patch"]]
+    left = _counted(audit(folder)["findings"]) - _counted(unpatched)
+    strangers = 0
+    for finding in patched:
+        node = finding["subject"]
+        allowed = {node}.union(*(pair for pair in config["edges"] if node in pair))
+        new_words = _words(finding["patch"], "+") - _words(finding["patch"], "-")
+        strangers += len(new_words.keys() & (config["nodes"].keys() - allowed))
+    print(f"{name:14}{len(patched):3} patches, {left.total()} left or new, {strangers} strangers")
+    return not left and not strangers
+
+
+def _counted(findings):
+    return Counter((finding["rule"], finding["subject"]) for finding in findings)
+
+
+def _words(patch, sign):
+    lines = (line for line in patch.splitlines() if line[:1] == sign and line[:3] != sign * 3)
+    return Counter(word for line in lines for word in re.findall(r"[\w-]+", line[1:]))
+
+
+def generate(folder, size, layout):
+    """A tree of nodes. Each has a stray route and lacks a signal and a fallback."""
+    edges = [(f"node-{(number - 1) // 4}", f"node-{number}") for number in range(1, size)]
+    templates = {
+        f"node-{n}": f"{ADVICE * 4}Report to node-{max(n - 1, 0) // 4}. Ask node-{size - 1 - n}.\n"
+        for n in range(size)
+    }
+    (folder / "nodes").mkdir(parents=True)
+    if layout == "markdown":
+        graph = "".join(f"{one} --- {other}\n" for one, other in edges)
+        sections = "".join(f"\n## `{name}`\n\n{text}" for name, text in templates.items())
+        head = f"## `edges`\n\n```mermaid\ngraph LR\n{graph}class node-0 ui_node\n```\n"
+        (folder / "postman.md").write_text(head + sections)
+        return
+    items = "".join(f'  "{one} -- {other}",\n' for one, other in edges)
+    (folder / "postman.toml").write_text(f'[postman]\nui_node = "node-0"\nedges = [\n{items}]\n')
+    for name, text in templates.items():
+        file = folder / ("postman.toml" if layout == "inline" else f"nodes/{name}.toml")
+        with file.open("a") as stream:
+            stream.write(f'[{name}]\ntemplate = """\n{text}"""\n')
+
+
+def timed(folder):
+    """The best wall time and CPU time of three runs."""
+    runs = []
+    for _ in range(3):
+        wall, cpu = time.perf_counter(), sum(os.times()[2:4])
+        trueup(folder, "json")
+        runs.append((time.perf_counter() - wall, sum(os.times()[2:4]) - cpu))
+    return map(min, zip(*runs, strict=True))
+
+
+def scales(scratch, layout):
+    times = {}
+    for size in (100, 1000):
+        generate(folder := scratch / f"{layout}-{size}", size, layout)
+        times[size], cpu = timed(folder)
+        print(f"{layout:9}{size:5} nodes: {times[size]:.2f} s wall, {cpu:.2f} s CPU")
+    return times[1000] <= min(3, 12 * times[100])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkouts", type=Path)
+    parser.add_argument("keys", type=Path)
+    parser.add_argument("--no-speed", action="store_true")
+    args = parser.parse_args()
+    labels = json.loads((args.keys / "roles/labels.json").read_text())
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        for each in labels:
+            shutil.copytree(
+                args.keys / "roles" / each, scratch / each, copy_function=shutil.copyfile
+            )
+        reports = {each: audit(scratch / each) for each in labels}
+        results = [agreement(labels, reports)]
+        results += [patches_hold(each, scratch / each, reports[each]) for each in labels]
+        layouts = () if args.no_speed else ("files", "inline", "markdown")
+        results += [scales(scratch, layout) for layout in layouts]
+    print("Every target is met." if all(results) else "A target is missed.")
+    return int(not all(results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,119 @@
+"""An agent's file. There may be hundreds, so YAML is parsed only where a pattern can't tell."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from trueup.auditors.roles.places import CLAUDE_AGENTS, COPILOT_SUFFIXES, agent_folder
+from trueup.model import Source
+from trueup.text.front_matter import FrontMatter, body_start, read_front_matter
+from trueup.text.yaml import Node
+
+_PLAIN_NAME = re.compile(r"""^name:[ \t]+(["']?)(\w[\w .-]*?)\1[ \t]*\n(?![ \t])""", re.MULTILINE)
+_PLAIN_DESCRIPTION = re.compile(r"""^description:[ \t]+["']?\w{5}""", re.MULTILINE)
+_HAS_TARGETS = re.compile(r"""^["']?(?:handoffs|agents)["']?[ \t]*:""", re.MULTILINE)
+_SPAWN = re.compile(r"\b(?:Agent|Task)\(([^()]*)\)")
+_SPAWNED = re.compile(r"""[^\s,"'][^,"'\n]*(?<!\s)""")
+_DOCUMENTS = frozenset({"readme", "claude", "agents", "index", "changelog", "contributing"})
+
+
+@dataclass(frozen=True)
+class Target:
+    """Another agent, as a file names it."""
+
+    name: str
+    start: int
+    end: int
+    field: str
+    # Inside quotes or a longer text, where a new name needs no quotes of its own.
+    is_enclosed: bool
+
+
+@dataclass(frozen=True)
+class AgentFile:
+    source: Source
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @cached_property
+    def folder(self) -> str:
+        return agent_folder(self.path) or ""
+
+    @property
+    def is_claude(self) -> bool:
+        return self.folder.endswith(CLAUDE_AGENTS)
+
+    @cached_property
+    def stem(self) -> str:
+        name = posixpath.basename(self.path)
+        return next(name.removesuffix(s) for s in (*COPILOT_SUFFIXES, ".md") if name.endswith(s))
+
+    @property
+    def is_document(self) -> bool:
+        """A page about the agents, or a part that they share."""
+        return self.stem.lower() in _DOCUMENTS or self.stem.startswith("_")
+
+    @cached_property
+    def header(self) -> str:
+        return self.source.text[: body_start(self.source.text)]
+
+    @property
+    def body(self) -> str:
+        return self.source.text[len(self.header) :].strip()
+
+    @cached_property
+    def front_matter(self) -> FrontMatter | None:
+        return read_front_matter(self.source.text)
+
+    @cached_property
+    def declared_name(self) -> str:
+        if len(plain := _PLAIN_NAME.findall(self.header)) == 1:
+            return str(plain[0][1])
+        return self.front_matter.text("name") if self.front_matter and "name" in self.header else ""
+
+    @property
+    def name(self) -> str:
+        """What others call it. Copilot falls back on the file's name, and Claude Code doesn't."""
+        return self.declared_name or ("" if self.is_claude else self.stem)
+
+    @property
+    def has_description(self) -> bool:
+        if _PLAIN_DESCRIPTION.search(self.header):
+            return True
+        value = self.front_matter.fields.get("description") if self.front_matter else None
+        return bool(value and (value.text.strip() or value.items or value.pairs))
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        pattern = _SPAWN if self.is_claude else _HAS_TARGETS
+        if not pattern.search(self.header) or not self.front_matter:
+            return []
+        fields = self.front_matter.fields
+        if self.is_claude:
+            return list(self._spawned(fields["tools"])) if "tools" in fields else []
+        return list(_handed_to(fields))
+
+    def _spawned(self, tools: Node) -> Iterator[Target]:
+        # In the file's text, because a comma inside the parentheses splits a YAML flow list.
+        text = self.source.text
+        for call in _SPAWN.finditer(text, tools.start, tools.end):
+            if "#" not in text[text.rfind("\n", 0, call.start()) : call.start()]:
+                for name in _SPAWNED.finditer(text, *call.span(1)):
+                    yield Target(name[0], *name.span(), "tools", is_enclosed=True)
+
+
+def _handed_to(fields: dict[str, Node]) -> Iterator[Target]:
+    handoffs = fields["handoffs"].items if "handoffs" in fields else []
+    named = [("handoffs", handoff.get("agent")) for handoff in handoffs]
+    if agents := fields.get("agents"):
+        named += [("agents", item) for item in agents.items or [agents]]
+    for field, node in named:
+        if node and node.text.strip() and node.style in ("", '"', "'"):
+            margin = len(node.style)
+            yield Target(node.text, node.start + margin, node.end - margin, field, bool(margin))

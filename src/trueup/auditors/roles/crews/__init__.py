@@ -1,0 +1,1 @@
+"""CrewAI crews: `agents.yaml` and `tasks.yaml`, against the class that loads them."""

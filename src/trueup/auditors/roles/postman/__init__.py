@@ -1,0 +1,1 @@
+"""tmux-a2a-postman: loading a configuration as its daemon does, and the rules about it."""

@@ -1,0 +1,91 @@
+"""What the daemon makes of an edge, beside what its author meant."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import pairwise, product
+
+from trueup.auditors.roles.postman import mermaid
+from trueup.auditors.roles.postman.era import Era
+from trueup.auditors.roles.postman.layer import Named
+from trueup.model import Span
+
+# `a & b --- c & d` stands for every pair, so a long group would be squared.
+_MAX_GROUP = 20
+_NAME = re.compile(r"\w[\w.-]*")
+_LINK_TEXT = re.compile(r"\|[^|]*\||:::[\w,]+")
+_ANY_LINK = re.compile(r"<?[-=.~]{2,}+(?:>|[ox](?=\s))?|<->|->|<-|=>|\s-\s|[—–→↔<>]")
+_TEXT_ON_LINK = re.compile(r"\s(?:--|==|-\.)\s[^-=.]+(?=--[->]|==[=>]|\.-)")
+
+
+class Flaw(Enum):
+    REJECTED = auto()
+    DROPPED = auto()
+    JUNK = auto()
+
+
+@dataclass(frozen=True)
+class Edge:
+    text: str
+    span: Span
+    # The spelling of a link in this file and era.
+    link: str
+    # The chain as the daemon loads it, junk included.
+    chain: tuple[str, ...] = ()
+    flaw: Flaw | None = None
+    junk: tuple[str, ...] = ()
+    # For a flawed edge: the nodes that it names, and the pairs that it was meant to link.
+    named: tuple[str, ...] = ()
+    meant: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return list(pairwise(self.chain))
+
+    def span_of(self, name: str) -> Span:
+        span = self.span
+        found = re.search(rf"(?<![\w.])(?<!\w-){re.escape(name)}(?!-?\w)", self.text)
+        if not found or span.end_column - span.column != len(self.text):
+            return span
+        start, end = (span.column + offset for offset in found.span())
+        return replace(span, column=start, end_column=end)
+
+
+def read_edge(written: Named, era: Era, defined: Container[str]) -> Edge:
+    in_mermaid = written.span.path.endswith(".md")
+    link = "---" if in_mermaid or era is Era.MARKDOWN else "--"
+    edge = Edge(written.text, written.span, link)
+    chain = _mermaid_chain(edge.text) if in_mermaid else _toml_chain(edge.text, era)
+    junk = tuple(name for name in chain if name not in defined and not _NAME.fullmatch(name))
+    if chain and not junk:
+        return replace(edge, chain=chain)
+    flaw = Flaw.JUNK if chain else Flaw.DROPPED if in_mermaid else Flaw.REJECTED
+    groups = _meant_groups(_TEXT_ON_LINK.sub(" ", edge.text) if in_mermaid else edge.text)
+    meant = tuple(pair for left, right in pairwise(groups) for pair in product(left, right))
+    named = tuple(name for group in groups for name in group)
+    return replace(edge, chain=chain, flaw=flaw, junk=junk, named=named, meant=meant)
+
+
+def _mermaid_chain(text: str) -> tuple[str, ...]:
+    chain = tuple(map(mermaid.node_name, text.split("---")))
+    return chain if len(chain) > 1 and all(chain) else ()
+
+
+def _toml_chain(text: str, era: Era) -> tuple[str, ...]:
+    link = "---" if era is Era.MARKDOWN else "-->" if "-->" in text else "--"
+    chain = tuple(part.strip() for part in text.split(link))
+    if era is Era.MARKDOWN:
+        chain = tuple(filter(None, chain))
+    mixes_links = any("--" in name for name in chain)
+    has_stray_dash = era is Era.MARKDOWN and any(name.startswith("-") for name in chain)
+    return chain if len(chain) > 1 and all(chain) and not (mixes_links or has_stray_dash) else ()
+
+
+def _meant_groups(text: str) -> list[list[str]]:
+    parts = _ANY_LINK.split(_LINK_TEXT.sub(" ", mermaid.without_labels(text)))
+    groups = ([mermaid.node_name(each) for each in re.split("[&,]", part)] for part in parts)
+    names = ([name for name in group[:_MAX_GROUP] if _NAME.fullmatch(name)] for group in groups)
+    return list(filter(None, names))

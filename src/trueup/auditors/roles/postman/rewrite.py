@@ -1,0 +1,119 @@
+"""Rewording a sentence that describes an impossible hop, and as little else as can be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from trueup.auditors.roles.postman import wording
+from trueup.auditors.roles.postman.roles import Role
+from trueup.auditors.roles.prose.routes import Route, Way
+from trueup.auditors.roles.prose.sentences import Sentence, Token
+from trueup.auditors.roles.prose.signals import Use
+from trueup.auditors.roles.prose.words import WORDS
+from trueup.model import Edit
+
+# A stretch of the template, and its new text.
+Change = tuple[int, int, str]
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    edits: tuple[Edit, ...]
+    # The sentence as it reads afterwards.
+    result: str
+
+
+def redirect(role: Role, routes: Sequence[Route]) -> Iterator[Rewrite]:
+    """For each of a sentence's recipients that can't be reached, a neighbour that can."""
+    broken = {route.recipient for route in routes}
+    for route in routes:
+        token, group = route.recipient, route.group
+        sound = [each for each in group if each not in broken]
+        if token != (sound or group)[0]:
+            yield _rewrite(role, route.sentence, _dropped(role, token, group, (sound or group)[0]))
+        elif neighbour := _stand_in(role, route):
+            yield _rewrite(role, route.sentence, (token.start, token.end, neighbour))
+        else:
+            end = _clause_end(route.sentence, group[-1])
+            yield _rewrite(role, route.sentence, (route.opening, end, wording.SIT_OUT))
+
+
+def reword(role: Role, broken: Sequence[Route], routes: Sequence[Route]) -> Rewrite:
+    """Replace the clauses with impossible hops by a route from the reader."""
+    first = broken[0]
+    sentence, target = first.sentence, first.recipient.node
+    # The hops of a chain of arrows go together.
+    arrows = [route for route in routes if route.way is Way.ARROW]
+    doomed = [*broken, *arrows] if any(route.way is Way.ARROW for route in broken) else broken
+    start = min(route.opening for route in doomed)
+    end = _clause_end(sentence, max((route.recipient for route in doomed), key=lambda t: t.end))
+    template = role.node.template.passage.text
+    if template.count("(", start, end) > template.count(")", start, end):
+        end = template.find(")", end, sentence.tokens[-1].end) + 1 or end
+    sent = (s.token for s in role.own.signals if s.sentence is sentence and s.use is Use.SENT)
+    what = " or ".join(token.text for token in sent if start <= token.start < end) or "it"
+    kept = (r.recipient for r in routes if not r.sender and start <= r.recipient.start < end)
+    helper = next((token.node for token in kept if token.node in role.neighbours), None)
+    if first.sender and first.sender.start > first.recipient.start and helper:
+        # "to boss through lead" loses one of its two names.
+        start = first.recipient.start
+        text = f"{target} yourself" if target in role.neighbours else helper
+    elif target in role.neighbours:
+        also = f" and to {helper}" if helper not in (None, target) else ""
+        text = f"send {what} to {target} yourself{also}"
+    else:
+        text = (
+            f"send {what} to {helper or next(role.ways_to(target))}, and say whom it is meant for"
+        )
+    if start == sentence.tokens[0].start:
+        text = text[0].upper() + text[1:]
+    return _rewrite(role, sentence, (start, end, text))
+
+
+def strike(role: Role, route: Route) -> Rewrite:
+    """Replace an order to write to the daemon."""
+    end = _clause_end(route.sentence, route.recipient)
+    text = "postman needs no reply"
+    return _rewrite(role, route.sentence, (route.opening, end, text))
+
+
+def _stand_in(role: Role, route: Route) -> str | None:
+    absences = (each for each in role.own.absences if route.recipient.node in each.alternatives)
+    away = {name for absence in absences for name in absence.absent}
+    return next((name for name in role.ways_to(route.recipient.node) if name not in away), None)
+
+
+def _dropped(role: Role, token: Token, group: Sequence[Token], kept: Token) -> Change:
+    """Take a name out of a list, with the joiner on the side of the name that stays."""
+    place = group.index(token)
+    if token.start > kept.start:
+        return group[place - 1].end, token.end, ""
+    return token.start, group[place + 1].start, ""
+
+
+def _clause_end(sentence: Sentence, last: Token) -> int:
+    end = last.end
+    for token in sentence.tokens:
+        if token.start >= last.end:
+            if token.word in WORDS["breaks"] | WORDS["conditions"] | {",", "(", ")", "and"}:
+                break
+            end = token.end
+    return end
+
+
+def _rewrite(role: Role, sentence: Sentence, change: Change) -> Rewrite:
+    slot, (start, end, text) = role.node.template, change
+    old = slot.passage.text
+    # Markup around a name goes with it.
+    for mark in ("`", "**", '"'):
+        if old.count(mark, start, end) % 2:
+            if old.startswith(mark, end):
+                end += len(mark)
+            elif old.endswith(mark, 0, start):
+                start -= len(mark)
+    first, last = min(start, sentence.tokens[0].start), max(end, sentence.tokens[-1].end)
+    while old[last : last + 1] in tuple("`*.!?。"):
+        last += 1
+    result = " ".join((old[first:start] + text + old[end:last]).split())
+    return Rewrite((slot.replace(start, end, text),), result)

@@ -1,0 +1,127 @@
+"""A node that passed the triage gate: its template as read, beside its place in the graph."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from trueup.auditors.roles.postman.layer import DAEMON, Definition
+from trueup.auditors.roles.postman.team import Team
+from trueup.auditors.roles.prose.absences import Absence
+from trueup.auditors.roles.prose.reading import Reading, read_template
+from trueup.auditors.roles.prose.routes import Route, Way
+from trueup.auditors.roles.prose.sentences import Names
+from trueup.auditors.roles.prose.signals import Use
+
+_INCLUDE = re.compile(r"\$\(\s*(?:cat\s|<)")
+
+
+class Cast:
+    """The roles of one team."""
+
+    def __init__(self, team: Team) -> None:
+        self.team = team
+        meant = (name for edge in team.edges for name in edge.named)
+        junk = {name for edge in team.edges for name in edge.junk}
+        # A definition comes last, so that its spelling wins over an edge's.
+        self.names = Names(
+            [*meant, *(n for n in team.names if n not in junk), *team.definitions, DAEMON]
+        )
+        self.common = read_template(team.common_template, self.names)
+        self.roles = {node.name: Role(self, node) for node in team.audited}
+
+
+@dataclass(frozen=True)
+class Role:
+    cast: Cast
+    node: Definition
+
+    @property
+    def name(self) -> str:
+        return self.node.name
+
+    @property
+    def team(self) -> Team:
+        return self.cast.team
+
+    @property
+    def neighbours(self) -> Set[str]:
+        return self.team.graph.neighbours(self.name)
+
+    @cached_property
+    def own(self) -> Reading:
+        return read_template(self.node.template.passage.text, self.cast.names, self.name)
+
+    @cached_property
+    def common(self) -> Reading:
+        return self.cast.common if self.team.gets_common_template(self.node) else Reading()
+
+    @cached_property
+    def has_unread_text(self) -> bool:
+        """Whether the daemon pastes in a file, which may say what the template lacks."""
+        return bool(_INCLUDE.search(self.node.template.passage.text))
+
+    @cached_property
+    def recipients(self) -> list[str]:
+        """The nodes that it is told to write to. Of `common_template`, only neighbours count."""
+        own = [name for route in self.own.routes for name in self._addressees(route)]
+        shared = [name for route in self.common.routes for name in self._addressees(route)]
+        found = dict.fromkeys(own + [name for name in shared if name in self.neighbours])
+        return [name for name in found if name not in (self.name, DAEMON)]
+
+    def _addressees(self, route: Route) -> list[str]:
+        if route.sender:
+            return []
+        if route.recipient.node:
+            return [route.recipient.node]
+        family = self.cast.names.family(route.recipient.word)
+        return sorted(self.neighbours & family)
+
+    @property
+    def daemon_routes(self) -> list[Route]:
+        return [route for route in self.own.routes if _reaches_daemon(route)]
+
+    @property
+    def writes_to_daemon(self) -> bool:
+        return any(map(_reaches_daemon, self.own.routes + self.common.routes))
+
+    @cached_property
+    def signals_sent(self) -> list[str]:
+        signals = self.own.signals + self.common.signals
+        return list(dict.fromkeys(each.token.text for each in signals if each.use is Use.SENT))
+
+    @property
+    def has_fallback(self) -> bool:
+        return any(map(self._is_fallback, self.own.absences + self.common.absences))
+
+    def _is_fallback(self, absence: Absence) -> bool:
+        if absence.absent and self.neighbours.isdisjoint(absence.absent):
+            return False
+        if len(self.neighbours) == 1:
+            return absence.copes
+        return not self.neighbours.isdisjoint(absence.alternatives - absence.absent)
+
+    @cached_property
+    def ranked_neighbours(self) -> list[str]:
+        """Its neighbours, the likeliest recipient of its results first."""
+        team = self.team
+        named = {name: rank for rank, name in enumerate(self.recipients or self.own.mentions)}
+
+        def rank(name: str) -> tuple[bool, bool, int, int, str]:
+            distance = team.distances.get(name, len(team.names))
+            reach = len(team.graph.neighbours(name))
+            return name not in team.definitions, name not in named, distance, -reach, name
+
+        return sorted(self.neighbours, key=rank)
+
+    def ways_to(self, target: str | None) -> Iterator[str]:
+        """Its neighbours, starting with those that can pass a message on to `target`."""
+        onward = self.team.graph.neighbours(target or "")
+        yield from (name for name in self.ranked_neighbours if name in onward)
+        yield from self.ranked_neighbours
+
+
+def _reaches_daemon(route: Route) -> bool:
+    return route.recipient.node == DAEMON and route.way is Way.DIRECT and not route.sender

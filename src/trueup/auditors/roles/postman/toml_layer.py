@@ -1,0 +1,112 @@
+"""Reading `postman.toml` and `nodes/*.toml`."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from itertools import pairwise
+
+from trueup.auditors.roles.places import POSTMAN_TOML
+from trueup.auditors.roles.postman.layer import DAEMON, Damage, Definition, Layer, Named
+from trueup.auditors.roles.postman.slots import TomlSlot, field_of
+from trueup.model import Source, Span
+from trueup.text.toml import TomlError, Value, parse_toml
+
+_DEFAULTS = "node_defaults"
+_HEADER = re.compile(r"""^[ \t]*\[[ \t]*["']?([\w-]+)["']?[ \t]*\]?[ \t]*(?:#.*)?$""", re.MULTILINE)
+_NODE_TEXTS = ("template", "on_join", "role")
+_DAEMON_TEXTS = ("common_template", "ui_node")
+
+
+def read_toml_layer(source: Source) -> Layer:
+    layer = Layer(source.path)
+    is_main = posixpath.basename(source.path) == POSTMAN_TOML
+    try:
+        tables = parse_toml(source.text).fields
+    except TomlError as error:
+        tables, lost = _salvage(source)
+        if not is_main:
+            stem = posixpath.basename(source.path).removesuffix(".toml")
+            tables, lost = {}, [*tables, *lost] or [stem]
+        layer.hides_edges = is_main and DAEMON not in tables
+        span = _rest_of_line(source, error.offset)
+        layer.damages.append(Damage(span, f"it is not valid TOML: {error.cause}", tuple(lost)))
+    _read_tables(layer, source, tables, is_main)
+    return layer
+
+
+def _read_tables(layer: Layer, source: Source, tables: dict[str, Value], is_main: bool) -> None:
+    if strays := [name for name, value in tables.items() if value.kind != "table"]:
+        stem = posixpath.basename(source.path).removesuffix(".toml")
+        cause = f"`{strays[0]}` stands outside any table, such as `[{stem}]`"
+        layer.damages.append(Damage(source.span(*tables[strays[0]].key), cause, (stem,)))
+        layer.hides_edges |= is_main and "edges" in strays
+    for name, table in tables.items():
+        if name in strays:
+            continue
+        if name == DAEMON:
+            if is_main:
+                _read_daemon_table(layer, source, table)
+        elif name == _DEFAULTS:
+            layer.all_stand_alone = is_main and _stands_alone(table)
+        elif damage := _wrong_type(source, table, _NODE_TEXTS, name):
+            layer.damages.append(damage)
+        else:
+            slots = (TomlSlot.of(source, table, key) for key in ("template", "on_join"))
+            template, on_join = slots
+            span = source.span(*table.key)
+            layer.definitions.append(
+                Definition(name, span, template, on_join, _stands_alone(table))
+            )
+
+
+def _read_daemon_table(layer: Layer, source: Source, table: Value) -> None:
+    if damage := _wrong_type(source, table, _DAEMON_TEXTS, DAEMON):
+        layer.damages.append(damage)
+    else:
+        if common := field_of(table, "common_template"):
+            layer.common_template = common.text
+        if ui_node := field_of(table, "ui_node"):
+            layer.ui_node = _named(source, ui_node)
+    edges = field_of(table, "edges")
+    layer.edges_span = source.span(*(edges or table).key)
+    if edges and (edges.kind != "array" or any(item.kind != "string" for item in edges.items)):
+        layer.damages.append(Damage(layer.edges_span, "`edges` is not a list of strings"))
+        layer.hides_edges = True
+    elif edges:
+        layer.edges = [_named(source, item) for item in edges.items if item.text.strip()]
+
+
+def _named(source: Source, value: Value) -> Named:
+    stretch = value.passage.locate(0, len(value.text)) if value.text else (value.start, value.end)
+    return Named(value.text, source.span(*stretch))
+
+
+def _stands_alone(table: Value) -> bool:
+    flag = field_of(table, "materialize_template")
+    return bool(flag and flag.text == "true")
+
+
+def _wrong_type(source: Source, table: Value, keys: tuple[str, ...], name: str) -> Damage | None:
+    for key in keys:
+        if (value := field_of(table, key)) and value.kind != "string":
+            return Damage(source.span(*value.key), f"`{key}` of `{name}` is not a string", (name,))
+    return None
+
+
+def _salvage(source: Source) -> tuple[dict[str, Value], list[str]]:
+    """Of a broken file, the tables that are sound on their own, and the names of the others."""
+    headers = [(match.start(), match[1]) for match in _HEADER.finditer(source.text)]
+    tables: dict[str, Value] = {}
+    lost = []
+    for (start, name), (end, _) in pairwise([*headers, (len(source.text), "")]):
+        try:
+            tables |= parse_toml(source.text[start:end], start).fields
+        except TomlError:
+            lost.append(name)
+    return tables, lost
+
+
+def _rest_of_line(source: Source, offset: int) -> Span:
+    line = source.line_of(offset)
+    return source.span(offset, source.offset(line) + len(source.line(line)))

@@ -1,0 +1,168 @@
+"""What a template says to do when a node can't be reached."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from trueup.auditors.roles.prose import japanese
+from trueup.auditors.roles.prose.clauses import REACH, Words
+from trueup.auditors.roles.prose.routes import Route, Way
+from trueup.auditors.roles.prose.sentences import Kind, Sentence
+from trueup.auditors.roles.prose.words import VERBS, WORDS
+
+_NEGATIONS = WORDS["negators"] | {"no", "isn't", "aren't", "hasn't", "fails", "stops", "unable"}
+_NEGATIONS |= {"lacks", "omits", "without", "nobody", "didn't"}
+_LINKS = WORDS["copulas"] | WORDS["determiners"] | WORDS["adverbs"] | WORDS["modals"] | _NEGATIONS
+_LINKS |= {"seems", "appears", "goes", "stays", "remains", "becomes", "ever", "to", "longer", "in"}
+_LINKS |= {"currently", "temporarily", "node", "pane", "from", "of", "list", "happens", "on"}
+_OPENERS = frozenset({"if", "when", "whenever", "once", "on", "upon", "for"})
+
+
+@dataclass(frozen=True)
+class Absence:
+    sentence: Sentence
+    # Empty when the template doesn't say who.
+    absent: frozenset[str]
+    # Whom to write to meanwhile.
+    alternatives: frozenset[str]
+    # Whether it orders anything beyond waiting and writing.
+    copes: bool = False
+
+
+def read_absences(
+    words: Mapping[Sentence, Words], routes: Mapping[Sentence, list[Route]]
+) -> Iterator[Absence]:
+    sentences = list(words)
+    last_recipient: frozenset[str] = frozenset()
+    for number, sentence in enumerate(sentences):
+        own = _recipients(routes[sentence])
+        if (absent := _absent_nodes(sentence, words[sentence])) is not None:
+            scope = [sentence, *_consequences(sentence, sentences[number + 1 : number + REACH])]
+            yield Absence(
+                sentence,
+                absent or last_recipient,
+                _recipients([r for each in scope if not _repeats(each) for r in routes[each]]),
+                any(_copes(each, words[each]) for each in scope),
+            )
+        elif own and _names_a_fallback(sentence):
+            yield Absence(sentence, frozenset(), own - last_recipient or frozenset())
+        elif len(own) == 1:
+            last_recipient = own
+
+
+def _recipients(routes: Sequence[Route]) -> frozenset[str]:
+    own = (route for route in routes if not route.sender and route.way is not Way.ARROW)
+    return frozenset(route.recipient.node for route in own if route.recipient.node)
+
+
+def _absent_nodes(sentence: Sentence, words: Words) -> frozenset[str] | None:
+    """Who can't be reached, if the sentence is about that."""
+    if sentence.is_japanese and (place := japanese.absence_place(sentence)) is not None:
+        earlier = sentence.tokens[max(0, place - 4) : place][::-1]
+        if name := next((token.node for token in earlier if token.node), None):
+            return frozenset({name})
+        is_general = "talks_to_line" in sentence.words or "応答" in sentence.tokens[place].word
+        return frozenset() if is_general else None
+    has_else = not {"otherwise", "else"}.isdisjoint(sentence.words)
+    found = None
+    for place, token in enumerate(words.tokens):
+        is_denied = token.word in WORDS["present"] and (
+            any(words[place - step] in _NEGATIONS for step in (1, 2, 3, 4))
+            or (has_else and words.clauses[place].is_condition and token.word not in VERBS)
+        )
+        if (is_denied or token.word in WORDS["absent"]) and _is_supposed(sentence, words, place):
+            if named := _named_at(words, place):
+                return named
+            subject = words[words.skip(place - 1, -1, _LINKS - WORDS["contacts"])]
+            is_general = subject in WORDS["contacts"] or not subject
+            if is_general or (is_denied and token.word in WORDS["answers"]):
+                found = frozenset[str]() if subject or token.word != "missing" else found
+    return found
+
+
+def _is_supposed(sentence: Sentence, words: Words, place: int) -> bool:
+    """ "Boss is not reachable" is a fact about the graph, and "Do not reply" is an order."""
+    clause = words.clauses[place]
+    if clause.is_condition or sentence.kind in (Kind.HEADING, Kind.CELL) or words[0] == "should":
+        return True
+    is_order = words[clause.start] in ("do", "don't", "never") or clause.is_firm
+    is_label = any(word in WORDS["breaks"] or word in (":", ",") for word in words.ahead(place))
+    is_label |= words[place + 1] in WORDS["breaks"] or (not words[place + 1] and place < 3)
+    return not is_order and (is_label or words[place] == "absence" or words[place - 1] == "be")
+
+
+def _named_at(words: Words, place: int) -> frozenset[str]:
+    """The nodes just before "is absent", or just after "can't reach"."""
+    before = words.skip(place - 1, -1, _LINKS)
+    if words[before].endswith("'s") and words[place] == "absence":
+        return frozenset({words[before].removesuffix("'s")})
+    takes_object = words[place] not in WORDS["absent"] or words[place] == "absence"
+    after = words.skip(place + 1, 1, _LINKS | {"include", "contain", "show", "back"})
+    for start, step in ((before, -1), (after if takes_object else -1, 1)):
+        names: list[str] = []
+        while (token := words.node(start)) and token.node and len(names) < REACH:
+            names.append(token.node)
+            start += step * 2 if words[start + step] in ("or", "and", "/") else -start - 1
+        if names:
+            return frozenset(names)
+    return frozenset()
+
+
+def _consequences(condition: Sentence, following: Sequence[Sentence]) -> Iterator[Sentence]:
+    """The later sentences that still answer a condition."""
+    is_open = condition.kind is Kind.HEADING or condition.tokens[-1].word == ":"
+    # After "wait", a plain order is about something else.
+    is_settled = not is_open and _says_to_wait(condition)
+    members = {condition}
+    for sentence in following:
+        first = sentence.tokens[0].word
+        goes_on = not WORDS["continuations"].isdisjoint(sentence.words)
+        if sentence.kind is Kind.HEADING:
+            return
+        if condition.kind is Kind.HEADING or sentence.lead in members:
+            members.add(sentence)
+        elif first in _OPENERS and not goes_on:
+            return
+        elif (
+            goes_on
+            or (sentence.block == condition.block and not is_settled)
+            or (is_open and len(members) == 1 and condition.kind is Kind.PARAGRAPH)
+        ):
+            members.add(sentence)
+        if sentence in members:
+            yield sentence
+            is_settled |= _says_to_wait(sentence)
+
+
+def _says_to_wait(sentence: Sentence) -> bool:
+    words = sentence.words
+    return any(
+        word in WORDS["waiting"] and words[place - 1] not in WORDS["negators"]
+        for place, word in enumerate(words)
+    )
+
+
+def _repeats(sentence: Sentence) -> bool:
+    """ "Send worker a reminder" goes to the silent node, whether or not the condition names it."""
+    words = set(sentence.words)
+    moves_on = words & WORDS["continuations"] or any(token.node for token in sentence.tokens[:3])
+    return bool(words & WORDS["send-again"]) and not moves_on
+
+
+def _names_a_fallback(sentence: Sentence) -> bool:
+    """For "Fall back to lead" and "Backup recipient: lead", which need no condition."""
+    words = sentence.words
+    falls_back = "fall" in words and "back" in words
+    is_label = words[0] in WORDS["fallbacks"] or words[1:2] == ["fallback"]
+    is_role = any(word in WORDS["fallbacks"] for word in words[-2:]) and "as" in words
+    return (falls_back or is_label or is_role) and not {"if", "when"} & set(words)
+
+
+def _copes(sentence: Sentence, words: Words) -> bool:
+    return japanese.copes(sentence) or any(
+        token.word in WORDS["coping"]
+        and not (clause.is_negated or clause.is_condition)
+        and words[place + 1] != "waiting"
+        for place, (token, clause) in enumerate(zip(words.tokens, words.clauses, strict=True))
+    )

@@ -1,0 +1,202 @@
+"""Following an English sentence from left to right: who does what, and is it negated?"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from trueup.auditors.roles.prose.sentences import CLOSE_QUOTE, OPEN_QUOTE, Token
+from trueup.auditors.roles.prose.words import VERBS, WORDS, Form
+
+# How far a look ahead or behind goes, which keeps an endless sentence linear.
+REACH = 12
+_BEFORE_COMMAND = WORDS["modals"] | WORDS["joiners"] | {"you", "to", ""}
+_BEFORE_NEW_VERB = WORDS["joiners"] | WORDS["modals"] | {"to", "who", "which", "that", "by"}
+_IN_CONDITION = (
+    WORDS["determiners"] | WORDS["modals"] | WORDS["conditions"] | WORDS["negators"]
+) | {"you", "to", "no", "and", "or", "they", "we"}
+
+
+class Clause(NamedTuple):
+    """What holds at one token."""
+
+    # The place of its first token.
+    start: int = 0
+    # The base form and place of the verb that moves a message.
+    verb: str = ""
+    verb_place: int = -1
+    # The node that the verb is said of. None stands for the template's reader.
+    subject: Token | None = None
+    # The verb gives an order, or says plainly what its subject does.
+    is_firm: bool = False
+    is_negated: bool = False
+    is_condition: bool = False
+    # A quotation, or a stretch that an earlier "not" may still govern.
+    is_doubtful: bool = False
+
+
+class Words:
+    """A sentence's tokens, safe to read past either end, each with its clause."""
+
+    def __init__(self, tokens: list[Token], *, negated: bool = False) -> None:
+        self.tokens = tokens
+        self._words = [token.word for token in tokens]
+        self.clauses: list[Clause] = []
+        clause, outer = Clause(is_negated=negated), []
+        for place, word in enumerate(self._words):
+            if word in ("(", OPEN_QUOTE):
+                outer.append(clause)
+                # An aside may explain a prohibition, or say what to do instead.
+                clause = Clause(place + 1, is_doubtful=word == OPEN_QUOTE or clause.is_negated)
+            elif word in (")", CLOSE_QUOTE):
+                clause = outer.pop() if outer else clause
+            elif word in _TURNS:
+                clause = self._turn(clause, place)
+            elif word in VERBS and not tokens[place].node:
+                clause = self._verb(clause, place)
+            self.clauses.append(clause)
+
+    def __getitem__(self, place: int) -> str:
+        return self._words[place] if 0 <= place < len(self._words) else ""
+
+    def node(self, place: int) -> Token | None:
+        return self.tokens[place] if self[place] and self.tokens[place].node else None
+
+    def skip(self, place: int, step: int, words: frozenset[str]) -> int:
+        """The first place from here on, in this direction, that holds none of these words."""
+        for _ in range(REACH):
+            if self[place] not in words or self.node(place):
+                break
+            place += step
+        return place
+
+    def ahead(self, place: int) -> list[str]:
+        """The next words, up to the end of the clause."""
+        found = self._words[place + 1 : place + 1 + REACH]
+        ends = (count for count, word in enumerate(found) if word in WORDS["breaks"])
+        return found[: next(ends, REACH)]
+
+    def _turn(self, clause: Clause, place: int) -> Clause:
+        word, following = self[place], self[place + 1]
+        fresh = Clause(place + 1, is_doubtful=clause.is_doubtful and self._is_quoted(place))
+        if (word, following) in (("instead", "of"), ("rather", "than")):
+            return clause._replace(is_negated=True)
+        if word in ("but", "except", "other") and self.node(self._after_exception(place)):
+            return clause._replace(is_negated=not clause.is_negated)
+        if word in WORDS["breaks"]:
+            return fresh
+        if word in WORDS["conditions"]:
+            return fresh._replace(is_condition=True)
+        if word == ":":
+            return self._colon(clause, place) or fresh
+        if word in (",", "and"):
+            return self._comma(clause, place) or fresh
+        if word == "without" and following in VERBS:
+            return Clause(place + 1, is_negated=not clause.is_negated)
+        if word == "no" and any(self[place + step] in VERBS for step in (1, 2)):
+            return clause._replace(is_negated=True)
+        if word in WORDS["negators"] and not self._negates_nothing(place):
+            return clause._replace(is_negated=True)
+        return clause
+
+    def _is_quoted(self, place: int) -> bool:
+        return CLOSE_QUOTE in self._words[place : place + REACH]
+
+    def _after_exception(self, place: int) -> int:
+        return self.skip(place + 1, 1, WORDS["determiners"] | {"than", "for", "to"})
+
+    def _negates_nothing(self, place: int) -> bool:
+        following = self[place + 1]
+        is_signal = bool(following) and self.tokens[place + 1].text in WORDS["completions"]
+        return following in WORDS["negated-away"] or (self[place] == "not" and is_signal)
+
+    def _colon(self, clause: Clause, place: int) -> Clause | None:
+        """The clause goes on into a list of names, a prohibition's content or a signal's text."""
+        before = self[place - 1]
+        if clause.is_condition:
+            return None
+        if before in WORDS["prohibitions"] and not self.tokens[place - 1].text.isupper():
+            return Clause(place + 1, is_negated=True)
+        if before in WORDS["negators"]:
+            return Clause(place + 1, is_negated=True)
+        is_signal = bool(clause.verb) and self.tokens[place - 1].text.isupper()
+        return clause if is_signal or (clause.verb and self.node(place + 1)) else None
+
+    def _comma(self, clause: Clause, place: int) -> Clause | None:
+        is_comma = self[place] == ","
+        if clause.is_condition:
+            in_list = (
+                self.node(place - 1) and self.node(place + 1) and "or" in self.ahead(place)[:4]
+            )
+            return None if is_comma and not in_list else clause
+        following = self.skip(place + 1, 1, WORDS["adverbs"] - WORDS["negators"])
+        if not clause.is_negated or not (self[following] in VERBS or self[following] == "use"):
+            return clause
+        rest = self.ahead(place)
+        if not is_comma:
+            return Clause(place + 1, is_doubtful=True)
+        # "Don't plan, delegate or report" is one prohibition; "Don't plan, report" is not.
+        is_series = any(
+            word in ("or", "nor") and self[place + count + 2] in VERBS
+            for count, word in enumerate(rest)
+        )
+        return clause if is_series else None
+
+    def _verb(self, clause: Clause, place: int) -> Clause:
+        verb, form = VERBS[self[place]]
+        back = self.skip(place - 1, -1, WORDS["adverbs"])
+        while self[back].endswith("ly") and self[back] not in VERBS and back > place - REACH:
+            back = self.skip(back - 1, -1, WORDS["adverbs"])
+        before = self[back] if back >= clause.start else ""
+        subject = self._subject(clause, place, back)
+        if clause.verb and not subject and before not in _BEFORE_NEW_VERB:
+            return clause  # A noun, as in "send your reply".
+        is_order = form is Form.BASE and not (subject or clause.verb)
+        if clause.is_condition and is_order and before and before not in _IN_CONDITION:
+            clause, before = Clause(place), ""  # "If blocked notify boss."
+        if form is Form.THIRD_PERSON and before in WORDS["joiners"]:
+            subject = subject or clause.subject
+        is_firm = {
+            Form.BASE: bool(subject) or before in _BEFORE_COMMAND or verb == "go",
+            Form.THIRD_PERSON: bool(subject) or verb == "go",
+            Form.GERUND: before == "by",
+            Form.PAST: before == "be" and self[back - 1] != "will",
+        }[form]
+        return clause._replace(verb=verb, verb_place=place, subject=subject, is_firm=is_firm)
+
+    def _subject(self, clause: Clause, place: int, back: int) -> Token | None:
+        """The node that the verb at `place` is said of. `back` is the word before that verb."""
+        form = VERBS[self[place]][1]
+        if form in (Form.GERUND, Form.PAST):
+            return None
+        near = back
+        if self[near] == "to":  # "Ask lead to forward it", but not "Send it to lead to report".
+            return self.node(near - 1) if self[near - 2] != "to" else None
+        near -= self[near] in WORDS["modals"]
+        if self[near] in ("who", "which", "that"):
+            return self.node(self.skip(near - 1, -1, frozenset(",(")))
+        if subject := self.node(near):
+            opens = self.skip(near - 1, -1, WORDS["determiners"]) < clause.start
+            is_noun = self[place] in WORDS["also-nouns"] or (form is Form.BASE and near == back)
+            is_let = self[near - 1] in ("let", "have", "and") and not clause.verb
+            return subject if opens or is_let or not is_noun else None
+        # "critic reviews the plan and sends it", "boss approves, then sends it".
+        if form is Form.THIRD_PERSON and (self[back] in WORDS["joiners"] or back < clause.start):
+            return clause.subject or self._topic(place)
+        return None
+
+    def _topic(self, place: int) -> Token | None:
+        """The first node that this step of a sequence names."""
+        topic = None
+        for earlier in range(place - 1, place - REACH, -1):
+            if self[earlier] == ";" or self[earlier] in WORDS["arrows"]:
+                break
+            topic = self.node(earlier) or topic
+        return topic
+
+
+_TURNS = (
+    WORDS["breaks"]
+    | WORDS["conditions"]
+    | WORDS["negators"]
+    | {":", ",", "and", "without", "no", "rather", "except", "other"}
+)

@@ -1,0 +1,42 @@
+"""Everything that the checks need to know of one template."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from trueup.auditors.roles.prose import japanese
+from trueup.auditors.roles.prose.absences import Absence, read_absences
+from trueup.auditors.roles.prose.routes import Route, read_routes, words_of
+from trueup.auditors.roles.prose.sentences import Names, Sentence, split_sentences
+from trueup.auditors.roles.prose.signals import Signal, read_signals
+
+
+@dataclass(frozen=True)
+class Reading:
+    routes: list[Route] = field(default_factory=list)
+    absences: list[Absence] = field(default_factory=list)
+    signals: list[Signal] = field(default_factory=list)
+    # The nodes that it names for whatever reason, in the order of their first mention.
+    mentions: list[str] = field(default_factory=list)
+
+
+def read_template(text: str, names: Names, reader: str | None = None) -> Reading:
+    """`reader` is the node that gets the template, and may be named in the third person."""
+    words = {sentence: words_of(sentence) for sentence in split_sentences(text, names)}
+    routes: dict[Sentence, list[Route]] = {}
+    for sentence, each in words.items():
+        found = read_routes(sentence, each, names)
+        if sentence.is_japanese:
+            found += japanese.read_routes(sentence)
+        routes[sentence] = [
+            replace(route, sender=None) if route.sender and route.sender.node == reader else route
+            for route in found
+        ]
+    tokens = (token for sentence in words for token in sentence.tokens)
+    mentions = (token.node or names.owner(token.word) for token in tokens)
+    return Reading(
+        [route for found in routes.values() for route in found],
+        list(read_absences(words, routes)),
+        [s for sentence, each in words.items() for s in read_signals(sentence, each, reader)],
+        list(dict.fromkeys(filter(None, mentions))),
+    )

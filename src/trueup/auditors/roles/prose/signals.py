@@ -1,0 +1,127 @@
+"""Machine-readable words, such as DONE, that a template sends or waits for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from trueup.auditors.roles.prose import japanese
+from trueup.auditors.roles.prose.clauses import REACH, Words
+from trueup.auditors.roles.prose.sentences import OPEN_QUOTE, Kind, Sentence, Token
+from trueup.auditors.roles.prose.words import VERBS, WORDS
+
+_SHAPE = re.compile(r"[A-Z]{2,}(?:[-_][A-Z0-9]+)*")
+_BEFORE_SIGNAL = WORDS["determiners"] | WORDS["joiners"] | {":", OPEN_QUOTE, "with", "not"}
+_BEFORE_SIGNAL |= {"exactly", "literal", "single", "line", "token", "keyword", "status", "for"}
+
+
+class Use(Enum):
+    SENT = auto()
+    AWAITED = auto()
+
+
+@dataclass(frozen=True)
+class Signal:
+    sentence: Sentence
+    token: Token
+    use: Use
+    # For one that is awaited, the node that it is expected from.
+    origin: str | None = None
+
+
+def read_signals(sentence: Sentence, words: Words, reader: str | None) -> Iterator[Signal]:
+    if sentence.kind is Kind.HEADING:
+        return
+    for place in range(len(words.tokens) - len(sentence.tokens), len(words.tokens)):
+        token = words.tokens[place]
+        if token.node or not _SHAPE.fullmatch(token.text) or not _is_signal(sentence, words, place):
+            continue
+        clause, origin = words.clauses[place], _origin(words, place)
+        origin = None if origin == reader else origin
+        if _is_awaited(words, place, origin) or (
+            sentence.is_japanese and japanese.awaits(sentence, place)
+        ):
+            if not clause.is_negated:
+                yield Signal(sentence, token, Use.AWAITED, origin)
+        elif not origin and _is_own(words, place):
+            yield Signal(sentence, token, Use.SENT)
+
+
+def _is_signal(sentence: Sentence, words: Words, place: int) -> bool:
+    text = words.tokens[place].text
+    if text in WORDS["not-signals"] or text.startswith(("HEARTBEAT", "ACK")):
+        return False
+    before = words.skip(place - 1, -1, _BEFORE_SIGNAL)
+    is_introduced = words[before] in VERBS or words[before] in WORDS["emit"] | WORDS["awaiting"]
+    if _is_shouted(words, place) and not is_introduced:
+        return False
+    if text in WORDS["completions"] or not WORDS["completions"].isdisjoint(text.split("_")):
+        # "PASS the plan on" is a verb in capitals.
+        return is_introduced or words[place + 1] not in WORDS["determiners"] | {"it", "only"}
+    if words[place] in VERBS or len(text) < 4 or not (is_introduced or words.node(before)):
+        return False
+    return (
+        text.endswith("ED") or "_" in text or not WORDS["finishing"].isdisjoint(_near(words, place))
+    )
+
+
+def _near(words: Words, place: int) -> list[str]:
+    return [words[each] for each in range(place - REACH, place + REACH)]
+
+
+def _is_shouted(words: Words, place: int) -> bool:
+    """For "GET IT DONE", where the capitals are emphasis."""
+    before = words.tokens[place - 1].text if place else ""
+    return before.isupper() and before.lower() in {"it", "be", "is", "are", "must", "to", "get"}
+
+
+def _origin(words: Words, place: int) -> str | None:
+    """The other node that the signal is said to come from."""
+    clause = words.clauses[place]
+    if clause.subject:
+        return clause.subject.node
+    for step, word in enumerate(words.ahead(place)[:6], 1):
+        if word == "from":
+            named = words.node(words.skip(place + step + 1, 1, WORDS["determiners"]))
+            return named.node if named else None
+        if word == "to" or word in WORDS["conditions"]:
+            break
+    before = place - 1 - (words[place - 1] in ("says", "signals", "with", "for"))
+    if words[before].endswith("'s") and words[before] != "it's":
+        return words[before].removesuffix("'s")
+    if words[before] == "から":
+        before -= 1
+    named = words.node(before)
+    is_recipient = words[before - 1] == "to" or (before - 1 == clause.verb_place >= 0)
+    return named.node if named and not is_recipient else None
+
+
+def _is_awaited(words: Words, place: int, origin: str | None) -> bool:
+    clause = words.clauses[place]
+    if clause.is_condition and origin:
+        return True
+    for back in range(place - 1, max(clause.start - 2, place - REACH), -1):
+        word = words[back]
+        if word in WORDS["awaiting"]:
+            # "On success, DONE" says when to send it; "On DONE" waits for it.
+            is_adjacent = words.skip(place - 1, -1, _BEFORE_SIGNAL) == back
+            return (
+                is_adjacent or word not in ("on", "upon", "until") or _follows_signal(words, place)
+            )
+        is_own_verb = back == clause.verb_place and not clause.subject
+        if is_own_verb or word in WORDS["emit"]:
+            return False
+    return False
+
+
+def _follows_signal(words: Words, place: int) -> bool:
+    return words[place - 1] in ("or", "/") and words.tokens[place - 2].text.isupper()
+
+
+def _is_own(words: Words, place: int) -> bool:
+    clause = words.clauses[place]
+    if clause.is_negated:  # "Never send DONE before the tests pass" still says what to send.
+        return not {"until", "unless", "before", "without"}.isdisjoint(words.ahead(place))
+    return not clause.is_condition or bool(clause.verb) or words[place - 1].endswith("ing")

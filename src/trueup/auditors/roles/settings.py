@@ -1,0 +1,10 @@
+"""The `[roles]` table of the configuration."""
+
+from typing import Literal
+
+from trueup.auditors.table import Table
+
+
+class Settings(Table):
+    era: Literal["pong", "post-pong", "markdown"] | None = None
+    """The era of tmux-a2a-postman that you run. By default it is inferred from the files."""

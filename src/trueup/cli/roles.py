@@ -1,0 +1,51 @@
+"""`trueup roles`."""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from trueup.cli import common
+from trueup.engine.run import run as run_audit
+from trueup.model import TrueupError
+
+ERAS = ("pong", "post-pong", "markdown")
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "directory", nargs="?", metavar="DIR", help="audit only the roles in and below this folder"
+    )
+    parser.add_argument(
+        "--era", choices=ERAS, help="the generation of tmux-a2a-postman (default: inferred)"
+    )
+    common.add_change_flags(parser)
+    common.add_shared_flags(parser)
+
+
+def run(args: Namespace) -> int:
+    from trueup.report.roles import render
+
+    if args.directory is not None:
+        args.folder = _folder_of(os.path.join(args.folder, args.directory), args.directory)
+    target = common.target_of(args)
+    folder = None if args.directory is None else target.repo.relative(os.path.realpath(args.folder))
+    options = {"era": args.era, "folder": folder}
+    request = common.request_of(args, auditors=("roles",), own_command=True, options=options)
+    report = run_audit(target, request)
+    if args.directory is not None:
+        if not (report.data["configs"] or report.data["agent_sets"]):
+            raise TrueupError(
+                f"{args.directory} holds no role configuration; name a folder with postman.toml, "
+                "postman.md, .claude/agents, .github/agents or a CrewAI crew"
+            )
+        where = f"{args.directory}, in {report.scope}" if target.change else args.directory
+        report = replace(report, scope=where)
+    return common.finish(report, args, text=render)
+
+
+def _folder_of(path: str, as_typed: str) -> str:
+    if not os.path.exists(path):
+        raise TrueupError(f"{as_typed}: no such folder; name the folder of a role configuration")
+    return path if os.path.isdir(path) else os.path.dirname(path) or "."
