@@ -37,6 +37,6 @@ OVEN = {
 }
 
 
-def trace_of(files, **settings):
+def trace_of(files, /, **settings):
     encoded = {path: dedent(text).encode() for path, text in files.items()}
     return Trace(MemoryTree(encoded), settings)

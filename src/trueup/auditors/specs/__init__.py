@@ -32,6 +32,7 @@ def has_work(context: Context) -> bool:
         context.options.get("overview")
         or (is_configured and any(map(layout.is_markdown, change.paths)))
         or _any_cites(tree, change.touched)
+        or any(_sets_options(tree, path) for path in change.touched)
         or _any_cites(change.base, change.modified | change.removed)
         or any(_concerns(tree, path, change) for path in landmarks if layout.is_index(path))
     )
@@ -45,6 +46,11 @@ def _any_cites(tree: Tree, paths: Collection[str]) -> bool:
         source and layout.WORD in source.raw and re.search(r"@spec\W{1,80}[A-Z]\w*-", source.raw)
         for source in sources
     )
+
+
+def _sets_options(tree: Tree, path: str) -> bool:
+    source = tree.try_read(path) if path.endswith(("CLAUDE.md", "AGENTS.md")) else None
+    return source is not None and "lid experimental" in source.raw.lower()
 
 
 def _concerns(tree: Tree, index: str, change: Change) -> bool:

@@ -7,24 +7,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from trueup.auditors.specs.ids import ID, ID_END, parts_of
+from trueup.auditors.specs.layout import WORD
 
-_NUMBER = r"\d{1,30}[a-z]?(?![\w-])"
-_FIRST = re.compile(rf"(?:[ \t]*+[:(\[]|[ \t])[ \t]*+[`*]{{0,2}}(?P<id>{ID}){ID_END}")
-_ASIDE = r"[`*]{0,2}(?:[ \t]*+\((?:[^()\n]|\([^()\n]*\)){0,300}+\))?"
+_NUMBER = r"-?[0-9]{1,30}[a-z]?(?![\w-])"
 _WRAP = r"[ \t]*+\n[ \t]*+(?:[#*;%]++|/{2,3}+!?|--)?[ \t]*+"
+_ASIDE = r"[`*]{0,2}(?:[ \t]*+\((?:[^()\n]|\([^()\n]*+\)){0,300}+\))?"
 _COMMA = r"[ \t]*+(?:,[ \t]*+and\b|[,;/&+]|and\b)"
+_FIRST = re.compile(rf"(?:[ \t]*+[:(\[]|{_WRAP}|[ \t])[ \t]*+[`*]{{0,2}}(?P<id>{ID}){ID_END}")
 _NEXT = re.compile(rf"{_ASIDE}(?:{_COMMA}(?:{_WRAP})?|[ \t])[ \t]*+`?(?P<id>{ID}){ID_END}")
 # Without a comma before it, a further line has to hold nothing but IDs.
 _NEXT_LINE = re.compile(
     rf"{_ASIDE}{_WRAP}(?P<id>{ID})(?=(?:[ \t,]++{ID})*+[ \t,]*+(?:\*/)?$)", re.MULTILINE
 )
-_SHORT = re.compile(rf"(?:(?P<sure>/|,[ \t]*+(?=-))|,[ \t]*+)-?(?P<number>{_NUMBER})")
+_SHORT = re.compile(rf"(?:(?P<slash>/)|,[ \t]*+)(?P<number>{_NUMBER})")
 _THROUGH = re.compile(
-    rf"(?:[ \t]++(?:through|thru|to)(?:{_WRAP}|[ \t]++)|[ \t]*+(?:\.{{2,3}}|…)[ \t]*+|–)"
-    rf"(?:(?P<id>{ID}){ID_END}|-?(?P<number>{_NUMBER}))"
+    rf"(?:[ \t]++(?i:through|thru|to)(?:{_WRAP}|[ \t]++)|[ \t]*+(?:\.{{2,3}}|…)[ \t]*+|–)"
+    rf"(?:(?P<id>{ID}){ID_END}|(?P<number>{_NUMBER}))"
 )
+# What stands before an annotation that is only quoted, or given as an example.
 _SAMPLE = re.compile(
-    r"(?:\be\.g\.|\bexample|\bsuch as|\blike)[:,]?[ \t#/*]*$|[`'\"][ #/*-]*$", re.I
+    r"(?:\be\.g\.|\bexample|\bsuch as|\blike)[:,]?[ \t#/*]*$"
+    r"""|\S[ (][`'"](?:(?:#|//|--|/\*+) ?)?$""",
+    re.IGNORECASE,
 )
 
 
@@ -41,21 +45,24 @@ class Mention:
     tentative: bool = False
 
 
-def mentions_after(text: str, start: int, end: int) -> Iterator[Mention]:
+def mentions_after(text: str, start: int) -> Iterator[Mention]:
     """The IDs after the `@spec` at `start`. The list stops at the first thing that is no ID."""
     lead = text[max(0, start - 40) : start].rpartition("\n")[2]
-    is_sample = bool(_SAMPLE.search(lead)) and not lead.endswith(('"""', "'''", '""" ', "''' "))
-    match = _FIRST.match(text, start + len("@spec"), end)
+    is_sample = bool(_SAMPLE.search(lead))
+    match = _FIRST.match(text, start + len(WORD))
     previous = ""
     while match:
-        group = "id" if match.re is not _SHORT else "number"
-        name = match["id"] if group == "id" else parts_of(previous).series + match["number"]
-        tentative = is_sample or (match.re is _SHORT and not match["sure"])
-        position, last = match.end(group), None
-        if through := _THROUGH.match(text, position, end):
-            last = through["id"] or parts_of(name).series + through["number"]
-            position = through.end()
-        yield Mention(name, match.start(group), position, last, tentative)
+        is_short = match.re is _SHORT
+        name = _in_series_of(previous, match["number"]) if is_short else match["id"]
+        first, end = match.span("number" if is_short else "id")
+        last = None
+        if through := _THROUGH.match(text, end):
+            last, end = through["id"] or _in_series_of(name, through["number"]), through.end()
+        yield Mention(name, first, end, last, is_sample or (is_short and not match["slash"]))
         previous = last or name
-        further = (pattern.match(text, position, end) for pattern in (_NEXT, _SHORT, _NEXT_LINE))
+        further = (pattern.match(text, end) for pattern in (_NEXT, _SHORT, _NEXT_LINE))
         match = next(filter(None, further), None)
+
+
+def _in_series_of(name: str, number: str) -> str:
+    return parts_of(name).series + number.lstrip("-")

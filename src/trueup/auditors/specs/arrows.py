@@ -38,7 +38,7 @@ def read_overlay(tree: Tree, root: str) -> Overlay:
     try:
         source = tree.read(index)
     except UnreadableError as error:
-        return replace(overlay, flaws=(Flaw(Span(index), index, error.cause),))
+        return replace(overlay, flaws=(Flaw(Span(index), index, error.cause, fatal=True),))
     reader = _Reader(tree, root, source)
     segments = reader.segments()
     return replace(overlay, segments=segments, flaws=tuple(reader.flaws))
@@ -55,7 +55,7 @@ class _Reader:
         try:
             top = parse_yaml(self.source.text)
         except YamlError as error:
-            self._flaw(error.offset, f"it is not valid YAML: {error.cause}")
+            self._flaw(error.offset, f"it is not valid YAML: {error.cause}", fatal=True)
             return ()
         arrows = top and (top.get("arrows") or top.get("segments"))
         if not arrows:
@@ -70,9 +70,9 @@ class _Reader:
             for name, node, parent in entries
         )
 
-    def _flaw(self, offset: int, cause: str) -> None:
+    def _flaw(self, offset: int, cause: str, *, fatal: bool = False) -> None:
         line = self.source.line_of(min(offset, len(self.source.text.rstrip())))
-        self.flaws.append(Flaw(self.source.line_span(line), self.source.path, cause))
+        self.flaws.append(Flaw(self.source.line_span(line), self.source.path, cause, fatal))
 
     def _entries(self, arrows: Node, parent: str | None) -> Iterator[tuple[str, Node, str | None]]:
         if arrows.kind == "scalar" and arrows.text not in _NULLS:
@@ -120,21 +120,25 @@ class _Reader:
 
     def _reference(self, field: str, value: Node) -> Reference | None:
         match = _PATH.match(value.text)
-        if not match or match[1] == "N/A":
+        if not match or match[1].upper() == "N/A" or "<" in match[1]:
             return None
         written = match[1]
         folders = [self.root, join(self.root, layout.ARROWS), join(self.root, "docs"), ""]
         if field == "detail" or written.startswith("../"):
             folders.insert(0, folders[1])
         relative = written.replace("\\", "/").lstrip("/")
-        candidates = tuple(dict.fromkeys(join(folder, relative) for folder in folders))
-        inside = (path for path in candidates if not path.startswith(".."))
+        spellings = {join(folder, relative): folder for folder in folders}
+        inside = {path: folder for path, folder in spellings.items() if not path.startswith("..")}
         found = next(filter(self.tree.exists, inside), None)
+        # What lies outside the repository, or is ignored in it, can't be checked.
+        is_outside = not inside or (field in _CODE and written.startswith("../"))
+        if found is None and (is_outside or self.tree.is_ignored(next(iter(inside)))):
+            return None
+        meant = inside if found is None else {found: inside[found]}
         start = self.source.text.find(written, value.start, value.end)
         edges = (start, start + len(written)) if start >= 0 else (value.start, value.end)
-        return Reference(
-            self.source.span(*edges), field, written, (found,) if found else candidates
-        )
+        span = self.source.span(*edges)
+        return Reference(span, field, written, tuple(meant), tuple(meant.values()), field in _CODE)
 
     def _markdown_at(self, pattern: str) -> list[str]:
         """The Markdown files that a file's name, a folder's or a wildcard stands for."""

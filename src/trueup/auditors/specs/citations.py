@@ -5,17 +5,20 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from trueup.auditors.specs.annotations import Mention, mentions_after
 from trueup.auditors.specs.comments import comments_in
 from trueup.auditors.specs.indentation import IndentedFile
-from trueup.auditors.specs.model import Region
+from trueup.auditors.specs.model import Placement, Region
 from trueup.auditors.specs.regions import ParsedFile
 from trueup.model import Source
 from trueup.text.syntax import grammar_of
 
 _WORD = re.compile(r"(?<![\w@])@spec\b")
+
+# The IDs after each `@spec`, by its offset.
+Lists = dict[int, tuple[Mention, ...]]
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,10 @@ class Annotation:
 
 
 def annotations_in(source: Source) -> list[Annotation]:
-    text = source.text
     lists = {
         match.start(): mentions
-        for match in _WORD.finditer(text)
-        if (mentions := tuple(mentions_after(text, match.start(), len(text))))
+        for match in _WORD.finditer(source.text)
+        if (mentions := tuple(mentions_after(source.text, match.start())))
     }
     if not lists:
         return []
@@ -41,19 +43,22 @@ def annotations_in(source: Source) -> list[Annotation]:
     return list(_by_grammar(source, grammar, lists) if grammar else _by_indentation(source, lists))
 
 
-def _by_grammar(
-    source: Source, grammar: str, lists: dict[int, tuple[Mention, ...]]
-) -> Iterator[Annotation]:
+def _by_grammar(source: Source, grammar: str, lists: Lists) -> Iterator[Annotation]:
     parsed = ParsedFile(source, grammar)
-    done = byte = 0
+    done = byte = reach = 0
+    latest: Annotation | None = None
     for offset, mentions in lists.items():
         byte += len(source.text[done:offset].encode("utf-8", "replace"))
         done = offset
-        if comment := parsed.comment_at(byte):
-            yield Annotation(mentions, parsed.region(comment), parsed.is_test(comment))
+        if latest and byte < reach:
+            yield replace(latest, mentions=mentions)
+        elif remark := parsed.remark_at(byte):
+            yield (latest := Annotation(mentions, parsed.region(remark), parsed.is_test(remark)))
+            is_stackable = latest.region.placement is not Placement.TRAILING
+            reach = parsed.stack_end(remark) if is_stackable else remark.end_byte
 
 
-def _by_indentation(source: Source, lists: dict[int, tuple[Mention, ...]]) -> Iterator[Annotation]:
+def _by_indentation(source: Source, lists: Lists) -> Iterator[Annotation]:
     comments = comments_in(source.path, source.text)
     indented = IndentedFile(source, comments)
     for offset, mentions in lists.items():

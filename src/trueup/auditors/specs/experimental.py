@@ -13,7 +13,8 @@ from trueup.repo.tree import Tree, join
 FILES = ("CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md")
 
 _SECTION = re.compile(
-    r"^ {0,3}#{1,6}[ \t]+LID[ \t]+Experimental\b.*?(?=^#{1,2}[ \t]|\Z)", re.M | re.S | re.I
+    r"^ {0,3}#{1,6}[ \t]+LID[ \t]+Experimental\b(?:```.*?```|(?!^#{1,2}[ \t]).)*+",
+    re.M | re.S | re.I,
 )
 _SETTING = re.compile(
     r"^(?P<indent>[ \t]*)(?:[-*][ \t]+)?[`*]*(?P<key>[\w-]+)[`*]*[ \t]*:[*]*"

@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-# Two to five segments, the last of which is a number with or without letters around it.
-ID = r"[A-Z][A-Z0-9_]{0,39}(?:-[A-Z0-9_]{1,40}){0,3}-[A-Z]{0,3}\d{1,30}[A-Za-z]?(?:\.\d{1,3})?"
+# Two to five segments, one of which is a number: `R-1.2`, `OVEN-UI-007b`, `OVEN-009-MANUAL`.
+ID = (
+    r"(?!(?:\w{1,40}+-){5}\w)[A-Z][A-Z0-9_]{0,39}+(?:-[A-Z0-9_]{1,40}+){0,3}"
+    r"-[A-Z]{0,3}[0-9]{1,30}+(?:[a-z]?\.[0-9]{1,3}){0,3}+[A-Za-z]?(?:-[A-Z][A-Z0-9]{0,39}+){0,3}+"
+)
 ID_END = r"(?![A-Za-z0-9]|-\w)"
 ANY_ID = re.compile(rf"(?<![\w-]){ID}{ID_END}")
-_PARTS = re.compile(r"(.*-[A-Z]*)(\d+)(.*)")
+_PARTS = re.compile(r"(.*(?:-[A-Z]{0,3}|\.))([0-9]+)([A-Za-z]?(?:-.*)?)")
 
 
 class Parts(NamedTuple):

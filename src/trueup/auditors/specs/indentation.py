@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from trueup.auditors.specs.layout import WORD
@@ -11,13 +12,13 @@ from trueup.model import Source
 
 _DECLARATION = re.compile(
     r"\s*+(?:[@\w()]++\s++){0,5}?(?:func|function|fn|fun|defp?|sub|proc|init|class|struct|enum|actor"
-    r"|extension|protocol|interface|module|defmodule|test|it|describe|var body)\b"
+    r"|extension|protocol|interface|module|defmodule|test|[Ii]t|[Dd]escribe|Context)\b"
     r"|\s*+(?!(?:if|for|while|switch|else|catch|do|return|guard)\b)[\w:<>*&~ \[\],-]++\([^;]*$"
 )
 _TYPE = re.compile(r"[^(]*\b(?:class|struct|enum|actor|extension|protocol|interface|defmodule)\b")
 _PREAMBLE = re.compile(
     r"\s*(?:(?:@testable |@_exported )?import\b|#\s*(?:include|import|pragma|ifndef)\b|set -|---$"
-    r"|(?:package|using|use|require|library|part)\b|<\?xml|<!DOCTYPE|<script\b)"
+    r"|(?:package|using|use|require|library|part)\b|<\?xml|<!DOCTYPE|\[CmdletBinding|param\(|<script\b)"
 )
 _ATTRIBUTE = re.compile(
     r"\s*(?:@(?!test )[\w.]+(?:\(.*\))?|@(?:spec|impl) .*|\[.*\]|template\b.*)$"
@@ -36,20 +37,25 @@ class IndentedFile:
             done = end
         # The file without its comments.
         self.code = [line.rstrip() for line in "".join([*pieces, source.text[done:]]).split("\n")]
-        rows = (row for row, line in enumerate(self.code) if line and not _PREAMBLE.match(line))
+        self.code_rows = [row for row, line in enumerate(self.code) if line]
+        self.blank_rows = [row for row, line in enumerate(source.lines) if not line.strip()]
+        rows = (row for row in self.code_rows if not _PREAMBLE.match(self.code[row]))
         self.first_code = next(rows, len(self.code))
+        self._block_ends: dict[int, int] = {}
 
     def region(self, comment: tuple[int, int]) -> Region:
         placement, first, last = self._cover(*(self.source.line_of(at) - 1 for at in comment))
+        if placement is Placement.HEADER:
+            return Region.whole_file(self.source, None)
         return Region(self.source.path, first + 1, last + 1, placement, None)
 
     def _cover(self, row: int, end_row: int) -> tuple[Placement, int, int]:
         if self.code[row]:
             return Placement.TRAILING, row, self._block_end(row)
         target = self._next_code(end_row)
-        attached = target is not None and all(map(str.strip, self.source.lines[end_row:target]))
+        attached = target is not None and not self._has_blank(end_row, target)
         if row < self.first_code and not (attached and target == self.first_code):
-            return Placement.HEADER, 0, self.source.line_of(len(self.source.text.rstrip())) - 1
+            return Placement.HEADER, row, row
         depth = _indent(self.source.lines[row])
         if target is not None and _indent(self.code[target]) < depth:
             target = None
@@ -66,10 +72,15 @@ class IndentedFile:
         return Placement.BODY, target, self._paragraph_end(item)
 
     def _next_code(self, row: int) -> int | None:
-        return next((each for each in range(row + 1, len(self.code)) if self.code[each]), None)
+        place = bisect_right(self.code_rows, row)
+        return self.code_rows[place] if place < len(self.code_rows) else None
 
     def _previous_code(self, row: int) -> int | None:
-        return next((each for each in range(row - 1, -1, -1) if self.code[each]), None)
+        place = bisect_left(self.code_rows, row)
+        return self.code_rows[place - 1] if place else None
+
+    def _has_blank(self, first: int, last: int) -> bool:
+        return bisect_left(self.blank_rows, last) > bisect_right(self.blank_rows, first)
 
     def _past_attributes(self, row: int) -> int:
         while _ATTRIBUTE.match(self.code[row]) and (following := self._next_code(row)):
@@ -93,20 +104,21 @@ class IndentedFile:
 
     def _block_end(self, row: int) -> int:
         """The last of the deeper lines under this one, with the bracket that closes them."""
-        depth, last = _indent(self.code[row]), row
+        depth, last = _indent(self.code[row]), self._block_ends.get(row, row)
         while (following := self._next_code(last)) is not None:
             line = self.code[following]
             if _indent(line) < depth or (_indent(line) == depth and not _CLOSING.match(line)):
                 break
             last = following
+        self._block_ends[row] = last
         return last
 
     def _paragraph_end(self, row: int) -> int:
         """Statements at one depth, up to a blank line, a declaration or another citation."""
         last = self._block_end(row)
         while (following := self._next_code(last)) is not None:
-            between = self.source.lines[last + 1 : following]
-            if any(WORD in line or not line.strip() for line in between):
+            between = (self.source.lines[each] for each in range(last + 1, following))
+            if self._has_blank(last, following) or any(WORD in line for line in between):
                 break
             if _indent(self.code[following]) != _indent(self.code[row]):
                 break

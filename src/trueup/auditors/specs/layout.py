@@ -12,8 +12,7 @@ INDEX_NAMES = ("index.yaml", "index.yml")
 _DOCS = re.compile(r"(?:^|/)docs/(intent|specs|ears|arrows)/", re.IGNORECASE)
 _SPEC_NAME = re.compile(r"(?:^|[/._-])specs\.(?:md|markdown)$", re.IGNORECASE)
 _SKIPPED = re.compile(
-    r"(?:^|/)(?:docs/arrows/(?:_?experiments|_map-codebase)|node_modules)/"
-    r"|(?:^|/)docs/(?:[^/]+/)*(?:_?experiments|_map-codebase)/"
+    r"(?:^|/)(?:docs/arrows/experiments|_experiments|_map-codebase|node_modules)/"
 )
 # Prose and data hold samples of citations, but cite nothing.
 _NOT_CODE = re.compile(

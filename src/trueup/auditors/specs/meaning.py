@@ -5,10 +5,14 @@ from __future__ import annotations
 import re
 
 SHALL = re.compile(r"\b(?:shall|must)\b", re.IGNORECASE)
+# Any design note says "must"; only requirements say "shall".
+STRICT_SHALL = re.compile(r"\bshall\b", re.IGNORECASE)
 
-_DATE = r"\b20\d\d-\d\d-\d\d\b"
-_PLACE = r"\w\.[A-Za-z]{1,6}`?:L?\d+"
+_DATE = r"(?<!\d)20\d\d-\d\d-\d\d(?!\d)"
+# A file and a line, as opposed to a host and a port.
+_PLACE = r"\w\.(?!(?:com|org|net|io|dev|local)\b)[A-Za-z]{1,6}`?:L?\d+"
 _EVIDENCE = re.compile(rf"{_DATE}|{_PLACE}")
+_PLACES_ASIDE = re.compile(rf" \((?:`?[\w./-]{{0,200}}{_PLACE}[\d–-]*+`?(?:, )?)++\)")
 _LABELS = (
     r"notes?|status|tests?|tested|verified|verification|implemented|implementation|evidence|source"
     r"|code|see|refs?|rationale|added|updated|deferred|fixed|todo|trace|lld|files?"
@@ -22,9 +26,9 @@ _TRAILING_NOTE = re.compile(
     r"(?:<!--.*-->|(?P<mark>[*_]{1,2})[(\[].*[)\]]\.?(?P=mark)\.?)\Z", re.DOTALL
 )
 _NOTE_START = re.compile(r"(?<=\s)(?:<!--|[*_]{0,2}[(\[]|[—–]\s|--?\s|[*_`])|(?<=\.\s)(?=[A-Z])")
-_BRACKETED = re.compile(r"[(\[](?:[^()]|\([^()]*\))*[)\]](?P<stop>\.?)\Z")
+_BRACKETED = re.compile(r"[(\[](?:[^()]|\([^()]*\))*[)\]]\.?\Z")
 _LABELLED = re.compile(rf"(?:[—–-]+\s+)?[*_(\[]*(?:{_LABELS})\b", re.IGNORECASE)
-_ONLY_EVIDENCE = re.compile(rf"(?:[—–-]+\s+)?(?:[*_`]?(?:{_DATE}|\S*{_PLACE}\S*)[*_`,;. ]*)+\Z")
+_ONLY_EVIDENCE = re.compile(rf"(?:[—–-]+\s+)?(?:(?=\S*?(?:{_DATE}|{_PLACE}))\S++\s*+)++\Z")
 # Notes are looked for this far from the end, which bounds the work on a long body.
 _REACH = 1000
 
@@ -41,15 +45,19 @@ def meaning_of(body: str) -> tuple[str, int]:
         offset += len(line) + 1
     text = "\n".join(kept).rstrip()
     whole = len(text)
-    while (start := _note_start(text)) is not None:
+    while whole - len(text) < _REACH and (start := _note_start(text)) is not None:
         text = text[:start].rstrip()
-    return " ".join(text.split()), max(0, end - (whole - len(text)))
+    length = max(0, end - (whole - len(text)))
+    # The sentence's full stop may have stood after the note.
+    stop = "." if len(text) < whole and text[-1].isalnum() and kept[-1].rstrip()[-1] == "." else ""
+    return " ".join(_PLACES_ASIDE.sub("", text).split()) + stop, length
 
 
 def _note_start(text: str) -> int | None:
     for match in _NOTE_START.finditer(text, max(1, len(text) - _REACH)):
         head, tail = text[: match.start()].rstrip(), text[match.start() :]
-        if head and _is_note(tail, after_sentence=head.endswith(".")):
+        is_outside = head.count("(") <= head.count(")") and not head.endswith(("e.g.", "i.e."))
+        if head and is_outside and _is_note(tail, after_sentence=head.endswith(".")):
             return match.start()
     return None
 
@@ -60,6 +68,15 @@ def _is_note(tail: str, *, after_sentence: bool) -> bool:
     if SHALL.search(tail) or not _EVIDENCE.search(tail):
         return False
     if _BRACKETED.match(tail):
-        return after_sentence or bool(re.search(_PLACE, tail) or _LABELLED.match(tail))
+        is_plain = re.search(_PLACE, tail) or _ONLY_EVIDENCE.match(tail[1:].rstrip(".")[:-1])
+        return after_sentence or bool(is_plain or _LABELLED.match(tail))
     is_set_off = after_sentence or tail[0] in "—–-"
     return is_set_off and bool(_LABELLED.match(tail) or _ONLY_EVIDENCE.match(tail))
+
+
+def similarity(one: str, other: str) -> float:
+    """From 0 to 1: how many of their words two texts share, in order."""
+    from difflib import SequenceMatcher
+
+    first, second = (re.findall(r"\w+", text[:2000].lower()) for text in (one, other))
+    return SequenceMatcher(None, first, second, autojunk=False).ratio()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from trueup.model import Span
+from trueup.model import Source, Span
 
 # A project's root and an ID. Nested projects may use the same IDs.
 Key = tuple[str, str]
@@ -70,6 +70,11 @@ class Region:
     # A grammar of `text.syntax`. None means that indentation stood in for one.
     grammar: str | None
 
+    @classmethod
+    def whole_file(cls, source: Source, grammar: str | None) -> Region:
+        last = source.line_of(len(source.text.rstrip()))
+        return cls(source.path, 1, last, Placement.HEADER, grammar)
+
 
 @dataclass(frozen=True)
 class Citation:
@@ -80,7 +85,8 @@ class Citation:
     region: Region
     # The root of the project that defines the ID, or else of the one that holds the file.
     root: str = ""
-    in_range: bool = False
+    # For an ID that a range takes in, the range's first and last ID.
+    bounds: tuple[str, str] | None = None
 
     @property
     def path(self) -> str:
@@ -101,6 +107,9 @@ class Reference:
     written: str
     # From the repository's root: the one that exists, or else each that could be meant.
     candidates: tuple[str, ...]
+    # For each candidate, the folder that it is spelled from.
+    folders: tuple[str, ...]
+    is_code: bool
 
 
 @dataclass(frozen=True)
@@ -125,6 +134,8 @@ class Flaw:
     span: Span
     subject: str
     cause: str
+    # Nothing of the file could be read.
+    fatal: bool = False
 
 
 @dataclass(frozen=True)

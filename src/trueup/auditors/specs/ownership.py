@@ -10,8 +10,9 @@ from trueup.auditors.specs.ids import ANY_ID
 from trueup.auditors.specs.model import Overlay, Requirement, Segment
 from trueup.repo.tree import Tree, join
 
-_MARKDOWN_PATH = re.compile(r"(?<![\w./-])[\w./-]+\.md\b")
+_MARKDOWN_PATH = re.compile(r"(?<![\w./-])[\w./-]{1,400}\.md\b")
 _REFERENCES = re.compile(r"^(#+) *References\b.*?(?=^\1 |\Z)", re.MULTILINE | re.DOTALL | re.I)
+_ID_OR_WILDCARD = re.compile(rf"{ANY_ID.pattern}|(?<![\w-])(?:[A-Z0-9]++-)++\*")
 # The claims on a spec file, strongest first.
 _BY_INDEX, _BY_REFERENCES, _BY_DESIGN, _BY_MENTION = range(4)
 
@@ -23,7 +24,9 @@ class Owners:
         self._by_name: dict[str, list[str]] = {}
         for path in spec_files:
             self._by_name.setdefault(posixpath.basename(path), []).append(path)
-        self._ids: dict[str, set[str]] = {}
+        # The IDs and wildcards in each segment's references, and in its whole document.
+        self._listed: dict[str, set[str]] = {}
+        self._mentioned: dict[str, set[str]] = {}
         self._claims: dict[str, dict[int, list[str]]] = {}
         # Without an index that can be read, the documents still say what they own.
         segments = overlay.segments or [
@@ -41,14 +44,19 @@ class Owners:
         if not claims:
             return None
         names = claims[min(claims)]
-        return next((name for name in names if requirement.id in self._ids[name]), names[0])
+        segments = requirement.id.split("-")
+        spellings = {"-".join([*segments[:count], "*"]) for count in range(1, len(segments))}
+        spellings.add(requirement.id)
+        naming = (n for ids in (self._listed, self._mentioned) for n in names if ids[n] & spellings)
+        return next(naming, names[0])
 
     def _claims_of(self, segment: Segment) -> Iterator[tuple[int, str]]:
         source = self._tree.try_read(segment.document) if segment.document else None
         text = source.text if source else ""
         section = _REFERENCES.search(text)
         references = section[0] if section else ""
-        self._ids[segment.name] = set(ANY_ID.findall(text))
+        self._listed[segment.name] = set(_ID_OR_WILDCARD.findall(references))
+        self._mentioned[segment.name] = set(_ID_OR_WILDCARD.findall(text))
         folder = posixpath.dirname(segment.document or "")
         yield from ((_BY_INDEX, path) for path in segment.spec_files)
         yield from ((_BY_REFERENCES, path) for path in self._named_in(references, folder))

@@ -10,8 +10,8 @@ from functools import cached_property
 from trueup.auditors.specs.arrows import read_overlay
 from trueup.auditors.specs.experimental import Experimental, read_experimental
 from trueup.auditors.specs.ids import Parts, family_of, parts_of
-from trueup.auditors.specs.meaning import SHALL
-from trueup.auditors.specs.model import Flaw, Overlay, Requirement, Status
+from trueup.auditors.specs.meaning import SHALL, STRICT_SHALL, similarity
+from trueup.auditors.specs.model import Flaw, Overlay, Requirement
 from trueup.auditors.specs.ownership import Owners
 from trueup.auditors.specs.requirements import read_spec_file
 from trueup.model import UnreadableError
@@ -41,6 +41,10 @@ class Project:
     @cached_property
     def families(self) -> frozenset[str]:
         return frozenset(map(family_of, self.by_id))
+
+    @cached_property
+    def duplicates(self) -> frozenset[str]:
+        return frozenset(each.id for each in self.requirements if self.by_id[each.id] is not each)
 
     def lookup(self, name: str) -> Requirement | None:
         """The requirement with this ID or alias."""
@@ -77,17 +81,21 @@ class Project:
 
 
 def _without_echoes(found: list[Requirement]) -> list[Requirement]:
-    """Drop the rows of summary tables, which repeat an ID that is defined in earnest elsewhere."""
-
-    def weight(each: Requirement) -> int:
-        if each.status is not Status.UNMARKED and not each.verbatim.lstrip().startswith("|"):
-            return 2
-        return int(bool(SHALL.search(each.text)))
-
+    """Drop the lines of summaries, which repeat an ID that is defined in earnest elsewhere."""
     best: dict[str, Requirement] = {}
     for each in found:
-        if each.id not in best or weight(each) > weight(best[each.id]):
+        if each.id not in best or _weight(each) > _weight(best[each.id]):
             best[each.id] = each
-    return [
-        each for each in found if each is best[each.id] or 0 < weight(each) == weight(best[each.id])
-    ]
+    return [each for each in found if each is best[each.id] or _is_rival(each, best[each.id])]
+
+
+def _weight(requirement: Requirement) -> int:
+    if requirement.marker_span and not requirement.verbatim.lstrip().startswith("|"):
+        return 2
+    return int(bool(SHALL.search(requirement.text)))
+
+
+def _is_rival(one: Requirement, best: Requirement) -> bool:
+    if _weight(one) in (0, _weight(best)):
+        return _weight(one) > 0
+    return similarity(one.text, best.text) < 0.8 and bool(STRICT_SHALL.search(one.text))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from trueup.auditors.specs.model import Requirement
+from trueup.auditors.specs.survey import Survey
 from trueup.auditors.specs.touched import essence
 from trueup.auditors.specs.trace import Trace
 from trueup.model import Problem, Severity, Source, Span, rule
@@ -67,14 +68,17 @@ def records_in(trace: Trace) -> Iterator[tuple[str, Source]]:
 
 
 @rule("specs/stale-record", Severity.MINOR)
-def stale_record(trace: Trace) -> Iterator[Problem]:
+def stale_record(survey: Survey) -> Iterator[Problem]:
     """A differential audit's record is older than its requirement or the cited code.
 
     The verdict is about a text or code that is no longer there. Run the audit again, or delete
     the record.
     """
+    trace = survey.trace
     for root, source in records_in(trace):
         span, recorded = read_stamp(source) or (None, None)
+        if span and not recorded:
+            survey.context.note(f"`{source.path}` was not checked: a newer trueup wrote it.")
         if not span or not recorded:
             continue
         name = source.path.rpartition("/")[2].removesuffix(".md")

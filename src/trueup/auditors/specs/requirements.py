@@ -3,30 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from trueup.auditors.specs.ids import ANY_ID, ID, ID_END
-from trueup.auditors.specs.meaning import SHALL, meaning_of
+from trueup.auditors.specs.meaning import SHALL, STRICT_SHALL, meaning_of
 from trueup.auditors.specs.model import Flaw, Requirement, Status
 from trueup.model import Source
 
 _BULLET = r"[ \t>]*+(?P<bullet>(?:[-*+•]|\d{1,9}[.)])(?:[ \t]++|(?=\[)))?"
 _MARKER = r"(?:[`*]{0,2}\\?\[(?P<marker>[^\[\]\n]{0,12}?)\\?\](?!\()[`*]{0,2}[ \t]*+)"
 _NAME = rf"(?P<opening>[*`~\[]{{0,4}}|_{{1,2}})(?P<id>{ID}){ID_END}"
-_ENTRY = re.compile(rf"{_BULLET}{_MARKER}??{_NAME}")
-_ITEM = re.compile(rf"{_BULLET}{_MARKER}?")
-_AFTER_ID = re.compile(
-    r"(?:\]\([^)\n]*\))?[:.]?[*_`~\]]{0,4}(?:[ \t]*+(?P<aside>[*_]?\([^()\n]{1,200}\)[*_]{0,2}))?"
-    r"[ \t]*+(?:(?:[:—–]|-{1,2}(?=\s))(?:\*\*(?=\s))?[ \t]*+)?"
+_AFTER_NAME = (
+    r"(?:\]\([^)\n]*+\))?[*_`~\]]{0,4}+(?:[ \t]*+(?P<aside>[*_]?\([^()\n]{1,200}+\)[*_]{0,2}))?"
+    r"[ \t]*+(?:(?P<separator>[:—–]|[.-]-?(?=[\s*]))(?:\*\*(?=\s|$))?[ \t]*+)?"
 )
+_ENTRY = re.compile(rf"{_BULLET}{_MARKER}??{_NAME}{_AFTER_NAME}")
+_ITEM = re.compile(rf"{_BULLET}{_MARKER}?")
 _CELL = re.compile(r"(?:\\.|`[^`\n]*`|[^|\\\n])+")
 _CELL_ID = re.compile(rf"\s*{_MARKER}??{_NAME}[*_`~\]]*\s*")
 _CELL_MARKER = re.compile(rf"\s*{_MARKER}\s*")
 _BREAK = re.compile(r"[ \t]*(?:#{1,6}(?:\s|$)|[-*_=]{3,}[ \t]*$)")
 _FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})")
-_ID_LIKE = re.compile(r"[*_`]*([A-Za-z][A-Za-z0-9]*(?:[-_–‑][A-Za-z0-9]+)+)")
-_STATUSES = {"x": Status.DONE, "": Status.OPEN, "d": Status.DEFERRED}
+# A botched marker or a row's number may stand before it.
+_ID_LIKE = re.compile(
+    r"[^A-Za-z]{0,16}?(?:[xXD][^A-Za-z]{1,8}?)?"
+    r"(?P<word>[A-Za-z][A-Za-z0-9]*+(?:[-_–‑][A-Za-z0-9]*+)++|[A-Z]{2,}+ ?[0-9]++)"
+    r"(?P<set_off>\*\*|:| [—–] )?"
+)
+_BOTCHED_MARKER = re.compile(r"[\[(][ xXD]|[xXD][\])]")
+_MARKERS = {"x": Status.DONE, "": Status.OPEN, "d": Status.DEFERRED}
+_STATUS_CELLS = {
+    **dict.fromkeys(("done", "implemented", "✅"), Status.DONE),
+    **dict.fromkeys(("open", "gap", "todo"), Status.OPEN),
+    "deferred": Status.DEFERRED,
+}
 
 
 @dataclass(frozen=True)
@@ -36,52 +46,60 @@ class SpecFile:
 
 
 def read_spec_file(source: Source) -> SpecFile:
-    lines = list(_visible_lines(source.lines))
+    lines = _visible_lines(source.lines)
     found = SpecFile([], [])
+    # The last line of the latest entry.
     covered = 0
     for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
+        requirement, inside = None, number <= covered
         if line.lstrip().startswith("|"):
             requirement = _row(source, number, line)
-        elif (entry := _ENTRY.match(line)) and (entry["bullet"] or number > covered):
-            last = _last_line(lines, number)
-            if requirement := _item(source, number, last, entry):
-                covered = last
-        else:
-            requirement = None
+        elif entry := _entry(line, inside=inside):
+            covered = _last_line(lines, number)
+            requirement = _item(source, number, covered, entry)
+        elif not line:
+            continue
         if requirement:
             found.requirements.append(requirement)
-        elif flaw := _flaw(source, number, line, inside=number <= covered):
+            if not requirement.text:
+                found.flaws.append(Flaw(requirement.span, requirement.id, "it has no text"))
+        elif flaw := _flaw(source, number, line, inside=inside):
             found.flaws.append(flaw)
     return found
 
 
-def _visible_lines(lines: list[str]) -> Iterator[str]:
-    """Each line, with those of code blocks and HTML comments left blank."""
-    closer = ""
-    for line in lines:
+def _visible_lines(lines: list[str]) -> list[str]:
+    """The lines, with those of code blocks and HTML comments left blank."""
+    visible, closer, opened = [], "", 0
+    for number, line in enumerate(lines):
+        is_hidden = bool(closer)
         if closer:
-            if "-->" in line if closer == "-->" else line.strip(" \t>").startswith(closer):
-                closer = ""
-            yield ""
+            is_last = "-->" in line if closer == "-->" else line.strip(" \t>").startswith(closer)
+            closer = "" if is_last else closer
         elif fence := _FENCE.match(line):
-            closer = fence[1]
-            yield ""
+            is_hidden, closer, opened = True, fence[1], number
         elif line.lstrip().startswith("<!--"):
-            closer = "" if "-->" in line else "-->"
-            yield ""
-        else:
-            yield line
+            is_hidden, closer, opened = True, "" if "-->" in line else "-->", number
+        visible.append("" if is_hidden else line.replace("\N{NO-BREAK SPACE}", " "))
+    # A block that is never closed is a slip, which must not hide the rest of the file.
+    return visible[: opened + 1] + lines[opened + 1 :] if closer else visible
 
 
 def _indent(line: str) -> int:
     return len(line[: len(line) - len(line.lstrip())].expandtabs(4))
 
 
-def _starts_entry(line: str) -> bool:
+def _entry(line: str, *, inside: bool) -> re.Match[str] | None:
+    """Without a marker, a definition has to differ from a sentence that starts with an ID."""
     entry = _ENTRY.match(line)
-    return bool(entry and (entry["marker"] is not None or (entry["bullet"] and SHALL.search(line))))
+    if not entry or entry["marker"] is not None:
+        return entry
+    rest = line[entry.end() :]
+    is_set_off = bool(entry["separator"]) and not rest[:1].islower()
+    if SHALL.search(rest):
+        is_sentence = is_set_off or (entry["opening"] == "**" and rest[:1].isupper())
+        return entry if is_sentence and (entry["bullet"] or not inside) else None
+    return entry if is_set_off and entry["bullet"] and not inside else None
 
 
 def _last_line(lines: list[str], first: int) -> int:
@@ -91,12 +109,12 @@ def _last_line(lines: list[str], first: int) -> int:
         line = lines[number - 1]
         if not line.strip():
             continue
-        if _BREAK.match(line) or _starts_entry(line):
+        if _BREAK.match(line) or _entry(line, inside=True):
             break
         if _indent(line) <= indent:
             item = _ITEM.match(line)
             is_block = (item and item["bullet"]) or line.lstrip().startswith(("|", "**"))
-            if number > last + 1 or is_block or (_ENTRY.match(line) and SHALL.search(line)):
+            if number > last + 1 or is_block or _entry(line, inside=False):
                 break
         last = number
     return last
@@ -105,18 +123,14 @@ def _last_line(lines: list[str], first: int) -> int:
 def _status(marker: str | None) -> Status:
     if marker is None:
         return Status.UNMARKED
-    return _STATUSES.get(marker.strip().lower(), Status.OTHER)
+    return _MARKERS.get(marker.strip().lower(), Status.OTHER)
 
 
-def _item(source: Source, first: int, last: int, entry: re.Match[str]) -> Requirement | None:
+def _item(source: Source, first: int, last: int, entry: re.Match[str]) -> Requirement:
     origin, end = source.offset(first), source.offset(last) + len(source.line(last))
-    after = _AFTER_ID.match(entry.string, entry.end())
-    assert after  # Every part of the pattern is optional.
-    start = origin + after.end()
+    start = origin + entry.end()
     text, length = meaning_of(source.text[start:end])
-    if entry["marker"] is None and not _stands_alone(entry, after, text):
-        return None
-    aside = after["aside"] or ""
+    aside = entry["aside"] or ""
     marked = entry["marker"] is not None
     return Requirement(
         id=entry["id"],
@@ -130,12 +144,6 @@ def _item(source: Source, first: int, last: int, entry: re.Match[str]) -> Requir
     )
 
 
-def _stands_alone(entry: re.Match[str], after: re.Match[str], text: str) -> bool:
-    """Without a marker, tell a definition from a sentence that happens to start with an ID."""
-    is_set_off = entry["opening"] == "**" or bool(after[0].strip(" \t*_`]"))
-    return is_set_off and bool(SHALL.search(text)) and not text[:1].islower()
-
-
 def _row(source: Source, number: int, line: str) -> Requirement | None:
     cells = list(_CELL.finditer(line, line.index("|")))
     markers = [match for cell in cells if (match := _CELL_MARKER.fullmatch(line, *cell.span()))]
@@ -143,16 +151,19 @@ def _row(source: Source, number: int, line: str) -> Requirement | None:
     name = _CELL_ID.fullmatch(line, *cells[0].span()) if len(cells) > 1 else None
     if not name:
         return None
-    body = max(cells[1:], key=lambda cell: (bool(SHALL.search(cell[0])), len(cell[0].strip())))
-    if len(body[0].split()) < 3:
+    body = max(
+        cells[1:], key=lambda cell: (bool(SHALL.search(cell[0])), min(len(cell[0].split()), 4))
+    )
+    if len(body[0].split()) < 2:
         return None
     marked = next((each for each in (name, *markers) if each["marker"] is not None), None)
+    worded = (_STATUS_CELLS.get(cell[0].strip(" *`").lower()) for cell in cells)
     origin = source.offset(number)
     start = origin + body.end() - len(body[0].lstrip())
     text, length = meaning_of(body[0].strip())
     return Requirement(
         id=name["id"],
-        status=_status(marked["marker"] if marked else None),
+        status=_status(marked["marker"]) if marked else next(filter(None, worded), Status.UNMARKED),
         text=text.replace("\\|", "|"),
         verbatim=line,
         span=source.span(origin + name.start("id"), origin + name.end("id")),
@@ -164,13 +175,18 @@ def _row(source: Source, number: int, line: str) -> Requirement | None:
 def _flaw(source: Source, number: int, line: str, *, inside: bool) -> Flaw | None:
     """A line that looks like a requirement, though no ID could be read from it."""
     item = _ITEM.match(line)
-    if not item or item["marker"] is None or not item["bullet"]:
+    if not item or not (item["bullet"] or line.lstrip().startswith("|")):
         return None
-    word = _ID_LIKE.match(line, item.end())
-    if word and (re.search(r"\d", word[1]) or SHALL.search(line)):
-        origin = source.offset(number)
-        span = source.span(origin + word.start(1), origin + word.end(1))
-        return Flaw(span, word[1], f"`{word[1]}` is not an ID like `OVEN-UI-001`")
-    if SHALL.search(line) and not inside:
+    has_box = item["marker"] is not None or bool(_BOTCHED_MARKER.match(line, item.end()))
+    says_shall = bool(STRICT_SHALL.search(line))
+    if word := _ID_LIKE.match(line, item.end()):
+        name = word["word"]
+        is_meant = name.isupper() or name[-1].isdigit()
+        if is_meant and ((has_box and word["set_off"]) or (says_shall and (has_box or not inside))):
+            span = source.span(*(source.offset(number) + edge for edge in word.span("word")))
+            if ANY_ID.fullmatch(name):
+                return Flaw(span, name, f"write it as `- [ ] **{name}**: text`")
+            return Flaw(span, name, f"`{name}` is not an ID like `OVEN-UI-001`")
+    if has_box and says_shall and not inside:
         return Flaw(source.line_span(number), line[item.end() :][:60], "it starts with no ID")
     return None

@@ -126,9 +126,9 @@ class Trace:
             for mention in annotation.mentions:
                 span = source.span(mention.start, mention.end)
                 project = self._project_for(mention, home)
+                bounds = (mention.id, mention.through) if mention.through else None
                 for name in _resolve(mention, project):
-                    in_range = mention.through is not None
-                    yield Citation(name, span, test, annotation.region, project.root, in_range)
+                    yield Citation(name, span, test, annotation.region, project.root, bounds)
 
     def _is_test(self, path: str, home: Project) -> bool:
         extra = tuple(self.settings.get("tests", ()))

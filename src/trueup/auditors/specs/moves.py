@@ -1,0 +1,184 @@
+"""Requirements that got another ID, and the citations that were left behind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from trueup.auditors.contract import Context
+from trueup.auditors.specs import layout
+from trueup.auditors.specs.ids import family_of, parts_of
+from trueup.auditors.specs.meaning import similarity
+from trueup.auditors.specs.model import Citation, Region
+from trueup.auditors.specs.project import Project
+from trueup.auditors.specs.requirements import read_spec_file
+from trueup.auditors.specs.touched import essence
+from trueup.auditors.specs.trace import Trace
+from trueup.model import Edit, Fix, Span
+from trueup.repo.tree import join
+
+# Bounds on the search through history, and on the comparison of reworded texts.
+MAX_FILES = 40
+MAX_PASTS = 8
+MAX_COMPARISONS = 2500
+LIKENESS = 0.8
+
+
+@dataclass(frozen=True)
+class Past:
+    """An earlier state of the repository."""
+
+    trace: Trace
+    # Such as "in this change".
+    when: str
+
+
+@dataclass(frozen=True)
+class Move:
+    """What a citation, as it is written, has to become."""
+
+    old_id: str
+    new_ids: tuple[str, ...]
+    when: str
+    # It mends every ID of the annotation at once, as one alone could collide with its neighbour.
+    fix: Fix
+
+
+class Moves:
+    def __init__(self, context: Context, trace: Trace, base: Trace | None) -> None:
+        self._context = context
+        self._trace = trace
+        self.by_span: dict[Span, Move] = {}
+        # When each dangling ID that once existed went.
+        self.removals: dict[tuple[str, str], str] = {}
+        if base and context.change and any(map(layout.is_markdown, context.change.paths)):
+            self._compare(Past(base, "in this change"))
+        missing = {each.key for each in trace.citations if not trace.get(each.key)}
+        for past in self._pasts(missing - set(self.removals)):
+            self._compare(past)
+
+    def _pasts(self, missing: set[tuple[str, str]]) -> Iterator[Past]:
+        """The states just before a missing ID went."""
+        history, repo = self._context.history, self._context.repo
+        seen: set[str] = set()
+        for root, path in self._files_to_search(missing):
+            commits = history.commits_touching(path)
+            # Each version, with the commit that replaced it; nothing did for the newest.
+            for version, later in zip(commits, ["", *commits], strict=False):
+                wanted = {name for owner, name in missing - set(self.removals) if owner == root}
+                if not wanted or len(seen) == MAX_PASTS:
+                    break
+                source = history.read_at(version, path)
+                if later in seen or not source or not any(name in source.text for name in wanted):
+                    continue
+                if wanted & {each.id for each in read_spec_file(source).requirements}:
+                    seen.add(later)
+                    commit = repo.find_commit(f"{later}^" if later else "HEAD") or version
+                    when = f"in {later[:7]}" if later else "in this change"
+                    yield Past(Trace(repo.at(commit).tree, self._trace.settings), when)
+
+    def _files_to_search(self, missing: set[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+        """Spec files of today and of the past, those with a missing ID's family first."""
+        for root in sorted({root for root, _ in missing}):
+            project = self._trace.projects[root]
+            families = {family_of(name) for _, name in missing}
+            likely = [each.path for each in project.requirements if family_of(each.id) in families]
+            removed = self._context.history.removed_under(join(root, "docs"))
+            paths = [*likely, *filter(layout.is_spec_file, removed), *project.spec_files]
+            yield from ((root, path) for path in list(dict.fromkeys(paths))[:MAX_FILES])
+
+    def _compare(self, past: Past) -> None:
+        for root, project in self._trace.projects.items():
+            if not (old := past.trace.projects.get(root)):
+                continue
+            for name in old.by_id.keys() - project.by_id.keys():
+                self.removals.setdefault((root, name), past.when)
+            if successors := _successors(old, project):
+                cited = (each for each in self._trace.citations if each.root == root)
+                for _, group in groupby(cited, key=lambda each: each.region):
+                    self._follow(list(group), successors, old, past)
+
+    def _follow(
+        self, group: list[Citation], successors: dict[str, str], old: Project, past: Past
+    ) -> None:
+        """Work out the moves for the citations of one region."""
+        project = self._trace.projects[group[0].root]
+        edits, found = [], []
+        for span, members in groupby(group, key=lambda each: each.span):
+            first, *rest = members
+            now = [each.id for each in (first, *rest)]
+            then = old.between(*first.bounds) if first.bounds else [first.id]
+            moved = [name for name in then if name in successors]
+            meant = [successors.get(name, name) for name in then]
+            meant = [name for name in meant if name in project.by_id]
+            if span in self.by_span:
+                return
+            is_stale = bool(moved) and set(meant) != set(now)
+            if is_stale and (first.id not in project.by_id or self._is_as_before(group, past)):
+                found.append((span, moved[0], tuple(meant)))
+                edits.append(Edit(span, _spelled(meant, project)))
+            elif not _written(self._trace, span)[0].isalpha():
+                # `/002` takes its series from the ID before it, which may change.
+                edits.append(Edit(span, " through ".join(first.bounds or now)))
+        is_sure = all(old.by_id[x].text == project.by_id[successors[x]].text for _, x, _ in found)
+        caveat = None if is_sure else "the text changed too; check that it is the same requirement"
+        for span, name, new_ids in found:
+            self.by_span[span] = Move(name, new_ids, past.when, Fix(tuple(edits), caveat))
+
+    def _is_as_before(self, group: list[Citation], past: Past) -> bool:
+        """An ID that still exists is stale only if nobody touched its annotation or its code."""
+        change, path = self._context.change, group[0].path
+        before = past.trace.citations_in(change.old_path(path) if change else path)
+        signature = _signature(self._trace, group[0].region, group)
+        return any(
+            _signature(past.trace, region, list(members)) == signature
+            for region, members in groupby(before, key=lambda each: each.region)
+        )
+
+
+def _successors(old: Project, new: Project) -> dict[str, str]:
+    """From an old ID to the one under which its text stands now."""
+
+    def differing(one: Project, other: Project) -> dict[str, list[str]]:
+        same = {(each.id, each.text) for each in other.requirements}
+        by_text: dict[str, list[str]] = {}
+        for each in one.by_id.values():
+            if (each.id, each.text) not in same:
+                by_text.setdefault(each.text, []).append(each.id)
+        return by_text
+
+    left, arrived = differing(old, new), differing(new, old)
+    found = {
+        names[0]: arrived[text][0]
+        for text, names in left.items()
+        if text and len(names) == len(arrived.get(text, ())) == 1
+    }
+    gone = [name for name in old.by_id if not new.lookup(name) and name not in found]
+    fresh = sorted(new.by_id.keys() - old.by_id.keys() - set(found.values()))
+    for name in gone if len(gone) * len(fresh) <= MAX_COMPARISONS else ():
+        text = old.by_id[name].text
+        alike = [each for each in fresh if similarity(text, new.by_id[each].text) >= LIKENESS]
+        if len(alike) == 1:
+            found[name] = alike[0]
+    return found
+
+
+def _spelled(names: list[str], project: Project) -> str:
+    is_series = len(names) > 1 and len({parts_of(name).series for name in names}) == 1
+    is_range = is_series and project.between(names[0], names[-1]) == names
+    return f"{names[0]} through {names[-1]}" if is_range else ", ".join(names)
+
+
+def _written(trace: Trace, span: Span) -> str:
+    source = trace.tree.read(span.path)
+    start, end = (
+        source.offset(span.line, span.column),
+        source.offset(span.end_line, span.end_column),
+    )
+    return source.text[start:end]
+
+
+def _signature(trace: Trace, region: Region, group: list[Citation]) -> tuple[str, ...]:
+    code = (line.partition(layout.WORD)[0] for line in essence(trace, region).split("\n"))
+    return *dict.fromkeys(_written(trace, each.span) for each in group), "\n".join(code)

@@ -1,0 +1,1 @@
+"""The rules, by what they are about. Each is a function of a `Survey`."""

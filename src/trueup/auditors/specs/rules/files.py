@@ -1,0 +1,109 @@
+"""Rules on the spec files, the index and the settings themselves."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from trueup.auditors.contract import Context
+from trueup.auditors.specs.meaning import STRICT_SHALL
+from trueup.auditors.specs.model import Reference, Segment
+from trueup.auditors.specs.survey import Survey
+from trueup.model import Fix, Problem, Severity, Span, rule
+from trueup.repo.git_trees import NOT_IN_CLONE
+from trueup.text.globs import GlobError, is_glob, matches_any_path
+
+_RETIRED = frozenset({"OBSOLETE", "MERGED", "RETIRED", "REMOVED"})
+_PLANNED = frozenset({"UNMAPPED", "PLANNED", "PROPOSED", "DRAFT"})
+
+
+@rule("specs/unreadable-file", Severity.BLOCKING)
+def unreadable_file(survey: Survey) -> Iterator[Problem]:
+    """A spec file can't be read as text.
+
+    Its requirements are unknown, so no citation of its project is reported as dangling.
+    """
+    for project in survey.trace.projects.values():
+        for error in project.unreadable:
+            if error.cause != NOT_IN_CLONE:
+                message = f"This spec file can't be read: {error.cause}"
+                yield Problem(Span(error.path), error.path, message)
+
+
+@rule("specs/unreadable-requirement", Severity.MINOR)
+def unreadable_requirement(survey: Survey) -> Iterator[Problem]:
+    """A line looks like a requirement, but can't be read as one.
+
+    No citation can reach it. An ID comes first on its line, and has two to five segments of
+    capitals and digits, one of them a number.
+    """
+    for project in survey.trace.projects.values():
+        for flaw in project.flaws:
+            line = survey.trace.tree.read(flaw.span.path).line(flaw.span.line)
+            if flaw.span.path in survey.traced_files or STRICT_SHALL.search(line):
+                message = f"This looks like a requirement, but can't be read: {flaw.cause}"
+                yield Problem(flaw.span, flaw.subject, message)
+
+
+@rule("specs/broken-index", Severity.BLOCKING)
+def broken_index(survey: Survey) -> Iterator[Problem]:
+    """`docs/arrows/index.yaml` won't load, or does not list its arrows.
+
+    Agents read it first, to find their way. The requirements are still checked.
+    """
+    for project in survey.trace.projects.values():
+        for flaw in project.overlay.flaws:
+            if flaw.cause != NOT_IN_CLONE:
+                severity = None if flaw.fatal else Severity.IMPORTANT
+                message = f"The index can't be read: {flaw.cause}"
+                yield Problem(flaw.span, flaw.subject, message, severity=severity)
+
+
+@rule("specs/missing-file", Severity.IMPORTANT)
+def missing_file(survey: Survey) -> Iterator[Problem]:
+    """The index names a file or a folder that is gone.
+
+    An agent that follows the arrow finds nothing there. Code that never existed may be still to
+    come, so that is minor, as is anything in a segment that is only planned.
+    """
+    for project in survey.trace.projects.values():
+        for segment in project.overlay.segments:
+            for reference in segment.references if segment.status.upper() not in _RETIRED else ():
+                if not any(_is_there(survey.context, path) for path in reference.candidates):
+                    yield _missing(survey.context, segment, reference)
+
+
+@rule("specs/bad-setting", Severity.MINOR)
+def bad_setting(survey: Survey) -> Iterator[Problem]:
+    """A value under `## LID Experimental` can't be read.
+
+    The default applies in its place, which is not what its author wanted.
+    """
+    for project in survey.trace.projects.values():
+        for flaw in project.experimental.flaws:
+            yield Problem(flaw.span, flaw.subject, f"`{flaw.subject}` is ignored: {flaw.cause}")
+
+
+def _is_there(context: Context, path: str) -> bool:
+    if context.tree.exists(path):
+        return True
+    try:
+        return is_glob(path) and matches_any_path(path, context.tree.paths)
+    except GlobError:
+        return True
+
+
+def _missing(context: Context, segment: Segment, reference: Reference) -> Problem:
+    span, written = reference.span, reference.written
+    if fate := context.history.fate_of(*reference.candidates):
+        if not fate.successor:
+            return Problem(span, written, fate.describe(written))
+        # Spell the new path from the folder that the old one was spelled from.
+        start = reference.folders[reference.candidates.index(fate.path)]
+        new = posixpath.relpath(f"/{fate.successor}", f"/{start}") + "/" * written.endswith("/")
+        is_plain = not set(new) & set(" ,:#[]{}'\"")
+        fix = Fix.replace(span, new) if is_plain else None
+        return Problem(span, written, fate.describe(written, new), fix)
+    is_planned = segment.status.upper() in _PLANNED or reference.is_code
+    message = f"`{written}`, the `{reference.field}` of `{segment.name}`, does not exist"
+    return Problem(span, written, message, severity=Severity.MINOR if is_planned else None)

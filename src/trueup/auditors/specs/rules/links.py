@@ -1,0 +1,135 @@
+"""Rules on whether each citation leads to one requirement, and the right one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from trueup.auditors.specs import layout
+from trueup.auditors.specs.ids import ANY_ID, family_of, parts_of, renumbered
+from trueup.auditors.specs.meaning import STRICT_SHALL
+from trueup.auditors.specs.model import Citation, Requirement
+from trueup.auditors.specs.moves import Move
+from trueup.auditors.specs.project import Project
+from trueup.auditors.specs.survey import Survey
+from trueup.model import Fix, Problem, Severity, rule
+from trueup.repo.tree import Tree
+
+# Looking for the nearest ID compares with each one.
+MAX_HINT_WORK = 200_000
+
+
+@rule("specs/dangling-citation", Severity.IMPORTANT)
+def dangling_citation(survey: Survey) -> Iterator[Problem]:
+    """Code cites an ID that no spec file defines.
+
+    Whoever follows the citation finds nothing, and the requirement that was meant looks
+    unimplemented. When history shows the same text under a new ID, the patch cites that one.
+    """
+    trace = survey.trace
+    dangling = [each for each in trace.citations if not trace.get(each.key)]
+    wants_hints = len(dangling) * len(trace.requirements) <= MAX_HINT_WORK
+    documents = cache(lambda: _mentions_in_documents(trace.tree))
+    for citation in dangling:
+        project, name = trace.projects[citation.root], citation.id
+        if project.unreadable or not survey.context.wants(citation.path):
+            continue
+        place, problem = (citation.span, name), f"`{name}` is defined in no spec file"
+        if move := survey.moves.by_span.get(citation.span):
+            yield Problem(*place, _describe(move), move.fix)
+        elif when := survey.moves.removals.get(citation.key):
+            yield Problem(*place, f"{problem}: it was removed {when}")
+        elif family_of(name) not in project.families and (path := documents().get(name)):
+            hint = f"if `{path}` defines it, name that file in `files` under `[specs]`"
+            yield Problem(*place, f"{problem}; {hint}", severity=Severity.MINOR)
+        else:
+            yield Problem(*place, problem + (_hint(survey, citation) if wants_hints else ""))
+
+
+@rule("specs/renumbered", Severity.IMPORTANT)
+def renumbered_citation(survey: Survey) -> Iterator[Problem]:
+    """A requirement was renumbered, and a citation of its old number now means another one.
+
+    The ID still exists, so nothing dangles, but the code is tied to the wrong text.
+    """
+    existing = {each.span for each in survey.trace.citations if survey.trace.get(each.key)}
+    for span, move in survey.moves.by_span.items():
+        if span in existing:
+            message = f"{_describe(move)}, so this citation no longer means what it did"
+            yield Problem(span, move.old_id, message, move.fix)
+
+
+@rule("specs/duplicate-id", Severity.IMPORTANT)
+def duplicate_id(survey: Survey) -> Iterator[Problem]:
+    """Two requirements of one project have the same ID.
+
+    A citation can't say which of them it means. The patch gives the newer one the next number
+    after the highest of its series.
+    """
+    for project in (each for each in survey.trace.projects.values() if each.duplicates):
+        highest = _highest_numbers(survey, project)
+        for first, *others in _namesakes(survey, project):
+            for each in others:
+                series = parts_of(each.id).series
+                highest[series] += 1
+                free = renumbered(each.id, highest[series])
+                message = (
+                    f"`{each.id}` is already defined at `{first.path}:{first.span.line}`; "
+                    f"the next free ID is `{free}`"
+                )
+                yield Problem(each.span, each.id, message, Fix.replace(each.span, free))
+
+
+def _describe(move: Move) -> str:
+    if len(move.new_ids) == 1:
+        return f"`{move.old_id}` became `{move.new_ids[0]}` {move.when}"
+    return f"The requirements of this range got other IDs {move.when}"
+
+
+def _hint(survey: Survey, citation: Citation) -> str:
+    from difflib import get_close_matches
+
+    projects = survey.trace.projects
+    if not projects[citation.root].spec_files:
+        return "; requirements belong in a file such as `docs/specs/NAME-specs.md`"
+    if other := next(filter(None, (each.lookup(citation.id) for each in projects.values())), None):
+        return f" of this project; the one in `{other.path}` belongs to another"
+    close = get_close_matches(citation.id, projects[citation.root].by_id, 1, 0.8)
+    # A neighbouring number is another requirement, not another spelling.
+    is_misspelled = close and parts_of(close[0]).number == parts_of(citation.id).number
+    return f"; did you mean `{close[0]}`?" if is_misspelled else ""
+
+
+def _mentions_in_documents(tree: Tree) -> dict[str, str]:
+    """Where IDs occur in Markdown outside the usual folders, as with other methods' `@spec`."""
+    found: dict[str, str] = {}
+    for path in filter(layout.is_markdown, tree.paths):
+        is_elsewhere = not layout.is_in_docs(path) and not layout.is_skipped(path)
+        if is_elsewhere and (source := tree.try_read(path)):
+            prose = "\n".join(line for line in source.lines if layout.WORD not in line)
+            for name in ANY_ID.findall(f"{path}\n{prose}"):
+                found.setdefault(name, path)
+    return found
+
+
+def _namesakes(survey: Survey, project: Project) -> Iterator[list[Requirement]]:
+    """Requirements that share an ID, the one that the base already had first."""
+    groups: dict[tuple[str, str], list[Requirement]] = {}
+    for each in project.requirements:
+        if each.path in survey.traced_files:
+            groups.setdefault((each.id, ""), []).append(each)
+        elif STRICT_SHALL.search(each.text):
+            # Documents outside the method often each count from `R-1`.
+            groups.setdefault((each.id, each.path), []).append(each)
+    old = survey.base.requirements if survey.base else []
+    known = {(each.path, each.id, each.text) for each in old}
+    for group in groups.values():
+        yield sorted(group, key=lambda each: (each.path, each.id, each.text) not in known)
+
+
+def _highest_numbers(survey: Survey, project: Project) -> dict[str, int]:
+    """A number that is only cited, or only an alias, is taken too."""
+    cited = (each.id for each in survey.trace.citations if each.root == project.root)
+    aliases = (alias for each in project.requirements for alias in each.aliases)
+    in_order = sorted(map(parts_of, {*project.by_id, *cited, *aliases}))
+    return {parts.series: parts.number for parts in in_order}

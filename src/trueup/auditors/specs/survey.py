@@ -1,0 +1,95 @@
+"""What the rules look at: a trace, and what a change or history adds to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from trueup.auditors.contract import Context
+from trueup.auditors.specs import layout
+from trueup.auditors.specs.meaning import STRICT_SHALL
+from trueup.auditors.specs.model import Citation, Key, Requirement, Status
+from trueup.auditors.specs.moves import Moves
+from trueup.auditors.specs.touched import Touch, counterpart, touched_requirements
+from trueup.auditors.specs.trace import Trace
+from trueup.text.globs import matches_ignore_patterns
+
+
+class Survey:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.trace = Trace.of(context)
+        self.base = Trace(context.change.base, context.settings) if context.change else None
+
+    @cached_property
+    def moves(self) -> Moves:
+        return Moves(self.context, self.trace, self.base)
+
+    @cached_property
+    def touched(self) -> list[Touch]:
+        change = self.context.change
+        return touched_requirements(self.trace, change, self.base) if change else []
+
+    @property
+    def worth_auditing(self) -> list[Touch]:
+        """The touched requirements of projects that have the overlay, and want to be told."""
+        projects = self.trace.projects.values()
+        roots = {
+            each.root for each in projects if each.overlay.exists and each.experimental.ambient
+        }
+        touches = self.touched if roots else []
+        wanted = (each for each in touches if not self.context.is_excluded(each.requirement.path))
+        return [each for each in wanted if each.requirement.root in roots]
+
+    @cached_property
+    def traced_files(self) -> frozenset[str]:
+        """Spec files that show a sign of the method: `docs/specs` also holds plain design notes."""
+        configured = tuple(self.context.settings.get("files", ()))
+        projects = self.trace.projects.values()
+        paths = (path for project in projects for path in project.spec_files)
+        by_name = {
+            path
+            for path in paths
+            if layout.has_spec_name(path) or matches_ignore_patterns(path, configured)
+        }
+        by_content = {
+            each.path
+            for each in self.trace.requirements
+            if each.segment
+            or (each.marker_span and STRICT_SHALL.search(each.text))
+            or self.trace.citations_of(each)
+        }
+        return frozenset(by_name | by_content)
+
+    def with_status(self, *statuses: Status) -> Iterator[tuple[Requirement, list[Citation]]]:
+        """Each requirement to report on, with the citations that mean it."""
+        for project in self.trace.projects.values():
+            for each in project.requirements:
+                is_wanted = each.path in self.traced_files and self.context.wants(each.path)
+                if each.status in statuses and is_wanted and each.id not in project.duplicates:
+                    yield each, self._meant.get(each.key, [])
+
+    @cached_property
+    def orphaned(self) -> dict[Key, Citation]:
+        """Done requirements that the change left with no citation, each with its last one."""
+        change, base = self.context.change, self.base
+        if not change or not base:
+            return {}
+        paths = sorted(change.modified | change.removed)
+        before = {each.key: each for path in paths for each in base.citations_in(path)}
+        return {
+            each.key: before[old.key]
+            for each, citations in self.with_status(Status.DONE)
+            if not citations and not self.trace.citations_of(each)
+            if (old := counterpart(each, base, change)) and old.key in before
+        }
+
+    @cached_property
+    def _meant(self) -> dict[Key, list[Citation]]:
+        """A citation of an old ID counts for the new one, so that one slip is one finding."""
+        found: dict[Key, list[Citation]] = {}
+        for citation in self.trace.citations:
+            move = self.moves.by_span.get(citation.span)
+            for name in move.new_ids if move else [citation.id]:
+                found.setdefault((citation.root, name), []).append(citation)
+        return found
