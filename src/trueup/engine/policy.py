@@ -80,6 +80,9 @@ class Policy:
         level = self._request.fail_on or self._values.get("fail-on", "important")
         if level == "never" or finding.known:
             return False
+        # Nobody can mend another repository in the commit that they are making.
+        if finding.repo and not self._request.own_command:
+            return False
         if finding.judgment and not self._values.get("fail-on-judgment"):
             return False
         if finding.advice and not (self._request.own_command or self._values.get("fail-on-advice")):
