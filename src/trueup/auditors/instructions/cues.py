@@ -68,7 +68,7 @@ class Surroundings:
         return _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
 
     def says(self, *cues: str) -> bool:
-        """Whether the wording says directly that the thing is `gone`, `made` or `optional`."""
+        """Whether the wording itself marks the thing as `gone`, `made`, `optional` or `cited`."""
         before, after = self._sentence
         return any(
             _pattern("direct", cue, "before").search(before[-120:])

@@ -24,11 +24,14 @@ _COMMON_NAME = re.compile(
     r"(?:index|main|mod|lib|app|page|layout|route|setup|config|types|utils|test|__init__|conftest)\."
     r"|.*\.config\.",
 )
+_DOUBTS = ("example", "gone", "optional", "elsewhere")
 _INCIDENTAL = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|e2e|demos?|playground)/")
 # Output, and files that each developer keeps to themselves.
 _UNTRACKED = re.compile(
     r"(?:^|/)(?:node_modules|dist|build|target|out|coverage|tmp|\.tmp|\.git|\.venv|venv|generated)(?:/|$)"
     r"|\.local(?:\.|$)|(?:^|/)\.env|\.(?:log|lock|pid)$"
+    # Where a tool would look for settings, whether or not this repository has any.
+    r"|^\.(?!github/)\w+/(?:[^/]+|hooks/.*)$"
 )
 
 
@@ -102,24 +105,24 @@ class _Case:
         return self._ending_in(self.tail)
 
     def _wrong_case(self) -> Diagnosis | None:
-        mention = self.mention
-        is_deliberate = mention.form in (Form.SPAN, Form.COMMAND) or mention.pinned
-        if self.namesakes or not (
-            is_deliberate or (has_extension(mention.path) and not mention.is_bare)
-        ):
+        mention, page = self.mention, self.page
+        is_file = has_extension(mention.path)
+        if mention.form in (Form.PROSE, Form.SAMPLE) and (mention.is_bare or not is_file):
+            return None
+        if self.namesakes or (mention.is_bare and not is_file and not mention.pinned):
             return None
         for place in self.places:
             if real := real_case(self.tree, place):
-                if not self.page.is_grounded and not self._is_in_bundle(place):
-                    return None
-                if self.tree.is_ignored(place) or self.words.hints(
-                    "example", "gone", "optional", "elsewhere"
+                if not (page.is_grounded or self._is_in_bundle(place)) or self.tree.is_ignored(
+                    place
                 ):
                     return None
-                is_file_or_folder = has_extension(place) or mention.text.endswith("/")
-                if mention.is_bare and not is_file_or_folder:
+                # A text that gives both spellings lists places to look.
+                lists_both = any(each.path == real for each in page.mentions)
+                if (lists_both and not page.doc.kind.standing) or self.words.hints(*_DOUBTS):
                     return None
-                return Diagnosis("case", mention, place, real=real, certain=is_file_or_folder)
+                certain = is_file or mention.text.endswith("/")
+                return Diagnosis("case", mention, place, real=real, certain=certain)
         return None
 
     def _stale(self) -> Diagnosis | None:
@@ -149,31 +152,48 @@ class _Case:
         mention, page = self.mention, self.page
         earlier = page.history.text_before(fate, page.doc.path)
         unchanged = page.had_line(earlier, mention.start)
-        witnessed = unchanged or (
-            names(earlier, mention.text) and not self.words.hints("gone", "elsewhere")
-        )
         is_ours = page.is_grounded or self._is_in_bundle(fate.path)
-        is_folder = mention.text.endswith("/")
-        if not witnessed:
-            if not is_ours or self.namesakes or mention.form is Form.SAMPLE or self.words.excuses():
-                return None
-            if mention.is_bare or mention.text[0] == "/":
-                return None
-            return exact and (mention.form is not Form.PROSE or has_extension(mention.path))
+        named = names(earlier, mention.text) and not self.words.hints("gone", "elsewhere")
+        if not (unchanged or named):
+            return self._certainty_in_hindsight(exact) if is_ours else None
         if page.doc.is_template or (not is_ours and (page.doc.published or not exact)):
             return None
-        if not mention.is_bare:
-            if self.namesakes and not unchanged:
-                return None
-            return not self.namesakes or fate.successor is not None or fate.path.count("/") > 1
+        if mention.is_bare:
+            return self._certainty_of_name(fate, exact, unchanged)
+        if self.namesakes and not unchanged:
+            return None
+        return not self.namesakes or fate.successor is not None or fate.path.count("/") > 1
+
+    def _certainty_in_hindsight(self, exact: bool) -> bool | None:
+        """The text was written, or came to this file, when the path was gone already."""
+        mention, standing = self.mention, self.page.doc.kind.standing
+        if self.namesakes or mention.form is Form.SAMPLE or mention.text[0] == "/":
+            return None
+        if self.words.excuses():
+            return None
+        if mention.is_bare and not mention.pinned:
+            is_distinctive = mention.form is Form.SPAN and re.match(
+                r"\w*[a-z][A-Z_-]", mention.path
+            )
+            return False if is_distinctive and standing and has_extension(mention.path) else None
+        is_plain = has_extension(mention.path) or mention.pinned or mention.form is Form.SPAN
+        return exact and (is_plain or (standing and mention.form is Form.COMMAND))
+
+    def _certainty_of_name(self, fate: Fate, exact: bool, unchanged: bool) -> bool | None:
+        """A name with no folder, which was written while the path existed."""
+        mention = self.mention
+        is_folder = mention.text.endswith("/")
         if mention.text[0] == "/" and not (is_folder or has_extension(mention.path)):
             return None
-        is_runnable = mention.form is Form.COMMAND or mention.text.startswith("./")
-        if self.namesakes and not is_runnable:
-            # A bare name is still true of a file that only moved.
+        if self.namesakes and not (mention.form is Form.COMMAND or mention.text.startswith("./")):
+            # A file's name is still true of a file that only moved.
             return bool(fate.successor) if is_folder and unchanged else None
-        if self.words.hints("example", "optional", "elsewhere") and not fate.successor:
-            return None if not is_source(fate.path) else False
+        if self.words.hints("example", "optional", "elsewhere") and not (
+            fate.successor and self.page.doc.kind.standing
+        ):
+            return False if is_source(fate.path) else None
+        if kinds.classify(mention.path) and mention.form is Form.PROSE:
+            return False
         return exact or (is_source(fate.path) and not _COMMON_NAME.match(mention.path))
 
     def _missing(self) -> Diagnosis | None:
@@ -187,7 +207,12 @@ class _Case:
             return None
         if mention.form is Form.DRAWING and not mention.pinned:
             return None
-        if mention.is_bare and not mention.pinned:
+        is_cited = mention.path.endswith(".md") and self.words.says("cited")
+        if (
+            mention.is_bare
+            and not mention.pinned
+            and not (is_cited and self.page.doc.kind.standing)
+        ):
             return None
         is_file_or_folder = has_extension(mention.path) or mention.text.endswith("/")
         if not is_file_or_folder and (mention.form is not Form.SPAN or mention.path.count("/") < 2):
@@ -195,7 +220,10 @@ class _Case:
         place = next((p for p in self.places if self.tree.is_folder(posixpath.dirname(p))), None)
         if not place or _UNTRACKED.search(mention.path) or is_placeholder(mention.path):
             return None
-        if not (self.page.is_grounded or self._is_in_bundle(place)) or self.page.doc.is_template:
+        doc = self.page.doc
+        if doc.published and place not in self.places[:2] and not self.page.is_grounded:
+            return None
+        if not (self.page.is_grounded or self._is_in_bundle(place)) or doc.is_template:
             return None
         if self.words.excuses() or any(map(self.tree.is_ignored, self.places)):
             return None

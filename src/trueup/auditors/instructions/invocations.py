@@ -67,13 +67,13 @@ RUNNERS = {
 # What the package managers do themselves, whatever scripts there are.
 _BUILT_IN = frozenset(
     """
-    access add adduser approve-builds audit bin bugs cache ci clean-install config create
-    dedupe deploy deprecate diff dist-tag dlx docs doctor edit env exec explain explore
-    fetch fund get help i import info init install licenses link list ll ln login logout ls
-    org outdated owner pack patch ping pkg plugin pm prefix profile prune publish query
-    rebuild remove repo restart rm root sbom search set setup show shrinkwrap stage star
-    store team token un uninstall unlink unpublish up update upgrade version view whoami why
-    workspaces x
+    access add adduser approve-builds audit bin bugs cache ci cit clean-install completion
+    config create dedupe deploy deprecate diff dist-tag dlx docs doctor edit env exec explain
+    explore fetch find-dupes fund get help i import info init install install-test it licenses
+    link list ll ln login logout ls org outdated owner pack patch ping pkg plugin pm prefix
+    profile prune publish query rebuild remove repo restart rm root sbom search set setup show
+    shrinkwrap stage star store team token trust un uninstall unlink unpublish up update upgrade
+    version view whoami why workspaces x
     """.split()
 )
 _NAME = re.compile(r"[A-Za-z_][\w:.-]*(?<![:.])")

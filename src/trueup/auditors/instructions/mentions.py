@@ -10,7 +10,7 @@ from enum import Enum
 from trueup.auditors.instructions.document import Document
 from trueup.auditors.instructions.drawings import Entry, drawn_entries
 from trueup.auditors.instructions.references import is_external
-from trueup.auditors.instructions.shell import SHELL_LANGUAGES, Command
+from trueup.auditors.instructions.shell import SHELL_LANGUAGES, UNLABELLED, Command
 from trueup.repo.tree import Tree, join
 from trueup.text.markdown import Block, Inline
 
@@ -18,6 +18,7 @@ MAX_PATH_LENGTH = 400
 _WORD = re.compile(r"[\w.@$~{<*/\[][\w.@$~{}<>*+=%/\\\[\]:?#-]*")
 _PATH = re.compile(r"[\w.@/*\[(][\w.@$+*/\\ ()\[\]-]*")
 _LOCATION = re.compile(r"(?<=[\w\]])(?:::.*|:L?\d+(?:[-–:,]\d+)*|#[\w-]+|:[A-Za-z_][\w.()]*|:)$")
+_COMMENT = re.compile(r"(?<!\S)(?://+|#|/\*+|\*|--|<!--) .*")
 _EXTENSION = re.compile(r"[^./]\.[A-Za-z][A-Za-z0-9]{0,9}$")
 _VARIABLE_ROOT = re.compile(
     r"\$\{?(?:CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|SKILL_DIR)|workspaceFolder)\}?/"
@@ -28,7 +29,9 @@ _NO_INPUTS = frozenset(
     mkdir touch rm rmdir tee echo printf test [ [[ if curl wget gh docker
     """.split()
 )
-_OUTPUT_FLAG = re.compile(r"-[obB]|--(?:out|dest|target|report|save|log|write|branch)[\w-]*")
+_OUTPUT_FLAG = re.compile(
+    r"-[obB]|--(?:out|dest|target|report|save|log|write|branch|filter|exclude|ignore)[\w-]*"
+)
 
 
 class Form(Enum):
@@ -74,8 +77,7 @@ def mentions_in(doc: Document, tree: Tree, commands: Sequence[Command]) -> Itera
             yield from _drawing(doc, tree, block, entries)
         elif block.kind == "code":
             if block.language not in (*SHELL_LANGUAGES, "diff"):
-                words = _words(doc, block, block.start, block.end, Form.SAMPLE)
-                yield from (each for each in words if not each.is_bare and each.text[0] != "/")
+                yield from _sample(doc, block)
         elif block.kind != "html" or not doc.text.startswith("<!--", block.start):
             yield from _inline(doc, tree, block)
     for command in commands:
@@ -106,10 +108,21 @@ def _words(doc: Document, block: Block, start: int, end: int, form: Form) -> Ite
             continue
         trimmed = word.lstrip("*[").rstrip(".:?*]")
         is_import = form is Form.SAMPLE and trimmed.startswith(("./", "../"))
-        if trimmed and "\\" not in trimmed and not is_import:
+        is_pattern = doc.text.startswith(("/\\*", "/*"), match.start() + len(trimmed) - 1)
+        if trimmed and "\\" not in trimmed and not is_import and not is_pattern:
             offset = match.start() + word.index(trimmed)
             if mention := _mention(trimmed, offset, form, block):
                 yield mention
+
+
+def _sample(doc: Document, block: Block) -> Iterator[Mention]:
+    """In code, only comments speak of the repository. Its strings are data for the example."""
+    parts = [(block.start, block.end)]
+    if block.language not in (*UNLABELLED, "markdown", "md"):
+        parts = [match.span() for match in _COMMENT.finditer(doc.text, block.start, block.end)]
+    for start, end in parts:
+        words = _words(doc, block, start, end, Form.SAMPLE)
+        yield from (each for each in words if not each.is_bare and each.text[0] != "/")
 
 
 def _inline(doc: Document, tree: Tree, block: Block) -> Iterator[Mention]:

@@ -70,7 +70,9 @@ class Page:
         """Whether it speaks of this repository, rather than of any project that uses it."""
         if self.doc.is_template:
             return False
-        if self.doc.kind.standing and not self.doc.published:
+        # A file that a tool keeps in its own folder describes that tool.
+        in_tool_folder = self.doc.home.startswith(".") and not self.doc.home.startswith(".github")
+        if self.doc.kind.standing and not self.doc.published and not in_tool_folder:
             return True
         named = {
             mention.path

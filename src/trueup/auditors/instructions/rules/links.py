@@ -118,7 +118,8 @@ def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) ->
     words = page.around(link.block, link.start, link.end)
     if fate := page.history.fate_of(*places, recent_only=untouched):
         witnessed = names(page.history.text_before(fate, page.doc.path), link.text)
-        is_example = page.doc.is_template or words.hints("example")
+        is_package = is_import and not has_extension(path)
+        is_example = page.doc.is_template or is_package or words.hints("example")
         if tree.is_ignored(fate.path) or (is_example and not witnessed):
             return None
         fix = _fix(page, link, starts[fate.path], fate.successor, is_import)

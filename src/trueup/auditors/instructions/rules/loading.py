@@ -13,7 +13,7 @@ from trueup.text.front_matter import FrontMatter, read_front_matter
 
 _SKILL_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _SKILL_LIMITS = {"description": 1024, "compatibility": 500}
-_NEEDS_QUOTES = re.compile(r"[*&!%@`]|\[.*\]\s*\S|\{.*\}\s*\S|[^\"'\[{|>].*(?:: |:$)")
+_NEEDS_QUOTES = re.compile(r"[*&!%@`]|\[.*\]\s*\S|\{.*\}\s*\S|[^\"'\[{|>].*(?::\s|:$)", re.DOTALL)
 # Their clients read front matter line by line, so it need not be YAML.
 _NOT_YAML = ("cursor-rule", "windsurf-rule")
 _WITH_FRONT_MATTER = (
@@ -139,7 +139,7 @@ def _skill_fields(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
     node = matter.fields["name"]
     fixable = len(folder) <= 64 and _SKILL_NAME.fullmatch(folder) and node.style not in ("|", ">")
     fix = Fix.replace(doc.source.span(node.start, node.end), folder) if fixable else None
-    # An installer may give a published skill's folder its name.
-    severity = Severity.MINOR if doc.published else Severity.IMPORTANT
+    # An installer may rename a published skill's folder, and most clients take any spelling.
+    severity = Severity.MINOR if doc.published or name == folder else Severity.IMPORTANT
     message = f"the name `{name}` {fault}, so strict clients skip this skill"
     yield Problem(key_line("name"), "name", message, fix, severity)
