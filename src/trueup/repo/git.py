@@ -24,7 +24,8 @@ _SETTINGS = (
     "submodule.recurse=false",
 )
 # An empty list of protocols keeps a partial clone from fetching what it lacks.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_PLAIN = {"LC_ALL": "C", "GIT_FLUSH": "0", "GIT_OPTIONAL_LOCKS": "0"}
 # What `git rev-parse --local-env-vars` prints: these tie git to the repository of a running hook.
 _LOCAL_VARIABLES = frozenset(
     f"GIT_{name}"
@@ -58,6 +59,17 @@ def detached_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _LOCAL_VARIABLES}
 
 
+def config_variables(
+    environment: Mapping[str, str], settings: Sequence[tuple[str, str]]
+) -> dict[str, str]:
+    """Variables that add to git's configuration, which keeps values off the command line."""
+    first = int(environment.get("GIT_CONFIG_COUNT") or 0)
+    variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for number, (key, value) in enumerate(settings, first):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return variables
+
+
 def decode(output: bytes) -> str:
     return output.decode("utf-8", "surrogateescape")
 
@@ -81,6 +93,8 @@ class Git:
     def __init__(self, folder: str, environment: Mapping[str, str] | None = None) -> None:
         self.folder = folder
         self.environment = dict(os.environ if environment is None else environment)
+        # A CI job may lift this, to fetch what its checkout lacks.
+        self.network: Mapping[str, str] = _OFFLINE
         self._helpers: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     def start(
@@ -91,7 +105,7 @@ class Git:
             return subprocess.Popen(
                 ["git", "--no-pager", *settings, *args],
                 cwd=self.folder,
-                env={**self.environment, **_OFFLINE, "LC_ALL": "C", "GIT_FLUSH": "0", **extra},
+                env={**self.environment, **self.network, **_PLAIN, **extra},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
@@ -133,11 +147,7 @@ class Git:
         )
         drivers = {name.rpartition(".")[0] for name in listed.split("\0") if name}
         keys = [f"{driver}.{key}" for driver in drivers for key in ("clean", "process", "required")]
-        first = int(self.environment.get("GIT_CONFIG_COUNT") or 0)
-        variables = {"GIT_CONFIG_COUNT": str(first + len(keys))}
-        for number, key in enumerate(keys, first):
-            variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
-        return variables
+        return config_variables({**self.environment, **self.network}, [(key, "") for key in keys])
 
     def object_size(self, name: str) -> int | None:
         """The size of an object, or None if this clone lacks it."""

@@ -36,7 +36,7 @@ class Fate:
 
     def describe(self, subject: str, successor: str | None = None) -> str:
         if shown := successor or self.successor:
-            return f"`{subject}` moved to `{shown}` {self.when}"
+            return f"`{subject}` moved to `{shown}{'/' * subject.endswith('/')}` {self.when}"
         return f"`{subject}` was deleted {self.when}"
 
 

@@ -1,0 +1,17 @@
+# Any Debian-based image with Python 3.11 or later will do.
+ARG BASE=python:3.13-slim
+FROM ${BASE}
+
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates git \
+    && rm -rf /var/lib/apt/lists/*
+
+COPY requirements.txt pyproject.toml README.md LICENSE /opt/source/
+COPY src /opt/source/src
+RUN python3 -m venv /opt/trueup \
+    && /opt/trueup/bin/pip install --no-cache-dir --constraint /opt/source/requirements.txt /opt/source \
+    && ln -s /opt/trueup/bin/trueup /usr/local/bin/trueup \
+    && rm -rf /opt/source
+
+# No USER and no WORKDIR: a GitHub runner needs root, and chooses the folder.
+ENTRYPOINT ["trueup"]

@@ -1,0 +1,1 @@
+"""What `trueup github` does on a runner."""

@@ -1,0 +1,70 @@
+"""Running the auditors as the Action's inputs ask."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from importlib import import_module
+
+from trueup.cli import common
+from trueup.cli.action.runner import Runner
+from trueup.cli.action.scope import Scope
+from trueup.engine import registry
+from trueup.engine.policy import Request
+from trueup.engine.run import run
+from trueup.engine.weakening import weakening_section
+from trueup.model import Report
+
+DEFAULT_MAX_CALLS = 60
+_BACKENDS = ("claude", "anthropic", "openai")
+
+
+def audit(runner: Runner, scope: Scope) -> Report:
+    only, select, ignore = (
+        tuple(common.comma_list(runner.input(name))) for name in ("only", "select", "ignore")
+    )
+    registry.check_auditors(only, "the input `only`")
+    fail_on = runner.choice("fail-on", common.LEVELS) or None
+    offline, target = runner.switch("offline", False), scope.target
+    options = {
+        **common.health_options(offline=offline, osv_db=runner.input("osv-db") or None),
+        "overview": True,
+        "workspace_boundary": runner.variables.get("GITHUB_WORKSPACE") or target.repo.root,
+    }
+    request = Request(
+        auditors=only,
+        also=("health",),
+        select=select,
+        ignore=ignore,
+        fail_on="never" if scope.is_blind else fail_on,
+        options=options,
+    )
+    report = run(target, request)
+    if target.change and (section := weakening_section(target.change, target.tree)):
+        report = replace(report, sections=(section, *report.sections))
+    backend = runner.choice("differential", _BACKENDS)
+    if backend and offline:
+        return with_notes(report, ["The differential audit did not run, as `offline` is set."])
+    return _with_differential(report, runner, scope, backend) if backend else report
+
+
+def with_notes(report: Report, notes: list[str]) -> Report:
+    return replace(report, notes=tuple(dict.fromkeys([*report.notes, *notes])))
+
+
+def _with_differential(report: Report, runner: Runner, scope: Scope, backend: str) -> Report:
+    max_calls = runner.number("max-calls")
+    extra: Report = import_module("trueup.cli.differential").action_report(
+        scope.target,
+        backend=backend,
+        model=runner.input("model") or None,
+        base_url=runner.input("base-url") or None,
+        max_calls=DEFAULT_MAX_CALLS if max_calls is None else max_calls,
+    )
+    return replace(
+        with_notes(report, list(extra.notes)),
+        findings=tuple(sorted([*report.findings, *extra.findings], key=lambda each: each.order)),
+        data={**report.data, **extra.data},
+        sections=(*report.sections, *extra.sections),
+        sources={**report.sources, **extra.sources},
+        rules={**report.rules, **extra.rules},
+    )

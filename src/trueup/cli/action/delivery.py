@@ -1,0 +1,81 @@
+"""Getting a report to people: the review, annotations, the job summary and files."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from urllib.parse import quote
+
+from trueup.cli.action.runner import Runner
+from trueup.cli.action.scope import Scope
+from trueup.cli.output import write
+from trueup.model import Finding, Report
+from trueup.report import markdown, render, sarif
+from trueup.report.escape import log_line
+
+
+def job_key(runner: Runner) -> str:
+    """Jobs that audit different things must not close each other's comments or alerts."""
+    chosen = runner.input("key") or f"{runner.input('only')} {runner.input('select')}"
+    return re.sub(r"[^A-Za-z0-9_]+", "-", chosen).strip("-")[:100] or "all"
+
+
+def permalinks(runner: Runner, scope: Scope) -> markdown.Linker:
+    def link(finding: Finding) -> str | None:
+        if finding.repo or not scope.head or not runner.repository:
+            return None
+        path = quote(finding.path, errors="surrogateescape")
+        # A rendered Markdown page has no line anchors.
+        plain = "?plain=1" if path.lower().endswith((".md", ".mdc", ".mdx")) else ""
+        blob = f"{runner.server_url}/{runner.repository}/blob/{scope.head}"
+        return f"{blob}/{path}{plain}#L{finding.span.line}"
+
+    return link
+
+
+def post_review(runner: Runner, scope: Scope, report: Report) -> list[str]:
+    """Returns notes on what could not be posted."""
+    change = scope.target.change
+    if not (runner.switch("review", True) and runner.token and scope.pull_number and change):
+        return []
+    from trueup.cli.action.review import Reviewer
+    from trueup.services.github import PullRequest
+    from trueup.services.github_http import Connection
+
+    connection = Connection(runner.api_url, runner.token)
+    pull = PullRequest(connection, runner.graphql_url, runner.repository, scope.pull_number)
+    fixing = {f.rule.partition("/")[0] for f in report.findings if f.fix and not f.repo}
+    only = f" --only {','.join(sorted(fixing - {'differential'}))}" if "health" in fixing else ""
+    command = f"trueup check --base {change.base_commit}{only} --format patch | git apply"
+    reviewer = Reviewer(pull, scope, report, job_key(runner))
+    return reviewer.publish(permalinks(runner, scope), command)
+
+
+def deliver(runner: Runner, scope: Scope, report: Report) -> None:
+    lines = render(report, "text").splitlines()
+    write(render(report, "github") + "".join(log_line(line) + "\n" for line in lines))
+    runner.add_summary(markdown.render(report, runner.summary_room(), permalinks(runner, scope)))
+    folder = runner.input("output-dir")
+    folder = folder or tempfile.mkdtemp(prefix="trueup-", dir=_temporary_folder(runner))
+    os.makedirs(folder, exist_ok=True)
+    # Uploading a change's findings as a full scan's would close every other alert.
+    category = f"trueup/{job_key(runner)}/{'change' if scope.target.change else 'full'}"
+    files = {
+        "sarif": sarif.render(report, category),
+        **{name: render(report, name) for name in ("json", "patch")},
+    }
+    outputs: dict[str, object] = {}
+    for name, content in files.items():
+        outputs[f"{name}-file"] = path = os.path.join(folder, f"trueup.{name}")
+        write(content, path)
+    score = report.data.get("health_score")
+    outputs["findings"] = len(report.findings)
+    outputs["failing"] = sum(finding.fails for finding in report.findings)
+    outputs["score"] = "" if score is None else score
+    runner.set_outputs(outputs)
+
+
+def _temporary_folder(runner: Runner) -> str | None:
+    folder = runner.variables.get("RUNNER_TEMP", "")
+    return folder if os.path.isdir(folder) else None

@@ -1,0 +1,101 @@
+"""What an event asks to have audited."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from trueup.cli.action.runner import Runner
+from trueup.model import TrueupError
+from trueup.repo.origin import Origin
+from trueup.repo.repository import Repository, Target
+
+
+@dataclass(frozen=True)
+class Scope:
+    target: Target
+    origin: Origin | None = None
+    head: str | None = None
+    pull_number: int | None = None
+    # The change could not be told from old debt, so nothing may fail or be posted.
+    is_blind: bool = False
+
+
+def choose_scope(runner: Runner, repo: Repository) -> Scope | None:
+    """None when the event leaves nothing to audit."""
+    is_full = runner.choice("scope", ("change", "full"), "change") == "full"
+    if runner.event_name == "push" and runner.event("deleted"):
+        return None
+    if not repo.git:
+        if not repo.whole().tree.entries:
+            raise TrueupError(f"{repo.root} is empty; run actions/checkout before trueup")
+        return Scope(repo.whole())
+    origin = Origin(repo, runner.server_url, runner.token)
+    if is_full:
+        return _everything(repo, origin)
+    if runner.event("pull_request"):
+        base, head = (runner.commit("pull_request", side, "sha") for side in ("base", "head"))
+        number = runner.event("pull_request", "number") or runner.event("number")
+        # The test merge names the base branch's tip, which the event may lag behind.
+        parents = origin.parents("HEAD")
+        return _change(repo, origin, parents[0] if parents[1:] == [head] else base, head, number)
+    if runner.event_name == "workflow_run":
+        return _finished_run(runner, repo, origin)
+    if runner.event_name == "merge_group":
+        base, head = (runner.commit("merge_group", key) for key in ("base_sha", "head_sha"))
+        return _change(repo, origin, base, head)
+    if runner.event_name == "push":
+        return _push(runner, repo, origin)
+    return _everything(repo, origin)
+
+
+def _everything(repo: Repository, origin: Origin) -> Scope:
+    origin.unshallow()
+    return Scope(repo.whole(), origin, repo.head)
+
+
+def _push(runner: Runner, repo: Repository, origin: Origin) -> Scope:
+    before, after = runner.commit("before"), runner.commit("after")
+    # For an annotated tag, `after` is the tag and not its commit.
+    after = repo.find_commit(after) or after
+    is_new = not before.strip("0")
+    if not is_new and origin.has(before):
+        return _change(repo, origin, before, after)
+    # A new branch, or a forced push whose old tip is gone.
+    default = runner.event("repository", "default_branch")
+    if default and runner.event("ref") != f"refs/heads/{default}":
+        return _change(repo, origin, origin.branch_tip(default), after)
+    return _everything(repo, origin) if is_new else _change(repo, origin, None, after)
+
+
+def _finished_run(runner: Runner, repo: Repository, origin: Origin) -> Scope | None:
+    """The privileged half of a fork's review. The fork's commits are only read, as data."""
+    from trueup.services.github import find_pull
+    from trueup.services.github_http import Connection, GitHubError
+
+    head = runner.commit("workflow_run", "head_sha")
+    owner = runner.event("workflow_run", "head_repository", "owner", "login")
+    branch = f"{owner}:{runner.event('workflow_run', 'head_branch')}"
+    if not runner.token:
+        raise TrueupError("a `workflow_run` event needs a token, to find its pull request")
+    try:
+        pull = find_pull(Connection(runner.api_url, runner.token), runner.repository, branch, head)
+    except GitHubError as error:
+        raise TrueupError(f"the run's pull request could not be looked up: {error}") from error
+    return _change(repo, origin, pull.base.sha, head, pull.number) if pull else None
+
+
+def _change(
+    repo: Repository, origin: Origin, base: str | None, head: str, number: int | None = None
+) -> Scope:
+    fork_point = base and origin.has(base) and origin.has(head) and origin.merge_base(base, head)
+    if fork_point:
+        return Scope(repo.between(fork_point, head), origin, head, number)
+    if base and repo.is_shallow and repo.find_commit(base) and repo.find_commit(head):
+        return Scope(repo.between(repo.merge_base(base, head), head), origin, head, number)
+    cause = origin.last_error or "the two share no history"
+    repo.note(
+        f"The base of this change is out of reach ({cause}), so everything was audited and no "
+        "finding fails the run. Give actions/checkout `fetch-depth: 0`."
+    )
+    target = repo.at(head) if repo.find_commit(head) else repo.whole()
+    return Scope(target, origin, repo.find_commit(head) or repo.head, is_blind=True)

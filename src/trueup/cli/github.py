@@ -1,0 +1,46 @@
+"""`trueup github`: the Action's entry point. Its inputs come as INPUT_* variables."""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from trueup.cli.action.audit import audit, with_notes
+from trueup.cli.action.delivery import deliver, post_review
+from trueup.cli.action.runner import Runner
+from trueup.cli.action.scope import choose_scope
+from trueup.cli.output import inform, write
+from trueup.model import Report
+from trueup.repo.repository import Repository
+from trueup.report.github import command
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("-C", dest="folder", metavar="DIR", help="default: the runner's workspace")
+
+
+def run(args: Namespace) -> int:
+    runner = Runner(os.environ)
+    workspace = runner.variables.get("GITHUB_WORKSPACE", "")
+    folder = args.folder or os.path.join(workspace, runner.input("path")) or "."
+    least_score = runner.number("min-score")
+    scope = choose_scope(runner, Repository.open(folder))
+    if scope is None:
+        inform("this event leaves nothing to audit: its branch or pull request is gone")
+        runner.set_outputs({"findings": 0, "failing": 0})
+        return 0
+    report = audit(runner, scope)
+    try:
+        report = with_notes(report, post_review(runner, scope, report))
+    finally:
+        deliver(runner, scope, report)
+    return max(report.exit_status, _score_status(report, least_score))
+
+
+def _score_status(report: Report, least: int | None) -> int:
+    score = report.data.get("health_score")
+    if least is None or (isinstance(score, int) and score >= least):
+        return 0
+    state = "there is no health score" if score is None else f"the health score is {score}"
+    write(command("error", f"`min-score` asks for {least}, and {state}", title="trueup") + "\n")
+    return 1

@@ -1,0 +1,143 @@
+"""The comments of a pull request's review, and its summary."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from trueup.model import Finding, Report
+from trueup.report.escape import fenced
+from trueup.report.markdown import (
+    Linker,
+    diff_block,
+    finding_entry,
+    finding_text,
+    fit,
+    notes_block,
+    section_block,
+)
+from trueup.report.suggestions import Hunk, Suggestion, suggest
+from trueup.report.wording import counted, tally
+
+MAX_COMMENTS = 30
+# Counted in bytes, which no count of characters exceeds.
+MAX_BODY = 65_536
+_MARKER = re.compile(r"<!-- trueup:([\w.-]+) ([\w ]*)-->")
+SUMMARY = "summary"
+
+
+@dataclass(frozen=True)
+class InlineComment:
+    findings: tuple[Finding, ...]
+    lines: range
+    body: str
+
+    def as_request(self) -> dict[str, object]:
+        place = {"path": self.findings[0].path, "line": self.lines[-1], "side": "RIGHT"}
+        start = {"start_line": self.lines[0], "start_side": "RIGHT"} if len(self.lines) > 1 else {}
+        return {**place, **start, "body": self.body}
+
+
+def marker(key: str, words: Iterable[str]) -> str:
+    """`key` keeps apart the comments of several trueup jobs on one pull request."""
+    return f"<!-- trueup:{key} {''.join(f'{word} ' for word in words)}-->"
+
+
+def marked_words(key: str, body: str) -> list[str] | None:
+    """Only a marker at the very start counts: further down, a comment quotes the repository."""
+    match = _MARKER.match(body)
+    return match[2].split() if match and match[1] == key else None
+
+
+def as_mended(key: str, body: str, commit: str) -> str:
+    """Without its fingerprints, the comment won't stand in for the finding if that returns."""
+    text = _MARKER.sub("", body, count=1)
+    return f"{marker(key, ())}\nMended in {commit[:7]}.\n{text if len(text) < 60_000 else ''}"
+
+
+def inline_comments(
+    report: Report, findings: Iterable[Finding], hunks: Mapping[str, Sequence[Hunk]], key: str
+) -> list[InlineComment]:
+    """A comment for each finding that lies in the diff, worst first."""
+    groups: list[tuple[list[Finding], Suggestion | None]] = []
+    for finding in findings:
+        own = () if finding.repo else hunks.get(finding.path, ())
+        if suggestion := suggest(report, [finding], own) if own else None:
+            _merge(report, groups, finding, suggestion, own)
+        elif any(finding.span.line in hunk.lines for hunk in own):
+            groups.append(([finding], None))
+        if len(groups) > MAX_COMMENTS:
+            break
+    comments = [_comment(report, *group, key) for group in groups[:MAX_COMMENTS]]
+    return [comment for comment in comments if len(comment.body.encode()) <= MAX_BODY]
+
+
+def _merge(
+    report: Report,
+    groups: list[tuple[list[Finding], Suggestion | None]],
+    finding: Finding,
+    suggestion: Suggestion,
+    hunks: Sequence[Hunk],
+) -> None:
+    """Accepting one suggestion outdates another on its lines, so those become one."""
+    touching = [
+        group
+        for group in groups
+        if group[1] and group[0][0].path == finding.path
+        if not set(group[1].lines).isdisjoint(suggestion.lines)
+    ]
+    if not touching:
+        groups.append(([finding], suggestion))
+        return
+    together = [*(each for group in touching for each in group[0]), finding]
+    merged = suggest(report, together, hunks)
+    others = (
+        g[1].lines for g in groups if g[1] and g not in touching and g[0][0].path == finding.path
+    )
+    if merged and all(set(lines).isdisjoint(merged.lines) for lines in others):
+        groups[groups.index(touching[0])] = together, merged
+        groups[:] = [group for group in groups if group not in touching[1:]]
+    elif any(finding.span.line in hunk.lines for hunk in hunks):
+        groups.append(([finding], None))
+
+
+def _comment(
+    report: Report, findings: list[Finding], suggestion: Suggestion | None, key: str
+) -> InlineComment:
+    head = marker(key, (finding.fingerprint for finding in findings))
+    text = "\n\n".join(map(finding_text, findings))
+    if suggestion:
+        block = fenced(suggestion.text, "suggestion")
+        return InlineComment(tuple(findings), suggestion.lines, f"{head}\n{text}\n\n{block}")
+    line = findings[0].span.line
+    body = f"{head}\n{text}{diff_block(report, findings[0])}"
+    return InlineComment(tuple(findings), range(line, line + 1), body)
+
+
+def review_body(comments: Sequence[InlineComment]) -> str:
+    count = sum(len(comment.findings) for comment in comments)
+    return f"trueup has {counted(count, 'finding')} on the lines of this change."
+
+
+def summary_body(
+    report: Report, rest: Sequence[Finding], key: str, link: Linker, command: str
+) -> str | None:
+    """The findings that have no comment of their own, or None if there is nothing to say."""
+    sections = [section_block(section) for section in report.sections if section.in_review]
+    if not rest and not sections:
+        return None
+    head = f"{marker(key, [SUMMARY])}\n### trueup: {tally(report)}"
+    if inline := len(report.findings) - len(rest):
+        head += f"\n\nThe review has {counted(inline, 'finding')} on the changed lines."
+    if any(finding.fix and not finding.repo for finding in rest):
+        head += "\n\nTo apply the patches, run this at the root of your checkout:\n\n"
+        head += fenced(command, "sh")
+    entries = (finding_entry(report, finding, link) for finding in rest)
+    return fit(head, entries, len(rest), [*sections, notes_block(report.notes)], MAX_BODY)
+
+
+def closed_summary_body(report: Report, key: str) -> str:
+    where = " All are in the review." if report.findings else ""
+    state = tally(report)
+    return f"{marker(key, [SUMMARY])}\ntrueup has {state} on this change.{where}"
