@@ -1,0 +1,217 @@
+"""Known vulnerabilities, and release lines that get no more fixes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from trueup.auditors.health import end_of_life as calendar
+from trueup.auditors.health.advisories import Advisory, AdvisorySource, Answer, merged
+from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.files import name_of
+from trueup.auditors.health.inventory import Role
+from trueup.auditors.health.packages.index import Use, reader_of
+from trueup.auditors.health.packages.model import Manifest, Origin, Release
+from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.tables import is_among, table
+from trueup.auditors.health.verdict import Evidence, Status, Verdict, counted, listed, unreadable
+from trueup.auditors.health.versions import sort_key
+from trueup.model import Finding, Problem, Severity, Span, rule
+from trueup.repo.tree import ancestors
+
+NO_SOURCE = (
+    "Vulnerabilities were not checked: there is no advisory data; `--osv-db DIR` gives some."
+)
+
+
+@rule("health/vulnerable-dependency", Severity.IMPORTANT, security_score=7.0)
+def vulnerable_dependency(
+    codebase: Codebase, uses: Iterable[Use], answer: Answer
+) -> Iterator[Problem]:
+    """The exact version of a direct runtime dependency has an advisory. This costs 15 points.
+
+    The version comes from the lockfile, or from a pin in the manifest. Withdrawn and informational
+    advisories don't count. If one doesn't apply to your use, list it in `ignore-advisories`.
+    """
+    for use in uses:
+        affected = [release for release in use.releases if answer.checked.get(release)]
+        if affected and not _only_tests_import(codebase, use):
+            span = codebase.index.locate(use.manifest, use.dependency)
+            yield from _problems(codebase, span, affected, answer)
+
+
+@rule("health/vulnerable-other-dependency", Severity.MINOR, opt_in=True, security_score=4.0)
+def vulnerable_other_dependency(
+    codebase: Codebase, others: dict[str, list[Release]], answer: Answer
+) -> Iterator[Problem]:
+    """An indirect or a development dependency has an advisory. This costs no points.
+
+    The rule is off by default, as few of these can be reached in production. With it on, every
+    public package of the lockfiles is looked up.
+    """
+    for path, releases in others.items():
+        for release in filter(answer.checked.get, releases):
+            yield from _problems(
+                codebase, codebase.files.locate(path, release.name), [release], answer
+            )
+
+
+@rule("health/end-of-life", Severity.MINOR)
+def end_of_life(pins: Iterable[calendar.Pin]) -> Iterator[Problem]:
+    """A framework or the pinned runtime gets no more security fixes. This costs 15 points.
+
+    The dates come from a table that ships with trueup, and are compared with that table's date, so
+    the score never changes overnight. A floor, such as `engines` or Go's `go` line, is no pin.
+    """
+    for pin in dict.fromkeys(pins):
+        if ended := calendar.ended(pin):
+            yield Problem(pin.span, pin.product, ended)
+
+
+RULES = (vulnerable_dependency.rule, vulnerable_other_dependency.rule, end_of_life.rule)
+
+
+def _problems(
+    codebase: Codebase, span: Span, releases: Sequence[Release], answer: Answer
+) -> Iterator[Problem]:
+    ignored = {name.upper() for name in codebase.context.settings.get("ignore-advisories", ())}
+    for group in merged({a: None for release in releases for a in answer.checked[release]}):
+        if ignored.isdisjoint(name.upper() for advisory in group for name in advisory.names):
+            release = next(r for r in releases if not set(group).isdisjoint(answer.checked[r]))
+            # Without the version, an upgrade that mends other flaws is not blamed for this one.
+            yield Problem(span, f"{release.name} {group[0].id}", _describe(release, group))
+
+
+def _describe(release: Release, group: Sequence[Advisory]) -> str:
+    fixes = [fix for advisory in group if (fix := advisory.first_fixed(release))]
+    fix = max(fixes, key=lambda each: sort_key(release.ecosystem, each), default=None)
+    aliases = sorted({name for advisory in group for name in advisory.names} - {group[0].id})
+    also = f" ({', '.join(aliases[:4])})" if aliases else ""
+    summary = next((" ".join(each.summary.split())[:200] for each in group if each.summary), "")
+    remedy = f"first fixed in {fix}" if fix else "no fixed version is known"
+    described = f"`{release.name}` {release.version} is affected by {group[0].id}{also}; {remedy}"
+    return f"{described}. {summary}" if summary else described
+
+
+def _only_tests_import(codebase: Codebase, use: Use) -> bool:
+    """go.mod doesn't set test dependencies apart."""
+    if use.manifest.ecosystem != "go":
+        return False
+    imported = re.compile(rf'"{re.escape(use.dependency.alias or "")}["/]')
+    paths = codebase.tree.under(ancestors(use.manifest.path)[0])
+    users = [p for p in paths if p.endswith(".go") and imported.search(codebase.files.text(p))]
+    return bool(users) and all(codebase.role(path) is Role.TEST for path in users)
+
+
+def review(codebase: Codebase, paths: Collection[str]) -> Iterator[Finding]:
+    yield from end_of_life(calendar.runtime_pins(codebase, paths))
+    # A catalog or a parent's properties can change the version in any manifest of its ecosystem.
+    ecosystems = {each for path in paths for each in _ecosystems_of(path)}
+    if ecosystems:
+        manifests = [each for each in codebase.index.manifests if each.ecosystem in ecosystems]
+        verdict = _judge(codebase, manifests, ())
+        yield from (*verdict.faults, *verdict.warnings)
+
+
+def _ecosystems_of(path: str) -> Iterator[str]:
+    for name, entry in table("ecosystems").items():
+        if isinstance(entry, dict):
+            readers = {*entry["manifests"].values(), *entry.get("locks", {}).values()}
+            if {reader_of(path, "manifests"), reader_of(path, "locks")} & readers or is_among(
+                name_of(path), entry.get("shared", "")
+            ):
+                yield name
+
+
+def judge(codebase: Codebase, stack: Stack) -> Verdict:
+    pins = calendar.runtime_pins(codebase, codebase.tree.paths)
+    return _judge(codebase, codebase.index.manifests, pins)
+
+
+def _judge(
+    codebase: Codebase, manifests: Sequence[Manifest], pins: Iterable[calendar.Pin]
+) -> Verdict:
+    index, context = codebase.index, codebase.context
+    every_use = [
+        use for each in manifests if not index.is_for_tests(each) for use in index.uses(each)
+    ]
+    uses = [
+        use
+        for use in every_use
+        if use.dependency.runtime and not use.dependency.indirect and use.origin is not Origin.LOCAL
+    ]
+    core = {release: None for use in uses for release in use.releases}
+    wants_others = context.is_enabled(vulnerable_other_dependency.rule)
+    others = _other_releases(codebase, every_use, core) if wants_others else {}
+    answer = _look_up(codebase, [*core, *(each for some in others.values() for each in some)])
+    faults = [
+        *vulnerable_dependency(codebase, uses, answer),
+        *end_of_life([*pins, *calendar.framework_pins(codebase, uses)]),
+    ]
+    gaps = [*answer.gaps, *_gaps(uses)]
+    for gap in gaps:
+        context.note(gap)
+    checked = sum(release in answer.checked for release in core)
+    evidence = [*unreadable(index.broken), *map(Evidence, gaps)]
+    if checked:
+        dated = f" (newest record: {answer.dated})" if answer.dated else ""
+        summary = f"advisories were looked up for {counted(checked, 'direct runtime dependency')}"
+        evidence.append(Evidence(summary + dated))
+    if index.broken or answer.failed or (uses and not checked):
+        status = Status.UNKNOWN
+    elif manifests:
+        status = Status.PASS
+        evidence = evidence or [Evidence("no direct runtime dependency", Span(manifests[0].path))]
+    else:
+        status, evidence = (
+            Status.NOT_APPLICABLE,
+            [Evidence("there is no manifest that trueup reads")],
+        )
+    evidence.append(Evidence(f"end-of-life dates are as of {calendar.as_of()}"))
+    return Verdict(
+        status, evidence, faults, list(vulnerable_other_dependency(codebase, others, answer))
+    )
+
+
+def _look_up(codebase: Codebase, releases: Iterable[Release]) -> Answer:
+    source: AdvisorySource | None = codebase.context.options.get("advisories")
+    wanted = sorted({release for release in releases if release.origin <= Origin.UNSURE})
+    if not source:
+        return Answer(gaps=[NO_SOURCE] if codebase.index.manifests else [])
+    return source.look_up(wanted) if wanted else Answer()
+
+
+def _other_releases(
+    codebase: Codebase, uses: Sequence[Use], core: Collection[Release]
+) -> dict[str, list[Release]]:
+    """What else each lockfile holds, and what a manifest without one pins."""
+    index = codebase.index
+    direct = {(use.manifest.ecosystem, use.dependency.name): use.origin for use in uses}
+    found: dict[str, list[Release]] = {}
+    for manifest in dict.fromkeys(use.manifest for use in uses):
+        # A lockfile may not name its registry, so it is trusted no further than its manifest.
+        doubt = any(each.origin is Origin.UNSURE for each in manifest.dependencies)
+        own = [release for use in uses if use.manifest is manifest for release in use.releases]
+        for path in index.locks_of(manifest) or [manifest.path]:
+            lock = index.lock(path)
+            for each in (lock.releases if lock else own) if path not in found else ():
+                scope = each.name.partition("/")[0] + "/"
+                akin = (
+                    o for (_, n), o in direct.items() if scope[0] == "@" and n.startswith(scope)
+                )
+                floor = max(direct.get(each[:2], Origin(doubt)), min(max(akin, default=0), 1))
+                origin = index.settled(each.ecosystem, each.name, Origin(max(each.origin, floor)))
+                if (release := each._replace(origin=origin)) not in core:
+                    found.setdefault(path, []).append(release)
+    return {path: list(dict.fromkeys(releases)) for path, releases in found.items()}
+
+
+def _gaps(uses: Sequence[Use]) -> Iterator[str]:
+    loose = sorted(
+        {u.dependency.name for u in uses if not u.releases and u.origin <= Origin.UNSURE}
+    )
+    private = {use.dependency.name for use in uses if use.origin is Origin.PRIVATE}
+    if loose:
+        yield f"Not checked, for lack of a lockfile or a pin: {listed(loose)}."
+    if private:
+        yield f"Not checked: {counted(len(private), 'dependency')} from git or a private registry."

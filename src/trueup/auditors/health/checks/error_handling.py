@@ -1,0 +1,93 @@
+"""Whether the code handles errors, centrally or where they arise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from trueup.auditors.health.code import patterns
+from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.verdict import Status, Verdict, counted
+from trueup.model import Problem, Severity, Span, rule
+
+LEAST_LINES = 200
+LINES_A_SITE = 1000
+
+
+@dataclass
+class Tally:
+    lines: int
+    real: int = 0
+    empty: int = 0
+    first_real: Span | None = None
+    first_empty: Span | None = None
+    # Counting stopped once the rest could not change the verdict.
+    is_cut_short: bool = False
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.real * LINES_A_SITE < self.lines
+
+
+@rule("health/no-error-handling", Severity.MINOR)
+def no_error_handling(codebase: Codebase, tally: Tally) -> Iterator[Problem]:
+    """The code has no central error handler, and little handling of its own. This costs 5 points.
+
+    Little means under one handling site in 1,000 source lines, or more empty handlers than real
+    ones. Raising a framework's HTTP errors is handling, and so are Go's checks and Rust's `?`.
+    """
+    real = counted(tally.real, "real handling site")
+    if tally.first_empty and tally.empty > tally.real:
+        message = f"{counted(tally.empty, 'empty handler')} against {real}, and no central handler"
+        yield Problem(tally.first_empty, "error handling", message)
+    elif tally.is_sparse:
+        message = f"{real} in {tally.lines:,} lines, and no central handler"
+        yield Problem(codebase.anchor, "error handling", message)
+
+
+RULES = (no_error_handling.rule,)
+
+
+def judge(codebase: Codebase, stack: Stack) -> Verdict:
+    total = codebase.size(codebase.lines)
+    if total < LEAST_LINES:
+        return Verdict.of(Status.NOT_APPLICABLE, f"there are under {LEAST_LINES} source lines")
+    paths = [path for path in codebase.lines if patterns("handling", codebase.language(path))]
+    if codebase.size(paths) * 2 < total:
+        return Verdict.of(
+            Status.UNKNOWN, "most of the code is in languages that trueup can't parse"
+        )
+    if central := next(codebase.search("central_handlers", paths), None):
+        return Verdict.of(Status.PASS, "a central error handler", central)
+    tally = _count(codebase, paths)
+    if faults := list(no_error_handling(codebase, tally)):
+        return Verdict(faults=faults)
+    sites = ("at least " if tally.is_cut_short else "") + counted(tally.real, "real handling site")
+    return Verdict.of(Status.PASS, f"{sites} in {tally.lines:,} lines", tally.first_real)
+
+
+def _count(codebase: Codebase, paths: list[str]) -> Tally:
+    tally = Tally(codebase.size(paths))
+    handlers = {path: patterns("handlers", codebase.language(path)) for path in paths}
+    counts = {path: len(codebase.code(path).candidates(handlers[path])) for path in paths}
+    undecided = sum(counts.values())
+    # Parsing is what takes time, so the files with the most handlers a line go first.
+    for path in sorted(paths, key=lambda path: -counts[path] / (codebase.lines[path] + 1)):
+        if not tally.is_sparse and tally.real >= tally.empty + undecided:
+            tally.is_cut_short = True
+            break
+        undecided -= counts[path]
+        code = codebase.code(path)
+        real = list(code.matches(patterns("handling", codebase.language(path))))
+        for match in code.matches(handlers[path]):
+            does_something = code.has_statements(match)
+            # `.catch(report)` has no body either, but Ruby's bare `rescue` is empty.
+            if does_something or (does_something is None and code.grammar != "ruby"):
+                real.append(match)
+            else:
+                tally.empty += 1
+                tally.first_empty = tally.first_empty or code.span(match)
+        tally.real += len(real)
+        tally.first_real = tally.first_real or (code.span(real[0]) if real else None)
+    return tally

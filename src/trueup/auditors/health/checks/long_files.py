@@ -1,0 +1,60 @@
+"""Source files of more than 300 lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from trueup.auditors.health.code import Code, annotated_item
+from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.files import count_lines
+from trueup.auditors.health.inventory import Role
+from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
+from trueup.model import Finding, Problem, Severity, Span, rule
+
+LIMIT = 300
+
+
+@rule("health/long-file", Severity.MINOR)
+def long_file(codebase: Codebase, paths: Iterable[str]) -> Iterator[Problem]:
+    """A source file has more than 300 lines. Any number of them cost 10 points.
+
+    Tests, generated and vendored files, and Rust's `cfg(test)` modules don't count. For a change,
+    only a file that crosses the limit is reported.
+    """
+    lengths = {path: length_of(codebase.code(path)) for path in paths}
+    for path in sorted(lengths, key=lambda path: (-lengths[path], path)):
+        if lengths[path] > LIMIT:
+            # The line that crosses the limit is the likeliest to be part of a change.
+            span = Span(path, LIMIT + 1, 1, LIMIT + 1, 1)
+            yield Problem(
+                span, "length", f"`{path}` has {lengths[path]:,} lines; the limit is {LIMIT}"
+            )
+
+
+RULES = (long_file.rule,)
+
+
+def length_of(code: Code) -> int:
+    length = count_lines(code.text)
+    if length <= LIMIT or code.grammar != "rust":
+        return length
+    test_lines: set[int] = set()
+    for match in code.matches([r"#\[cfg\((?:all\()?test\b"]):
+        attribute = code.node_at(match.start()).parent
+        if attribute and (item := annotated_item(attribute)):
+            test_lines.update(range(attribute.start_point.row, item.end_point.row + 1))
+    return length - len(test_lines)
+
+
+def review(codebase: Codebase, paths: Iterable[str]) -> Iterator[Finding]:
+    code = (path for path in paths if codebase.language(path))
+    return long_file(codebase, (path for path in code if codebase.role(path) is Role.SOURCE))
+
+
+def judge(codebase: Codebase, stack: Stack) -> Verdict:
+    faults = list(long_file(codebase, codebase.lines))
+    if unread := {p: cause for p, cause in codebase.files.unread.items() if p in codebase.lines}:
+        return Verdict(Status.UNKNOWN, unreadable(unread), faults)
+    evidence = [] if faults else [Evidence(f"no source file has more than {LIMIT} lines")]
+    return Verdict(Status.PASS, evidence, faults)

@@ -1,0 +1,52 @@
+"""Whether there is a test that tests something."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from trueup.auditors.health.code import patterns
+from trueup.auditors.health.codebase import Codebase, Package
+from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.verdict import Evidence, Status, Verdict, counted
+from trueup.model import Problem, Severity, Span, rule
+
+
+@rule("health/no-tests", Severity.MINOR)
+def no_tests(codebase: Codebase, stack: Stack) -> Iterator[Problem]:
+    """The project has no test case with a body. This costs 25 points.
+
+    A configured runner, an empty or skipped test, and tests that are commented out, vendored or
+    part of a fixture don't count. Rust's inline `#[test]` functions do.
+    """
+    files = [path for package in codebase.packages for path in package.tests]
+    runner = next(iter(stack.ranked("test_runner")), None)
+    if files:
+        message = f"no test case has a body, in {counted(len(files), 'test file')}"
+        yield Problem(Span(files[0]), "tests", message)
+    elif runner:
+        yield Problem(runner.span, "tests", f"{runner.name} is set up, but there is no test file")
+    else:
+        yield Problem(codebase.anchor, "tests", "there is no test file")
+
+
+RULES = (no_tests.rule,)
+
+
+def first_test(codebase: Codebase, package: Package) -> Span | None:
+    inline = (path for path in package.sources if path.endswith((".rs", ".zig")))
+    for path in (*package.tests, *inline):
+        code = codebase.code(path)
+        for match in code.matches(patterns("test_cases", codebase.language(path))):
+            if code.has_statements(match):
+                return code.span(match)
+    return None
+
+
+def judge(codebase: Codebase, stack: Stack) -> Verdict:
+    by_size = sorted(codebase.packages, key=lambda package: -len(package.tests))
+    if span := next(filter(None, (first_test(codebase, package) for package in by_size)), None):
+        return Verdict(Status.PASS, [Evidence("a test case with a body", span)])
+    if unread := [p for each in by_size for p in each.tests if p in codebase.files.unread]:
+        cause = codebase.files.unread[unread[0]]
+        return Verdict.of(Status.UNKNOWN, f"can't be read: {cause}", Span(unread[0]))
+    return Verdict(faults=list(no_tests(codebase, stack)))

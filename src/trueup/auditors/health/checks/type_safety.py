@@ -1,0 +1,153 @@
+"""Whether the main languages are type-checked."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.files import name_of
+from trueup.auditors.health.inventory import Role
+from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.strictness import Strictness, others, python
+from trueup.auditors.health.strictness.tsconfig import Tsconfigs
+from trueup.auditors.health.tables import is_among, table
+from trueup.auditors.health.verdict import Evidence, Status, Verdict
+from trueup.model import Finding, Problem, Severity, Span, rule
+
+# A language counts from this share of the source lines.
+SHARE = 0.2
+_OPTIONS = {"TypeScript": "strict", "JavaScript": "checkJs"}
+_BY_FILE = {"C#": others.of_csharp, "PHP": others.of_php, "Ruby": others.of_ruby}
+
+
+@rule("health/no-type-safety", Severity.MINOR)
+def no_type_safety(
+    codebase: Codebase, language: str, lax: Mapping[str, Strictness]
+) -> Iterator[Problem]:
+    """A language with a fifth of the source lines is not type-checked. This costs 10 points.
+
+    TypeScript needs `strict`, and JavaScript `checkJs`. Python needs mypy or pyright, either strict
+    or over mostly annotated code. C# needs nullable references; PHP needs PHPStan, Psalm or
+    `strict_types`; Ruby needs Sorbet or Steep. Go, Rust, Java and Kotlin pass.
+    """
+    covered: dict[Strictness, list[str]] = {}
+    for path, strictness in lax.items():
+        covered.setdefault(strictness, []).append(path)
+    for strictness, paths in covered.items():
+        manifests = codebase.package_of(paths[0]).manifests
+        span = strictness.span or Span(manifests[0].path if manifests else paths[0])
+        message = (
+            f"{codebase.size(paths):,} lines of {language} lack type safety: {strictness.reason}"
+        )
+        yield Problem(span, language, message, strictness.fix)
+
+
+@rule("health/strict-turned-off", Severity.MINOR, change_only=True)
+def strict_turned_off(before: Mapping[str, Strictness], head: Codebase) -> Iterator[Problem]:
+    """A change turned strict type checking off.
+
+    This covers a tsconfig and all that extend it, the settings of mypy and pyright, and nullable
+    references in C#.
+    """
+    change = head.context.change
+    assert change
+    after = _settings(head, change.touched)
+    for old_path in (path for path, strictness in before.items() if strictness.is_strict):
+        path = change.new_path(old_path)
+        now = after.get(path) or Strictness(False, "its setting is gone")
+        is_moved = any(each.is_strict for other, each in after.items() if other not in before)
+        if now.is_strict is False and path in head.tree.entries and (path in after or not is_moved):
+            message = f"this change turns strict type checking off: {now.reason}"
+            yield Problem(now.span or Span(path), "strict", message, now.fix)
+
+
+RULES = (no_type_safety.rule, strict_turned_off.rule)
+
+
+def _settings(codebase: Codebase, changed: Collection[str]) -> dict[str, Strictness]:
+    """The settings that a change to these files can affect, by the file that holds each."""
+    own = (Role.CONFIGURATION,)
+    found = {}
+    if any(path.endswith(".json") and not name_of(path).startswith("package") for path in changed):
+        tsconfigs = Tsconfigs(codebase)
+        for path in (each for each in tsconfigs.paths if codebase.role(each) in own):
+            found[path] = tsconfigs.of_config(path, "checkJs" if "jsconfig" in path else "strict")
+    if any(path.endswith((".csproj", ".props")) for path in changed):
+        found |= {path: others.of_csproj(codebase, path) for path in codebase.named("*.csproj")}
+    for path in changed:
+        if name_of(path) in python.CONFIGS and codebase.role(path) in own:
+            found |= {path: setting} if (setting := python.setting_in(codebase, path)) else {}
+    return found
+
+
+def review(codebase: Codebase, paths: Collection[str]) -> Iterator[Finding]:
+    if change := codebase.context.change:
+        before = _settings(Codebase(codebase.context, change.base), change.paths - change.added)
+        yield from strict_turned_off(before, codebase)
+
+
+def survey(codebase: Codebase) -> dict[str, Strictness]:
+    """The strictness of each source file whose language has a rule."""
+    tsconfigs = Tsconfigs(codebase)
+    found: dict[str, Strictness] = {}
+    for package in codebase.packages:
+        for language, paths in codebase.by_language(package.sources).items():
+            if language in _OPTIONS:
+                found |= {path: tsconfigs.of_file(path, _OPTIONS[language]) for path in paths}
+            elif language in _BY_FILE:
+                found |= {path: _BY_FILE[language](codebase, path) for path in paths}
+            elif language == "Python":
+                found |= dict.fromkeys(paths, python.of_package(codebase, paths))
+            elif is_among(language, table("files")["statically_typed"]):
+                found |= dict.fromkeys(
+                    paths, Strictness(True, "it is statically typed", Span(paths[0]))
+                )
+    return found
+
+
+def status_of(codebase: Codebase, paths: Sequence[str]) -> dict[str, Status]:
+    """How each language ends that has its share of these files' lines."""
+    strictness, total = codebase.remembered(survey), codebase.size(paths)
+    found = {}
+    for language, some in codebase.by_language(paths).items():
+        lines: Counter[bool | None] = Counter()
+        for path in (each for each in some if each in strictness):
+            lines[strictness[path].is_strict] += codebase.lines[path]
+        if lines.total() and lines.total() >= total * SHARE:
+            # A few stray scripts don't make a strict codebase lax.
+            enough = min(total * SHARE, lines.total() / 2)
+            if lines[False] >= enough:
+                found[language] = Status.FAIL
+            else:
+                found[language] = (
+                    Status.UNKNOWN if lines[False] + lines[None] >= enough else Status.PASS
+                )
+    return found
+
+
+def worst(statuses: Collection[Status]) -> Status:
+    order = Status.FAIL, Status.UNKNOWN, Status.PASS
+    return next((status for status in order if status in statuses), Status.NOT_APPLICABLE)
+
+
+def judge(codebase: Codebase, stack: Stack) -> Verdict:
+    statuses = status_of(codebase, list(codebase.lines))
+    if not statuses:
+        return Verdict.of(
+            Status.NOT_APPLICABLE, "no main language has a type checker that trueup knows"
+        )
+    strictness, languages = codebase.remembered(survey), codebase.by_language(codebase.lines)
+    faults: list[Finding] = []
+    evidence = []
+    for language, status in statuses.items():
+        wanted = {Status.PASS: True, Status.FAIL: False}.get(status)
+        deciding = {
+            p: strictness[p] for p in languages[language] if strictness[p].is_strict is wanted
+        }
+        if status is Status.FAIL:
+            faults += no_type_safety(codebase, language, deciding)
+        elif deciding:
+            commonest = Counter(deciding.values()).most_common(1)[0][0]
+            evidence.append(Evidence(f"{language}: {commonest.reason}", commonest.span))
+    return Verdict(worst(set(statuses.values()) - {Status.FAIL}), evidence, faults)

@@ -1,0 +1,136 @@
+"""Searching code. A pattern finds candidates quickly, and the syntax tree confirms them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from trueup.auditors.health.files import Files
+from trueup.auditors.health.tables import table
+from trueup.model import Span
+from trueup.text import syntax
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_COMPONENTS = (".vue", ".svelte", ".astro")
+_SCRIPT = re.compile(r"(?s)(?:<script\b[^>]*>|\A---\n)(.*?)(?:</script>|\n---|\Z)")
+_COMMENT_LINE = re.compile(r"[ \t]*(?:#(?!\[)|//|--|\*|/\*|<!--|;)")
+
+
+class Code:
+    """One file, which is parsed only if a question needs it."""
+
+    def __init__(self, files: Files, path: str) -> None:
+        self._files = files
+        self.path = path
+        self.text = files.text(path)
+        self.grammar = "tsx" if path.endswith(_COMPONENTS) else syntax.grammar_of(path)
+        self._last_offsets = 0, 0
+
+    def candidates(self, patterns: Iterable[str]) -> list[re.Match[str]]:
+        found = (match for each in patterns for match in _compiled(each).finditer(self.text))
+        return sorted(found, key=lambda match: match.start())
+
+    def matches(self, patterns: Iterable[str], *, quoted: bool = False) -> Iterator[re.Match[str]]:
+        """Matches in live code: not in a comment, nor, unless `quoted`, within a string."""
+        return (m for m in self.candidates(patterns) if self.is_live(*m.span(), quoted=quoted))
+
+    def span(self, match: re.Match[str], group: int | str = 0) -> Span:
+        return self._files.span(self.path, *match.span(group))
+
+    def is_live(self, start: int, end: int, *, quoted: bool = False) -> bool:
+        if not self.grammar:
+            return not _COMMENT_LINE.match(self.text, self.text.rfind("\n", 0, start) + 1)
+        node = self.node_at(start)
+        if "comment" in node.type or (node.parent and "comment" in node.parent.type):
+            return False
+        is_text = "string" in node.type or "heredoc" in node.type or node.type == "jsx_text"
+        return quoted or not is_text or node.end_byte < self._byte(end)
+
+    def has_statements(self, match: re.Match[str]) -> bool | None:
+        """Whether the test or handler that starts here does anything. None if it has no body."""
+        if not self.grammar:
+            return True
+        kinds = _node_kinds()
+        start, holder = self._byte(match.start()), self._holder(match.start())
+        while holder:
+            for node in syntax.walk(holder):
+                if node.start_byte > start and node.type in kinds["bodies"]:
+                    return _does_something(node)
+            # `it.each(rows)("name", body)` has its body in the outer call.
+            outer = holder.parent
+            is_callee = outer and outer.type == holder.type == "call_expression"
+            holder = outer if is_callee else None
+        return None
+
+    def _holder(self, offset: int) -> Node | None:
+        node: Node | None = self.node_at(offset)
+        while node and node.type not in _node_kinds()["holders"]:
+            node = annotated_item(node) if node.type == "attribute_item" else node.parent
+        return node
+
+    def node_at(self, offset: int) -> Node:
+        byte = self._byte(offset)
+        return self.root.descendant_for_byte_range(byte, byte + 1) or self.root
+
+    @cached_property
+    def root(self) -> Node:
+        assert self.grammar
+        data = self.text.encode()
+        if self.path.endswith(_COMPONENTS):
+            scripts = bytearray(re.sub(rb"[^\n]", b" ", data))
+            for script in _SCRIPT.finditer(self.text):
+                start, end = self._byte(script.start(1)), self._byte(script.end(1))
+                scripts[start:end] = data[start:end]
+            data = bytes(scripts)
+        return syntax.parse(self.grammar, data)
+
+    def _byte(self, offset: int) -> int:
+        if self.text.isascii():
+            return offset
+        # Counting on from the last answer keeps a file with many matches linear.
+        last, byte = self._last_offsets
+        step = len(self.text[min(last, offset) : max(last, offset)].encode())
+        self._last_offsets = offset, byte + (step if offset > last else -step)
+        return self._last_offsets[1]
+
+
+def annotated_item(attribute: Node) -> Node | None:
+    """What a Rust attribute applies to."""
+    node = attribute.next_named_sibling
+    while node and (node.type == "attribute_item" or "comment" in node.type):
+        node = node.next_named_sibling
+    return node
+
+
+def _does_something(body: Node) -> bool:
+    kinds = _node_kinds()
+    if body.type == "arrow_function":
+        body = body.child_by_field_name("body") or body
+    pending = [body]
+    while pending:
+        node = pending.pop()
+        if node.type in kinds["wrappers"]:
+            pending += node.named_children
+        elif node.type not in kinds["idle"] and "comment" not in node.type:
+            return True
+    return False
+
+
+def patterns(topic: str, language: str | None) -> list[str]:
+    """The patterns of `data/code.toml` for a language."""
+    listed: dict[str, list[str]] = table("code")[topic]
+    return listed.get("JavaScript" if language == "TypeScript" else language or "", [])
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)
+
+
+@cache
+def _node_kinds() -> dict[str, frozenset[str]]:
+    return {name: frozenset(words.split()) for name, words in table("code")["nodes"].items()}

@@ -1,0 +1,139 @@
+"""What the checks know of a tree. Each fact is worked out when it is first asked for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from trueup.auditors.contract import Context
+from trueup.auditors.health.code import Code, patterns
+from trueup.auditors.health.files import Files, count_lines, folder_of
+from trueup.auditors.health.inventory import Inventory, Role
+from trueup.auditors.health.packages.index import PackageIndex
+from trueup.auditors.health.packages.model import Dependency, Manifest
+from trueup.auditors.health.tables import is_among, table
+from trueup.model import Span
+from trueup.repo.tree import Tree, ancestors
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Package:
+    """A folder with a manifest, or the root, with the files that belong to it."""
+
+    folder: str
+    manifests: list[Manifest] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
+
+    @property
+    def is_published(self) -> bool:
+        return any(manifest.is_published for manifest in self.manifests)
+
+    @cached_property
+    def languages(self) -> set[str]:
+        ecosystems = table("ecosystems")
+        return {name for each in self.manifests for name in ecosystems[each.ecosystem]["languages"]}
+
+
+class Codebase:
+    def __init__(self, context: Context, tree: Tree) -> None:
+        self.context = context
+        self.tree = tree
+        self.files = Files(tree)
+        settings = context.settings
+        self.inventory = Inventory(self.files, settings.get("roles", {}), context.is_excluded)
+        self.index = PackageIndex(self.files, self.inventory, settings.get("private-packages", ()))
+        self._facts: dict[object, Any] = {}
+        self.role = self.inventory.role
+        self.language = self.inventory.language
+
+    def code(self, path: str) -> Code:
+        return Code(self.files, path)
+
+    def remembered(self, work: Callable[[Codebase], T]) -> T:
+        """The result of `work`, for a fact that a check and the overview both need."""
+        if work not in self._facts:
+            self._facts[work] = work(self)
+        fact: T = self._facts[work]
+        return fact
+
+    def having(self, *roles: Role) -> list[str]:
+        return [path for path in self.tree.paths if self.role(path) in roles]
+
+    def named(self, names: str, roles: Iterable[Role] = (Role.CONFIGURATION,)) -> list[str]:
+        """The files whose path ends in one of `names`, the shallowest first."""
+        endings = " ".join(f"{name} */{name}" for name in names.split())
+        hints = {max(re.split(r"\[.*?\]|[*?]", name.lower()), key=len) for name in names.split()}
+        likely = {path for hint in hints for low, path in self._lower_paths if hint in low}
+        found = (path for path in likely if is_among(path, endings) and self.role(path) in roles)
+        return sorted(found, key=lambda path: (path.count("/"), path))
+
+    @cached_property
+    def _lower_paths(self) -> list[tuple[str, str]]:
+        return [(path.lower(), path) for path in self.tree.paths]
+
+    @cached_property
+    def lines(self) -> dict[str, int]:
+        """The length of each source file."""
+        return {path: count_lines(self.files.text(path)) for path in self.having(Role.SOURCE)}
+
+    def size(self, paths: Iterable[str]) -> int:
+        return sum(self.lines[path] for path in paths)
+
+    def by_language(self, paths: Iterable[str]) -> dict[str, list[str]]:
+        """Source files by language, the one with the most lines first."""
+        found: dict[str, list[str]] = {}
+        for path in paths:
+            found.setdefault(self.language(path) or "Other", []).append(path)
+        return dict(sorted(found.items(), key=lambda item: (-self.size(item[1]), item[0])))
+
+    @cached_property
+    def packages(self) -> list[Package]:
+        for path in self.lines:
+            self.package_of(path).sources.append(path)
+        for path in filter(self.language, self.having(Role.TEST)):
+            self.package_of(path).tests.append(path)
+        return [self._by_folder[folder] for folder in sorted(self._by_folder)]
+
+    @cached_property
+    def _by_folder(self) -> dict[str, Package]:
+        found = {"": Package("")}
+        for manifest in self.index.manifests:
+            if not self.index.is_for_tests(manifest):
+                folder = folder_of(
+                    re.sub(r"(?:^|(?<=/))requirements/(?=.*txt$)", "", manifest.path)
+                )
+                found.setdefault(folder, Package(folder)).manifests.append(manifest)
+        return found
+
+    def package_of(self, path: str) -> Package:
+        """The nearest package of the file's language, or else the nearest of all."""
+        above = [self._by_folder[each] for each in ancestors(path) if each in self._by_folder]
+        language = self.language(path)
+        return next((package for package in above if language in package.languages), above[0])
+
+    def depends_on(self, path: str, names: str) -> Iterator[tuple[Manifest, Dependency]]:
+        """Declarations of any of `names`, in the manifests beside `path` and above it."""
+        for folder in ancestors(path):
+            for manifest in self._by_folder.get(folder, Package(folder)).manifests:
+                yield from ((manifest, d) for d in manifest.dependencies if is_among(d.name, names))
+
+    def search(self, topic: str, paths: Iterable[str]) -> Iterator[Span]:
+        """The first live match in each file of a topic of `data/code.toml`."""
+        for path in paths:
+            if listed := patterns(topic, self.language(path)):
+                code = self.code(path)
+                if match := next(code.matches(listed), None):
+                    yield code.span(match)
+
+    @cached_property
+    def anchor(self) -> Span:
+        """Where a finding about the whole project is shown: its main manifest, if it has one."""
+        largest = max(self.packages, key=lambda package: self.size(package.sources))
+        manifests = self._by_folder[""].manifests or largest.manifests
+        return Span(manifests[0].path if manifests else max(self.lines, key=self.lines.__getitem__))

@@ -1,0 +1,129 @@
+"""Which runtimes and frameworks are pinned, and whether their release line has ended."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import NamedTuple
+
+from trueup.auditors.health.checks.container import DOCKERFILES, is_for_shipping
+from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.files import name_of
+from trueup.auditors.health.inventory import Role
+from trueup.auditors.health.packages import nuget
+from trueup.auditors.health.packages.index import Use
+from trueup.auditors.health.packages.model import Origin
+from trueup.auditors.health.tables import is_among, table
+from trueup.model import Span
+
+_FROM = re.compile(r"(?im)^[ \t]*FROM[ \t]+(?:--\S+[ \t]+)*(\S+)(?:[ \t]+AS[ \t]+(\S+))?")
+_ARGUMENT = re.compile(r"""(?im)^[ \t]*ARG[ \t]+(\w+)=["']?([^\s"']+)""")
+
+
+class Pin(NamedTuple):
+    product: str
+    # As much of the version as is certain.
+    version: str
+    span: Span
+
+
+def as_of() -> date:
+    day: date = table("end_of_life")["as_of"]
+    return day
+
+
+def ended(pin: Pin) -> str | None:
+    """Word when the pinned release line ended, if it has."""
+    lines = table("end_of_life")["products"][pin.product]["lines"]
+    days = {_numbers(line): day for line, day in lines.items()}
+    version = _numbers(pin.version)
+    for line, day in days.items():
+        if version[: len(line)] == line:
+            name = f"{pin.product} {'.'.join(map(str, line))}"
+            return f"{name} reached its end of life on {day}" if day <= as_of() else None
+    # `python:3` is older than no line, as it may stand for any of them.
+    later = [day for line, day in days.items() if version and version < line[: len(version)]]
+    is_open = any(line[: len(version)] == version and day > as_of() for line, day in days.items())
+    if later and not is_open and min(later) <= as_of():
+        return f"{pin.product} {pin.version} is older than a line that ended on {min(later)}"
+    return None
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    leading = re.match(r"\d{1,9}(?:\.\d{1,9})*", version)
+    return tuple(map(int, leading[0].split("."))) if leading else ()
+
+
+def framework_pins(codebase: Codebase, uses: Iterable[Use]) -> Iterator[Pin]:
+    seen = set()
+    for use in uses:
+        for product, entry in table("end_of_life")["products"].items():
+            names = entry.get(use.manifest.ecosystem, "")
+            if use.origin > Origin.UNSURE or not is_among(use.dependency.name, names):
+                continue
+            for version in [each.version for each in use.releases] or [_confined(use)]:
+                # Nought is what a project's own development builds are called.
+                if (
+                    _numbers(version)[:1] > (0,)
+                    and (use.manifest.path, product, version) not in seen
+                ):
+                    seen.add((use.manifest.path, product, version))
+                    yield Pin(product, version, codebase.index.locate(use.manifest, use.dependency))
+
+
+def _confined(use: Use) -> str:
+    """The leading numbers that every version in a range shares: "4" for `^4.2.0`."""
+    match = re.fullmatch(
+        r"(\^|~[=>]?|==|)\s*v?(\d+(?:\.\d+)*)(\.[*x])?(?:,.*)?", use.dependency.wanted
+    )
+    if not match or not (match[1] or match[3]):
+        return ""
+    numbers = match[2].split(".")
+    if match[1] == "~" and use.manifest.ecosystem != "composer":
+        return ".".join(numbers[:2])
+    kept = {"^": 1, "==": None, "": None}.get(match[1], max(len(numbers) - 1, 1))
+    return ".".join(numbers[:kept])
+
+
+def runtime_pins(codebase: Codebase, paths: Iterable[str]) -> Iterator[Pin]:
+    entries = table("deployment")["runtime_pins"]
+    names = " ".join([DOCKERFILES, "*.csproj", *(entry["files"] for entry in entries)])
+    for path in paths:
+        name = name_of(path)
+        if not is_among(name, names) or codebase.role(path) is not Role.CONFIGURATION:
+            continue
+        if is_among(name, DOCKERFILES) and is_for_shipping(path):
+            yield from _image_pins(codebase, path)
+        elif name.endswith(".csproj"):
+            yield from _dotnet_pins(codebase, path)
+        for entry in (each for each in entries if is_among(name, each["files"])):
+            if match := re.search(entry["pattern"], codebase.files.text(path), re.MULTILINE):
+                yield Pin(entry["product"], match[1], codebase.files.span(path, *match.span(1)))
+
+
+def _image_pins(codebase: Codebase, path: str) -> Iterator[Pin]:
+    text = codebase.files.text(path)
+    arguments = dict(reversed(_ARGUMENT.findall(text)))
+    stages = list(_FROM.finditer(text))
+    shipped = stages[-1] if stages else None
+    for stage in reversed(stages[:-1]):
+        if shipped and stage[2] and stage[2].lower() == shipped[1].lower():
+            shipped = stage
+    for stage in stages:
+        written = re.sub(r"\$\{?(\w+)\}?", lambda match: arguments.get(match[1], "?"), stage[1])
+        image, _, tag = written.partition("@")[0].rpartition(":")
+        for product, names in table("deployment")["images"].items():
+            if is_among(image, names) and (stage is shipped or product == "Go"):
+                yield Pin(product, tag, codebase.files.span(path, *stage.span(1)))
+
+
+def _dotnet_pins(codebase: Codebase, path: str) -> Iterator[Pin]:
+    """A program runs on the framework that it targets. For a library, that is only a floor."""
+    values = codebase.index.attempt(path, nuget.properties) or {}
+    target = re.match(r"net(?:coreapp)?(\d+\.\d+)", values.get("targetframework", ""))
+    is_program = values.get("outputtype", "").lower().endswith("exe")
+    if target and (is_program or re.search(r"\.Sdk\.(?:Web|Worker)", codebase.files.text(path))):
+        places = reversed(nuget.project_files(codebase.files, path))
+        spans = (codebase.files.find(each, r"(?i)<TargetFramework>([^<]*)") for each in places)
+        yield Pin(".NET", target[1], next(filter(None, spans), Span(path)))

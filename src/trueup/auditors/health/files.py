@@ -1,0 +1,102 @@
+"""Reading many files more than once, within a bounded amount of memory."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from trueup.auditors.health.tables import is_among, table
+from trueup.model import Source, Span, UnreadableError
+from trueup.repo.tree import MAX_FILE_BYTES, Tree, ancestors, join
+
+T = TypeVar("T")
+_KEPT_BYTES = 80 * 1024 * 1024
+
+
+class Files:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        # Text files that could not be read, with the cause.
+        self.unread: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
+        self._parsed: dict[tuple[str, object], Any] = {}
+        self._room = _KEPT_BYTES
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> str:
+        """The text with LF line ends. Raises UnreadableError."""
+        if path in self._texts:
+            return self._texts[path]
+        text = Source.decode(path, self.tree.read_bytes(path, limit)).text
+        if (size := text.__sizeof__()) <= self._room:
+            self._texts[path] = text
+            self._room -= size
+        return text
+
+    def text(self, path: str) -> str:
+        """The same, but empty for a file that is missing, binary or unreadable."""
+        if path in self._texts:
+            return self._texts[path]
+        if path not in self.tree.entries or path in self.unread:
+            return ""
+        try:
+            return self.read(path)
+        except UnreadableError as error:
+            if "NUL" not in error.cause:
+                self.unread[path] = error.cause
+            return ""
+
+    def parsed(self, path: str, read: Callable[[Files, str], T]) -> T:
+        """What `read` makes of a file, kept because many packages share it."""
+        if (path, read) not in self._parsed:
+            self._parsed[path, read] = read(self, path)
+        document: T = self._parsed[path, read]
+        return document
+
+    def is_binary(self, path: str) -> bool:
+        return is_among(path.rpartition(".")[2], table("files")["binary"])
+
+    def span(self, path: str, start: int, end: int) -> Span:
+        text = self.text(path)
+        line = text.count("\n", 0, start) + 1
+        column, end_column = (offset - text.rfind("\n", 0, offset) for offset in (start, end))
+        return Span(path, line, column, line + text.count("\n", start, end), end_column)
+
+    def find(self, path: str, pattern: str) -> Span | None:
+        """The first match of a pattern, or of its first group."""
+        match = re.search(pattern, self.text(path), re.MULTILINE)
+        return self.span(path, *match.span(1 if match.lastindex else 0)) if match else None
+
+    def locate(self, path: str, word: str) -> Span:
+        """Where a manifest or a configuration file names `word`, or else the file's start."""
+        spelling = r"[-_.]".join(map(re.escape, re.split(r"[-_.]", word)))
+        text = self.text(path)
+        matches = re.finditer(rf"(?i)(?<![\w@/.-]){spelling}(?![\w/.-])", text)
+        best = min(matches, key=lambda match: _doubt(text, match), default=None)
+        return self.span(path, *best.span()) if best else Span(path)
+
+    def upwards(self, path: str, *names: str) -> Iterator[str]:
+        """Files with one of these names beside `path` or above it, the nearest first."""
+        candidates = (join(folder, name) for folder in ancestors(path) for name in names)
+        return (candidate for candidate in candidates if candidate in self.tree.entries)
+
+
+def _doubt(text: str, match: re.Match[str]) -> tuple[bool, bool, bool]:
+    """A declaration is outside comments, comes early in its line and has a version after it."""
+    before = text[max(match.start() - 200, 0) : match.start()].rpartition("\n")[2]
+    after = text[match.end() : match.end() + 200].partition("\n")[0]
+    is_comment = before.lstrip().startswith(("#", "//", "<!--"))
+    is_versioned = re.match(r"""["']?(\[[^\]]*\])?\s*[:=,<>~^ ]+["'{v\s]*[\d^~<>=*cwn]""", after)
+    return is_comment, not is_versioned, len(before.split()) > 1
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def count_lines(text: str) -> int:
+    return text.count("\n") + (bool(text) and not text.endswith("\n"))

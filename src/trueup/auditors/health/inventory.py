@@ -1,0 +1,218 @@
+"""The role and the language of each file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from enum import StrEnum
+from functools import cache, cached_property
+from typing import Any
+
+from trueup.auditors.health.files import Files, folder_of, name_of
+from trueup.auditors.health.tables import is_among, table
+from trueup.repo.tree import ancestors, join
+from trueup.text.globs import matches_ignore_patterns
+
+
+class Role(StrEnum):
+    EXCLUDED = "excluded"
+    VENDORED = "vendored"
+    BUILT = "built"
+    GENERATED = "generated"
+    FIXTURE = "fixture"
+    EXAMPLE = "example"
+    TEST = "test"
+    MIGRATION = "migration"
+    DOCUMENTATION = "documentation"
+    CI = "ci"
+    # Also every file that is in no programming language.
+    CONFIGURATION = "configuration"
+    SOURCE = "source"
+
+
+# Where `--write` puts its report, which must not move the next score.
+AGENCY_FOLDER = ".ai_agency"
+_LINGUIST = {"vendored": Role.VENDORED, "generated": Role.GENERATED, "documentation": Role.EXAMPLE}
+_LEADING_COMMENT = re.compile(
+    r'(?:\s+|<\?php|(?://|#|--).*|/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z))*+'
+)
+_GENERATED = re.compile(
+    r"(?im)@generated|<auto-?generated|^\W*auto-?generated\W*$"
+    r"|\bdo not (?:edit|modify)(?: this file| by hand| manually|\W*$)"
+    r"|^\W*(?:code |file |auto-? ?|automatically )?generated (?:by|from|with|code|file)\b"
+    r"(?! ['\"`]?django-admin)"
+    r"|\bthis (?:file|code|class|module) (?:is|was|has been) (?:auto\S* ?)?generated"
+)
+_LIBRARY_BANNER = re.compile(r"(?is)/\*[!*].*\bv?\d+\.\d+\.\d+.*licen[sc]e|/\*!.*\bv\d+\.\d+")
+_TYPED_SCRIPT = re.compile(r"""<script[^>]*\blang=["']tsx?["']""")
+_MINIFIED_LINE = 500
+
+
+class Inventory:
+    def __init__(
+        self,
+        files: Files,
+        overrides: Mapping[str, Sequence[str]],
+        is_excluded: Callable[[str], bool],
+    ) -> None:
+        self._files, self._tree = files, files.tree
+        self._overrides, self._is_excluded = overrides, is_excluded
+        self._roles: dict[str, Role] = {}
+        self._folder_roles: dict[str, frozenset[Role]] = {"": frozenset()}
+        self._attributes: dict[str, list[tuple[str, Role, bool]]] = {}
+
+    def role(self, path: str) -> Role:
+        if path not in self._roles:
+            self._roles[path] = self._decide(path)
+        return self._roles[path]
+
+    def language(self, path: str) -> str | None:
+        extension = path.rpartition(".")[2].lower()
+        if extension in ("vue", "svelte") and _TYPED_SCRIPT.search(self._files.text(path)):
+            return "TypeScript"
+        if path.endswith(".blade.php") or "." not in name_of(path):
+            return None
+        return "TypeScript" if extension == "astro" else _languages().get(extension)
+
+    def _decide(self, path: str) -> Role:
+        if self._is_excluded(path) or not self._tree.entries.get(path, "").startswith("100"):
+            return Role.EXCLUDED
+        for role, patterns in self._overrides.items():
+            if matches_ignore_patterns(path, tuple(patterns)):
+                return Role(role)
+        declared = self._declared(path)
+        if chosen := next((role for role, is_set in declared.items() if is_set), None):
+            return chosen
+        if path.startswith(f"{AGENCY_FOLDER}/"):
+            return Role.CI
+        fitting = self._roles_of(folder_of(path)) | _roles_by_name(path)
+        found = next((r for r in Role if r in fitting and r not in declared), Role.SOURCE)
+        if found is not Role.SOURCE:
+            return found
+        if not self.language(path) or self._is_framework_setting(path):
+            return Role.CONFIGURATION
+        by_content = self._role_by_content(path)
+        return Role.SOURCE if by_content in declared else by_content
+
+    def _roles_of(self, folder: str) -> frozenset[Role]:
+        for each in reversed([folder, *ancestors(folder)]):
+            if each not in self._folder_roles:
+                inherited = self._folder_roles[folder_of(each)]
+                self._folder_roles[each] = inherited | set(self._own_roles(each, inherited))
+        return self._folder_roles[folder]
+
+    def _own_roles(self, folder: str, inherited: frozenset[Role]) -> Iterator[Role]:
+        name = name_of(folder)
+        # Below these, folders spell a package's name, and say nothing of its role.
+        if re.search(r"(?:^|/)src/\w+/(?:java|kotlin|scala)/", folder):
+            return
+        is_near_root = folder_of(folder) in self._roots or folder in self._roots
+        for entry in table("files")["roles"]:
+            role = Role(entry["role"])
+            if (
+                is_among(name, entry.get("anywhere", ""))
+                or (Role.TEST in inherited and is_among(name, entry.get("in_tests", "")))
+                or (
+                    is_near_root
+                    and is_among(name, entry.get("near_root", ""))
+                    and not self._is_product(folder, role, inherited)
+                )
+            ):
+                yield role
+        if name == "ui" and self._is_shadcn(folder):
+            yield Role.VENDORED
+        if any(f"{folder}/docusaurus.config.{end}" in self._tree.entries for end in ("js", "ts")):
+            yield Role.DOCUMENTATION
+
+    def _is_product(self, folder: str, role: Role, inherited: frozenset[Role]) -> bool:
+        """Whether a folder with a name such as `build` or `demo` holds the project's own code."""
+        if role is Role.BUILT:
+            return any(root == folder or root.startswith(f"{folder}/") for root in self._roots)
+        if role is not Role.EXAMPLE:
+            return False
+        is_python_package = f"{folder}/__init__.py" in self._tree.entries
+        if Role.TEST in inherited or (is_python_package and not folder.endswith("s")):
+            return True
+        return folder in self._roots and len(self._roots) <= 2 and not self._root_has_manifest
+
+    @cached_property
+    def _manifest_folders(self) -> frozenset[str]:
+        manifests = table("files")["manifests"]
+        return frozenset(
+            folder_of(p) for p in self._tree.entries if is_among(name_of(p), manifests)
+        )
+
+    @cached_property
+    def _roots(self) -> frozenset[str]:
+        return self._manifest_folders | {""}
+
+    @property
+    def _root_has_manifest(self) -> bool:
+        return "" in self._manifest_folders
+
+    def _is_shadcn(self, folder: str) -> bool:
+        registry = next(self._files.upwards(folder, "components.json"), None)
+        return bool(registry and '"aliases"' in self._files.text(registry)) and (
+            "components/" in folder
+        )
+
+    def _is_framework_setting(self, path: str) -> bool:
+        return ("config/" in path or "settings" in path) and any(
+            is_among(path[len(marker) - len(name) :], patterns)
+            for name, patterns in table("files")["settings"].items()
+            for marker in self._files.upwards(path, name)
+        )
+
+    def _role_by_content(self, path: str) -> Role:
+        text = self._files.text(path)
+        comment = _LEADING_COMMENT.match(text[:3000])
+        header = comment[0] if comment else ""
+        if _GENERATED.search(header) and "generat" in header.lower():
+            return Role.GENERATED
+        if path.endswith((".js", ".mjs", ".cjs")):
+            if len(text) > _MINIFIED_LINE * (text.count("\n") + 4):
+                return Role.BUILT
+            is_served = re.search(r"(?:^|/)(?:static|public|assets|wwwroot)/", path)
+            if is_served and _LIBRARY_BANNER.match(header.lstrip()):
+                return Role.VENDORED
+        return Role.SOURCE
+
+    def _declared(self, path: str) -> dict[Role, bool]:
+        """The roles that `linguist-*` attributes give the file or deny it."""
+        declared = {}
+        for folder in reversed(ancestors(path)):
+            if folder not in self._attributes:
+                text = self._files.text(join(folder, ".gitattributes"))
+                self._attributes[folder] = list(_linguist_rules(text))
+            for pattern, role, is_set in self._attributes[folder]:
+                if matches_ignore_patterns(path[len(folder) :].lstrip("/"), (pattern,)):
+                    declared[role] = is_set
+        if declared.get(Role.VENDORED) is False:
+            declared[Role.BUILT] = False
+        return declared
+
+
+def _linguist_rules(text: str) -> Iterator[tuple[str, Role, bool]]:
+    for line in text.splitlines():
+        pattern, *attributes = line.split() or ["#"]
+        for attribute in () if pattern.startswith(("#", "!")) else attributes:
+            match = re.fullmatch(r"([-!]?)linguist-(\w+)(?:=(\w+))?", attribute)
+            if match and match[2] in _LINGUIST:
+                yield pattern, _LINGUIST[match[2]], not match[1] and match[3] != "false"
+
+
+def _roles_by_name(path: str) -> set[Role]:
+    name = name_of(path)
+    entries: list[dict[str, Any]] = table("files")["roles"]
+    return {
+        Role(entry["role"])
+        for entry in entries
+        if is_among(name, entry.get("names", ""))
+        or ("paths" in entry and is_among(path, entry["paths"]))
+    }
+
+
+@cache
+def _languages() -> dict[str, str]:
+    listed = table("files")["languages"].items()
+    return {extension: name for name, extensions in listed for extension in extensions.split()}

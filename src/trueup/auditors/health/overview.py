@@ -1,0 +1,112 @@
+"""The JSON keys as tables, for people."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from trueup.auditors.health.summary import title
+from trueup.model import Section
+
+_STATUS = {"not_applicable": "n/a"}
+_EVIDENCE_WIDTH = 160
+
+
+def sections(data: Mapping[str, Any]) -> Iterator[Section]:
+    if "score_change" in data:
+        yield _change(data)
+    yield _score(data)
+    if data["health_score"] is None:
+        return
+    yield _stack(data)
+    if len(data["packages"]) > 1:
+        yield _packages(data)
+    if data["recommendations"]:
+        yield Section("Recommendations", tuple(data["recommendations"]))
+
+
+def _score(data: Mapping[str, Any]) -> Section:
+    if data["health_score"] is None:
+        return Section("Health: no score", (data["summary"],))
+    lost = {each["check"]: -each["penalty"] for each in data["scoring_breakdown"]["deductions"]}
+    rows = tuple(
+        (title(name), _status(check["status"]), str(lost.get(name, "")), _evidence(check))
+        for name, check in data["checks"].items()
+    )
+    heading = f"Health: {data['health_score']} of 100" + (" (partial)" if data["partial"] else "")
+    return Section(heading, (data["summary"],), ("Check", "Status", "Points", "Evidence"), rows)
+
+
+def _evidence(check: Mapping[str, Any]) -> str:
+    if not check["evidence"]:
+        return ""
+    first, *rest = check["evidence"]
+    message: str = first["message"]
+    if len(message) > _EVIDENCE_WIDTH:
+        message = message[:_EVIDENCE_WIDTH].rpartition(" ")[0] + " …"
+    place = f"`{first['path']}:{first['line']}` " if first["path"] else ""
+    more = sum(bool(each["path"]) for each in rest) if check["status"] == "fail" else 0
+    return place + message + (f" (and {more:,} more)" if more else "")
+
+
+def _stack(data: Mapping[str, Any]) -> Section:
+    main, *others = data["languages"]
+    size = f"{main['lines']:,} lines"
+    rows = [("language", main["name"], size, ", ".join(each["name"] for each in others))]
+    for field, clues in data["tech_stack_evidence"].items():
+        name, place = (
+            (clues[0]["name"], "`{path}:{line}`".format(**clues[0])) if clues else ("none", "")
+        )
+        label = title(field).replace("orm", "ORM")
+        rows.append((label, name, place, ", ".join(each["name"] for each in clues[1:])))
+    counts = (
+        f"Source files: {data['total_source_files']:,}. "
+        f"Minimum expected tasks: {data['minimum_expected_tasks']:,}."
+    )
+    return Section("Stack", (counts,), ("Part", "Primary", "Evidence", "Also"), tuple(rows))
+
+
+def _packages(data: Mapping[str, Any]) -> Section:
+    header = "Package Kind Language Framework Files Long Tests Types Image"
+    rows = tuple(
+        (
+            f"`{each['path']}`",
+            each["kind"],
+            each["language"],
+            each["backend_framework"] or each["frontend_framework"] or "",
+            f"{each['source_files']:,}",
+            f"{each['long_files']:,}",
+            *(_status(each[check]) for check in ("tests", "type_safety", "container")),
+        )
+        for each in data["packages"]
+    )
+    return Section("Packages", header=tuple(header.split()), rows=rows)
+
+
+def _change(data: Mapping[str, Any]) -> Section:
+    change = data["score_change"]
+    before, after = (
+        "no score" if change[end] is None else change[end] for end in ("before", "after")
+    )
+    rows = tuple(
+        (
+            title(c["check"]),
+            _status(c["before"]),
+            _status(c["after"]),
+            f"{c['points']:+}",
+            c["cause"],
+        )
+        for c in change["causes"]
+    )
+    partial = " The score is partial." if data["partial"] else ""
+    return Section(
+        f"Health score: {before} → {after}",
+        (f"Before this change: {before}. After it: {after}.{partial}",),
+        ("Check", "Before", "After", "Points", "Cause") if rows else (),
+        rows,
+        in_review=bool(rows),
+    )
+
+
+def _status(status: str) -> str:
+    return _STATUS.get(status, str(status))

@@ -1,0 +1,64 @@
+"""Gemfile, gemspecs and Gemfile.lock. The first two are Ruby, read as far as they are literal."""
+
+from __future__ import annotations
+
+import re
+
+from trueup.auditors.health.files import Files, name_of
+from trueup.auditors.health.packages import formats
+from trueup.auditors.health.packages.formats import registry_origin
+from trueup.auditors.health.packages.model import Dependency, Lock, Manifest, Origin, Release
+from trueup.model import UnreadableError
+
+_GEM = re.compile(r"""(?:gem|\w+\.add_(\w+_)?dependency)[ (]+["']([\w.-]+)["'](.*)""")
+_OPENS_BLOCK = re.compile(r"\bdo\b(?:\s*\|.*\|)?$|^(?:if|unless|case|begin|def)\b")
+_SECTION_ORIGINS = {"GEM": Origin.PUBLIC, "GIT": Origin.PRIVATE, "PATH": Origin.LOCAL}
+
+
+def read_manifest(files: Files, path: str) -> Manifest:
+    text = formats.read_text(files, path)
+    sources = re.findall(r"""(?m)^source[ (]+["']([^"']+)["']\)?\s*$""", text)
+    floor = max(map(registry_origin, sources), default=Origin.PUBLIC)
+    blocks: list[str] = []
+    dependencies = []
+    for raw in re.sub(r",[ \t]*\n", ", ", text).split("\n"):
+        line = re.split(r"(?:^|\s)#", raw)[0].strip()
+        if gem := _GEM.match(line):
+            options = " ".join([*blocks, gem[3]])
+            ranges = re.findall(r"""["']([~<>=! ]*\d[\w.]*)["']""", gem[3])
+            exact = re.fullmatch(r"=?\s*(\d[\w.]*)", ranges[0]) if len(ranges) == 1 else None
+            runtime = gem[1] != "development_" and not _is_for_development(options)
+            pin, origin = exact[1] if exact else None, max(floor, _origin(options))
+            dependencies.append(Dependency(gem[2], ", ".join(ranges), pin, runtime, origin))
+        elif _OPENS_BLOCK.search(line):
+            blocks.append(line)
+        elif line == "end" and blocks:
+            blocks.pop()
+    is_gem = path.endswith(".gemspec")
+    name = name_of(path).removesuffix(".gemspec") if is_gem else ""
+    return Manifest(path, "gem", tuple(dependencies), name, is_gem, ".executables" in text)
+
+
+def _is_for_development(options: str) -> bool:
+    return bool(re.search(r"\bgroups?\b", options)) and not re.search("production|default", options)
+
+
+def _origin(options: str) -> Origin:
+    if re.search(r"\bpath\b", options):
+        return Origin.LOCAL
+    return Origin.PRIVATE if re.search(r"\b(?:git|github|source)\b", options) else Origin.PUBLIC
+
+
+def read_lock(files: Files, path: str) -> Lock:
+    text = formats.read_text(files, path)
+    sections = re.findall(r"(?m)^([A-Z][A-Z ]*)\n((?: .*\n?)*)", text)
+    if text.strip() and not sections:
+        raise UnreadableError(path, "it has none of a Bundler lockfile's sections")
+    releases = []
+    for title, body in sections:
+        if (origin := _SECTION_ORIGINS.get(title)) is not None:
+            origin = max([origin, *map(registry_origin, re.findall(r"remote: (\S+)", body))])
+            # A version may be followed by its platform.
+            for name, version in re.findall(r"(?m)^ {4}(\S+) \(([^-)]+)", body):
+                releases.append(Release("gem", name, version, origin))
+    return Lock.flat(list(dict.fromkeys(releases)))

@@ -1,0 +1,88 @@
+"""Cargo.toml and Cargo.lock."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from trueup.auditors.health.files import Files, folder_of
+from trueup.auditors.health.packages import formats
+from trueup.auditors.health.packages.formats import dig, registry_origin
+from trueup.auditors.health.packages.model import (
+    Dependency,
+    Lock,
+    Manifest,
+    Origin,
+    Release,
+    Request,
+)
+from trueup.repo.tree import join
+
+_SECTIONS = {"dependencies": True, "dev-dependencies": False, "build-dependencies": False}
+_ORIGINS = {"path": Origin.LOCAL, "git": Origin.PRIVATE, "registry": Origin.PRIVATE}
+_DEFAULT_INDEX = "registry+https://github.com/rust-lang/"
+
+
+def read_manifest(files: Files, path: str) -> Manifest:
+    document = files.parsed(path, formats.read_toml)
+    dependencies = [
+        _dependency(files, path, key, entry, runtime)
+        for holder in (document, *dig(document, "target").values())
+        for section, runtime in _SECTIONS.items()
+        for key, entry in dig(holder, section).items()
+    ]
+    package = dig(document, "package")
+    has_main = join(folder_of(path), "src/main.rs") in files.tree.entries
+    return Manifest(
+        path,
+        "cargo",
+        tuple(dependencies),
+        name=package.get("name", ""),
+        is_published=package.get("publish") is not False and "categories" in package,
+        has_command=has_main or "bin" in document,
+    )
+
+
+def _dependency(files: Files, path: str, key: str, entry: Any, runtime: bool) -> Dependency:
+    details = _details(entry)
+    features = list(details.get("features", ()))
+    for other in files.upwards(path, "Cargo.toml") if details.get("workspace") else ():
+        if shared := dig(files.parsed(other, formats.read_toml), "workspace", "dependencies", key):
+            details = _details(shared)
+            features += details.get("features", ())
+            break
+    wanted = details.get("version", "")
+    exact = re.fullmatch(r"=\s*(\d+\.\d+\.\d+\S*)", wanted)
+    origin = max((_ORIGINS[each] for each in details if each in _ORIGINS), default=Origin.PUBLIC)
+    name, pin = details.get("package", key), exact[1] if exact else None
+    return Dependency(name, wanted, pin, runtime, origin, key, tuple(features))
+
+
+def _details(entry: Any) -> dict[str, Any]:
+    return {"version": entry} if isinstance(entry, str) else dict(entry)
+
+
+def read_lock(files: Files, path: str) -> Lock:
+    entries = formats.read_toml(files, path).get("package", ())
+    releases = [
+        Release("cargo", e["name"], e["version"], _origin(e.get("source"))) for e in entries
+    ]
+    members = {e["name"]: e.get("dependencies", ()) for e in entries if "source" not in e}
+    by_name = Lock.flat(releases, frozenset(members)).resolve
+
+    def resolve(request: Request) -> Sequence[Release]:
+        # Where several versions are locked, a member's list says "name version".
+        used = {tuple(each.split()[:2]) for each in members.get(request.owner, ())}
+        found = by_name(request)
+        return [each for each in found if (each.name, each.version) in used] or found
+
+    return Lock(releases, resolve)
+
+
+def _origin(source: str | None) -> Origin:
+    if source is None:
+        return Origin.LOCAL
+    if source.startswith("git+"):
+        return Origin.PRIVATE
+    return Origin.PUBLIC if source.startswith(_DEFAULT_INDEX) else registry_origin(source)

@@ -1,0 +1,139 @@
+"""The notations that manifests and lockfiles are written in."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import TYPE_CHECKING, Any
+
+import tomli
+
+from trueup.auditors.health.files import Files
+from trueup.auditors.health.packages.model import Origin
+from trueup.auditors.health.tables import is_among, table
+from trueup.model import UnreadableError
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+MAX_MANIFEST_BYTES = 32 * 1024 * 1024
+_CONFLICT = re.compile(r"\n<<<<<<< ")
+_ENTRY = re.compile(r"""("[^"]*"|'[^']*'|[^\s"'][^ ]*?):?(?: +(.*))?""")
+
+
+# Messages give a line and never quote it, as it may hold a password.
+def read_text(files: Files, path: str) -> str:
+    text = files.read(path, MAX_MANIFEST_BYTES)
+    if conflict := _CONFLICT.search(f"\n{text}"):
+        line = text.count("\n", 0, conflict.start()) + 1
+        raise UnreadableError(path, f"it has a merge conflict at line {line}")
+    return text
+
+
+def read_json(files: Files, path: str, *, comments: bool = False) -> dict[str, Any]:
+    text = read_text(files, path)
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        document = _read_json5(text) if comments else None
+        if document is None:
+            raise UnreadableError(path, f"it is not valid JSON (line {error.lineno})") from error
+    if not isinstance(document, dict):
+        raise UnreadableError(path, "it is not a JSON object")
+    return document
+
+
+def _read_json5(text: str) -> Any:
+    import pyjson5
+
+    try:
+        return pyjson5.decode(text, maxdepth=100)
+    except pyjson5.Json5Exception:
+        is_blank = not re.sub(r"//.*|/\*(?s:.*?)(?:\*/|\Z)|\s", "", text)
+        return {} if is_blank else None
+
+
+def read_toml(files: Files, path: str) -> dict[str, Any]:
+    try:
+        return tomli.loads(read_text(files, path))
+    except tomli.TOMLDecodeError as error:
+        raise UnreadableError(path, f"it is not valid TOML (line {error.lineno})") from error
+
+
+def read_yaml(files: Files, path: str) -> dict[str, Any]:
+    from trueup.text.yaml import YamlError, parse_yaml
+
+    text = read_text(files, path)
+    try:
+        node = parse_yaml(text)
+    except YamlError as error:
+        line = text.count("\n", 0, error.offset) + 1
+        raise UnreadableError(path, f"it is not valid YAML (line {line})") from error
+    document: dict[str, Any] = node.plain() if node and node.kind == "mapping" else {}
+    return document
+
+
+def read_xml(files: Files, path: str) -> Element:
+    """The root element, with the namespaces taken off all tags."""
+    from xml.etree import ElementTree
+
+    text = read_text(files, path)
+    if "<!ENTITY" in text:
+        raise UnreadableError(path, "it declares XML entities, which are not expanded")
+    try:
+        root = ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:
+        raise UnreadableError(path, f"it is not valid XML (line {error.position[0]})") from error
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def read_outline(files: Files, path: str) -> list[dict[str, Any]]:
+    """The documents of a lockfile of pnpm or yarn, as nested mappings of strings.
+
+    Both write one entry a line. A YAML parser takes a hundred times as long, and yarn's first
+    format is not YAML.
+    """
+    documents: list[dict[str, Any]] = [{}]
+    open_tables = [(-1, documents[0])]
+    for number, line in enumerate(read_text(files, path).split("\n"), 1):
+        content = line.strip()
+        if content == "---":
+            documents.append({})
+            open_tables = [(-1, documents[-1])]
+        if not content or content[0] in "#-":
+            continue
+        depth = len(line) - len(line.lstrip())
+        while open_tables[-1][0] >= depth:
+            open_tables.pop()
+        # YAML writes a very long key as `? key`, with `: value` on the next line.
+        if content.startswith(": "):
+            continue
+        if content.endswith(":") or content.startswith("? "):
+            children: dict[str, Any] = {}
+            open_tables[-1][1][content.removeprefix("? ").rstrip(":").strip("\"'")] = children
+            open_tables.append((depth, children))
+        elif (entry := _ENTRY.fullmatch(content)) and (depth or ":" in content):
+            value = (entry[2] or "").strip("\"'")
+            open_tables[-1][1][entry[1].strip("\"'")] = {} if value == "{}" else value
+        elif not depth:
+            raise UnreadableError(path, f"line {number} is not an entry of a lockfile")
+    return documents
+
+
+def dig(document: Any, *keys: str) -> Any:
+    """The value at a path of keys, or an empty table."""
+    for key in keys:
+        document = document.get(key) or {}
+    return document
+
+
+def registry_origin(url: str | None) -> Origin:
+    """Whether a registry's address is that of a public one. No address means the default."""
+    host = re.match(r"[\w+]+://(?:[^/@]*@)?([^/:]*)", url or "")
+    *_, operator, ending = f"..{host[1] if host else ''}".split(".")
+    is_public = ending in ("org", "com", "io") and is_among(
+        operator, table("ecosystems")["public_operators"]
+    )
+    return Origin.PUBLIC if is_public or not url else Origin.UNSURE

@@ -1,0 +1,164 @@
+"""Finding the manifests of a tree, and the exact version of what they declare."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib import import_module
+from typing import Any, TypeVar
+
+from trueup.auditors.health.files import Files, folder_of, name_of
+from trueup.auditors.health.inventory import Inventory, Role
+from trueup.auditors.health.packages.model import (
+    Dependency,
+    Lock,
+    Manifest,
+    Origin,
+    Release,
+    Request,
+)
+from trueup.auditors.health.tables import is_among, table
+from trueup.model import Span, UnreadableError
+
+T = TypeVar("T")
+# Fixtures and examples hold old lockfiles on purpose.
+_OWN_ROLES = (Role.CONFIGURATION, Role.SOURCE, Role.TEST)
+
+
+@dataclass(frozen=True)
+class Use:
+    """A dependency with the releases that it stands for. There are none if nothing pins it."""
+
+    manifest: Manifest
+    dependency: Dependency
+    releases: tuple[Release, ...]
+    origin: Origin
+
+
+class PackageIndex:
+    def __init__(self, files: Files, inventory: Inventory, private: Sequence[str]) -> None:
+        self._files, self._inventory = files, inventory
+        self._private = " ".join(private)
+        self._locks: dict[str, Lock | None] = {}
+        self._lock_paths: dict[str, list[str]] = {}
+        # Manifests and lockfiles that don't parse, with the cause.
+        self.broken: dict[str, str] = {}
+
+    @cached_property
+    def manifests(self) -> list[Manifest]:
+        found: list[Manifest | None] = [
+            self._read(path, reader)
+            for path in self._files.tree.paths
+            if (reader := reader_of(path, "manifests")) and self._inventory.role(path) in _OWN_ROLES
+        ]
+        return [manifest for manifest in found if manifest]
+
+    def is_for_tests(self, manifest: Manifest) -> bool:
+        return self._inventory.role(manifest.path) is Role.TEST
+
+    def locate(self, manifest: Manifest, dependency: Dependency) -> Span:
+        return self._files.locate(manifest.path, dependency.alias or dependency.name)
+
+    def lock(self, path: str) -> Lock | None:
+        if path not in self._locks:
+            reader = reader_of(path, "locks")
+            self._locks[path] = self._read(path, reader) if reader else None
+        return self._locks[path]
+
+    def locks_of(self, manifest: Manifest) -> list[str]:
+        """The lockfiles in the nearest folder that has any."""
+        if manifest.path not in self._lock_paths:
+            self._lock_paths[manifest.path] = self._find_locks(manifest)
+        return self._lock_paths[manifest.path]
+
+    def _find_locks(self, manifest: Manifest) -> list[str]:
+        ecosystem = table("ecosystems")[manifest.ecosystem]
+        found = list(self._files.upwards(manifest.path, *ecosystem.get("locks", ())))
+        nearest = [path for path in found if folder_of(path) == folder_of(found[0])]
+        if len(nearest) > 1 and manifest.ecosystem == "npm":
+            root = self._files.text(nearest[0].removesuffix(name_of(nearest[0])) + "package.json")
+            tool = re.search(r'"packageManager"\s*:\s*"(\w+)', root)
+            prefix = {"npm": "package"}.get(tool[1], tool[1]) if tool else ""
+            nearest = [path for path in nearest if name_of(path).startswith(prefix)] or nearest
+        return [path for path in nearest if not path.endswith(".lockb")] or nearest
+
+    def uses(self, manifest: Manifest) -> list[Use]:
+        return [self.use(manifest, dependency) for dependency in manifest.dependencies]
+
+    def use(self, manifest: Manifest, dependency: Dependency) -> Use:
+        ecosystem = manifest.ecosystem
+        locks = self.locks_of(manifest)
+        locked = [each for path in locks for each in self._locked(path, manifest, dependency)]
+        origin = max([dependency.origin, *(each.origin for each in locked)])
+        if not locked and (ecosystem, dependency.name) in self._own_names:
+            origin = Origin.LOCAL
+        origin = self.settled(ecosystem, dependency.name, origin)
+        versions = [each.version for each in locked if each.version]
+        # Gradle may raise a declared version, and NuGet spells it in its own way.
+        if dependency.pin and not (versions and ecosystem in ("maven", "nuget")):
+            versions.append(dependency.pin)
+        name = locked[0].name if locked else dependency.name
+        releases = (Release(ecosystem, name, version, origin) for version in versions)
+        return Use(manifest, dependency, tuple(dict.fromkeys(releases)), origin)
+
+    def settled(self, ecosystem: str, name: str, origin: Origin) -> Origin:
+        """The origin, given what the user and the rest of the repository say of this name."""
+        if is_among(name, self._private):
+            return max(origin, Origin.UNSURE)
+        if origin > Origin.UNSURE:
+            return origin
+        if is_among(name, table("ecosystems")[ecosystem].get("well_known", "")):
+            return Origin.PUBLIC
+        return Origin.UNSURE if name.partition("/")[0] in self._own_scopes else origin
+
+    @cached_property
+    def _own_names(self) -> set[tuple[str, str]]:
+        return {(manifest.ecosystem, manifest.name) for manifest in self.manifests}
+
+    @cached_property
+    def _own_scopes(self) -> set[str]:
+        """A company's restricted packages sit on the public registry, under its own scope."""
+        return {m.name.partition("/")[0] for m in self.manifests if m.name.startswith("@")}
+
+    def _locked(self, path: str, manifest: Manifest, dependency: Dependency) -> Sequence[Release]:
+        folder = folder_of(manifest.path)[len(folder_of(path)) :].strip("/")
+        lock = self.lock(path)
+        return lock.resolve(Request(folder, manifest.name, dependency)) if lock else ()
+
+    def _read(self, path: str, reader: str) -> Any:
+        module, _, function = reader.partition(".")
+        return self.attempt(path, getattr(import_module(f"{__package__}.{module}"), function))
+
+    def attempt(self, path: str, read: Callable[[Files, str], T]) -> T | None:
+        """What `read` makes of a file, or None, with the cause kept in `broken`."""
+        try:
+            return read(self._files, path)
+        except UnreadableError as error:
+            self.broken[error.path] = error.cause
+        except RecursionError:
+            self.broken[path] = "it nests too deeply"
+        # Readers take a valid document's shape on trust. This is their one check of it.
+        except (AttributeError, LookupError, TypeError, ValueError):
+            self.broken[path] = "one of its entries is missing or has the wrong type"
+        return None
+
+
+def reader_of(path: str, kind: str) -> str | None:
+    """The function that reads a file, if it is one of the "manifests" or of the "locks"."""
+    names, readers = _readers(kind)
+    # A folder called `requirements` holds one file for each environment.
+    name = name_of(
+        path.replace("requirements/", "requirements-") if path.endswith(".txt") else path
+    )
+    if not is_among(name, names):
+        return None
+    return next(reader for pattern, reader in readers.items() if is_among(name, pattern))
+
+
+@cache
+def _readers(kind: str) -> tuple[str, dict[str, str]]:
+    ecosystems = (each for each in table("ecosystems").values() if isinstance(each, dict))
+    readers = {name: reader for each in ecosystems for name, reader in each.get(kind, {}).items()}
+    return " ".join(readers), readers

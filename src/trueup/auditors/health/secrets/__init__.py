@@ -1,0 +1,1 @@
+"""Finding credentials, literal signing keys, and the variables that code reads."""

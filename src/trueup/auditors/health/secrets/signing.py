@@ -1,0 +1,189 @@
+"""Signing keys that are written out. They have no shape of their own, so their name tells."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from trueup.auditors.health.code import Code
+from trueup.auditors.health.secrets.hit import Hit, is_env_file, is_template
+from trueup.auditors.health.tables import is_among, table
+
+_NAME_START = re.compile(r"[\w.-]{0,80}\Z")
+_NAME = re.compile(r"[\w.-]{1,160}")
+_LITERAL = r"""(?: \[\]byte\( | Buffer\.from\( | Field\((?:default=)? | [bru@] )?
+    (?P<quote>["'`]) (?P<value>(?:(?!(?P=quote)).){1,2000}) (?P=quote)"""
+_ASSIGNED = re.compile(
+    r"""["'\]]{0,2}
+    (?: \s*:\s*&?[\w\[\]|' ]{1,30}?\s*= | \ string\ = | \s*(?: := | => | = | : ) ) \s*\(?\s*"""
+    + _LITERAL
+    # The literal is not the start of a longer expression.
+    + r"(?![ \t]*(?: [+%*\[] | \.(?!encode|getBytes|to_|into|as_) | if\b | in\b ))",
+    re.VERBOSE,
+)
+_OR_ELSE = r"""["'\])]{0,2} \s* (?: ,\s*(?:default\s*=\s*)? | \|\| | \?\? | \?: | or\b | \{
+    | \.unwrap_or(?:_else)?\((?:\|_\|)? ) \s*"""
+_FALLBACK = re.compile(_OR_ELSE + _LITERAL, re.VERBOSE)
+# The setting has the telling name, and the variable that it falls back from has another.
+_ASSIGNED_FALLBACK = re.compile(
+    r"""["'\]]{0,2} (?:\s*:\s*\w+)? \s*[=:]\s* [\w.]{0,20}(?:env|ENV|environ)\b[\w.]{0,20}?
+    (?: [(\[]\s*["']\w+ | \.[A-Z_]+ ) (?![\w(])"""
+    + _OR_ELSE
+    + _LITERAL,
+    re.VERBOSE,
+)
+_READS_VARIABLE = re.compile(r"""(?i)(?:env\w*(?:[.:]+\w+)?|config)\s*(?:[(\[]\s*["']|\.)?\Z""")
+_DEFAULT_IN_BRACES = re.compile(r"""(?::-?)(?P<value>[^\s${}?"'][^${}\n]*)\}""")
+_SETTING = re.compile(
+    r"""(?m)["']?[ \t]*[=:][ \t]*(["']?)(?P<value>[^\s"'#][^\n]*?)\1,?(?:[ \t]+#.*)?[ \t]*$"""
+)
+_REFERENCE = re.compile(
+    r"""^[$@!*&|>{\[~]|\$\{|#\{|\{\{|<%|%env|%\(|ENC[(\[]|^\w+://|^\.*/|^classpath:|\.(?:pem|key|txt|json)$"""
+)
+_NAME_LIKE = re.compile(r"[A-Z]+(?:_[A-Z]+)+|(?:\S+\s+){4,}\S*|.*(?:\s|^)[A-Z][a-z]+\s.*")
+_SECTION = re.compile(r"(?m)^(?:class (\w+)|\[(.+)\]|(\w+):[ \t]*$|def (\w+))")
+
+
+def find_signing_keys(code: Code, language: str | None) -> Iterator[Hit]:
+    known = table("secrets")["signing"]
+    is_env = is_env_file(code.path)
+    if not (code.grammar or is_env or is_among(code.path, known["settings_files"])):
+        return
+    for start, name in _names(code.text, known["needles"] + ([] if code.grammar else ["key"])):
+        match, is_fallback = _value_after(code, start, name)
+        if match and _is_signing_key(code, start, name, is_env):
+            quoted = is_fallback and code.text[start - 1 : start] == "{"
+            if code.is_live(start, match.end(), quoted=quoted):
+                yield from _judged(
+                    code, name.rpartition(".")[2] if code.grammar else name, match, is_fallback
+                )
+    calls = table("secrets")["signing_calls"].get((language or "").replace("Type", "Java"), ())
+    for match in code.matches(calls):
+        yield Hit(code.span(match, 1), "signing key", match[1], True, _doubt(code, match.start()))
+
+
+def _names(text: str, needles: list[str]) -> Iterator[tuple[int, str]]:
+    """Each dotted name that holds one of the needles, with its offset."""
+    lower = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
+    starts = set()
+    for needle in needles:
+        for found in re.finditer(needle, lower):
+            before = _NAME_START.search(text[max(found.start() - 80, 0) : found.start()])
+            starts.add(found.start() - len(before[0] if before else ""))
+    return ((start, name[0]) for start in sorted(starts) if (name := _NAME.match(text, start)))
+
+
+def _value_after(code: Code, start: int, name: str) -> tuple[re.Match[str] | None, bool]:
+    """The literal that a name is given, and whether it is the fallback of a variable."""
+    text, end = code.text, start + len(name)
+    if text.endswith("${", 0, start) and (match := _DEFAULT_IN_BRACES.match(text, end)):
+        return match, True
+    if not code.grammar:
+        return _SETTING.match(text, end), False
+    reader = text[max(start - 40, 0) : start] + name.rpartition(".")[0]
+    if _READS_VARIABLE.search(reader) and (match := _FALLBACK.match(text, end)):
+        return match, True
+    if match := _ASSIGNED_FALLBACK.match(text, end):
+        return match, True
+    # In `ready ? secret : "none"` the colon gives the name no value.
+    is_branch = text[max(start - 3, 0) : start].strip(" \"'").endswith("?")
+    return None if is_branch else _ASSIGNED.match(text, end), False
+
+
+def _is_signing_key(code: Code, start: int, name: str, is_env: bool) -> bool:
+    known = table("secrets")["signing"]
+    own = name.rpartition(".")[2]
+    whole, last = (re.sub(r"[^a-z]", "", each.lower()) for each in (name, own))
+    if re.search(known["certain"], whole) or re.search(known["certain"], last):
+        return not re.search("test|mock|fake|dummy|example|sample", whole)
+    if is_env:
+        return bool(re.search(known["in_env_files"], whole))
+    if not re.search(known["doubtful"], last):
+        return False
+    if (
+        last == "secretkey"
+        and (own == "SECRET_KEY" or own != name)
+        and code.grammar in ("python", "ruby", None)
+    ):
+        return True
+    if not code.grammar:
+        return bool(re.search(r"(?i)jwt|session", _parent_key(code.text, start)))
+    # A constant is judged by its whole file, and an option by the call that it is in.
+    is_constant = last == "secretkey" or own == "SECRET"
+    nearby = code.text if is_constant else code.text[max(start - 200, 0) : start]
+    is_config = is_constant and "config" in code.path.lower() and last == "secret"
+    return (
+        is_config
+        or bool(re.search(known["context"], nearby))
+        or (code.grammar == "python" and own == "secret_key" and "BaseSettings" in code.text)
+    )
+
+
+def _parent_key(text: str, start: int) -> str:
+    """The nearest line above that is indented less."""
+    *above, line = text[max(start - 2000, 0) : start].split("\n")
+    depth = len(line) - len(line.lstrip())
+    outer = (
+        each for each in reversed(above) if each.strip() and len(each) - len(each.lstrip()) < depth
+    )
+    return next(outer, "")
+
+
+def _judged(code: Code, name: str, match: re.Match[str], is_fallback: bool) -> Iterator[Hit]:
+    value = match["value"]
+    letters = re.sub(r"[^a-z0-9]", "", value.lower())
+    is_own_name = letters == re.sub(r"[^a-z0-9]", "", name.lower()) and letters != "secret"
+    if _REFERENCE.search(value[:200]) and not _looks_random(value):
+        return
+    if not letters or _NAME_LIKE.fullmatch(value[:200]) or (is_own_name and not is_fallback):
+        return
+    doubt = _doubt(code, match.start())
+    # A placeholder to fall back on is the key wherever the variable is forgotten.
+    if not is_fallback and re.search(table("secrets")["signing"]["placeholder"], value):
+        if not code.grammar:
+            return
+        doubt = doubt if letters.startswith("secret") else "it looks like a placeholder"
+    if is_template(code.path) and not _looks_random(value):
+        return
+    yield Hit(code.span(match, "value"), name, value, True, doubt)
+
+
+def _looks_random(value: str) -> bool:
+    return (
+        len(set(value)) >= 15 and bool(re.search(r"\d", value)) and not re.search(r"[\s{}/]", value)
+    )
+
+
+def _doubt(code: Code, offset: int) -> str | None:
+    """Why a key here would not reach production."""
+    above = code.text[max(offset - 20_000, 0) : offset]
+    sections = _SECTION.findall(above)
+    section = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", "".join(sections[-1])) if sections else ""
+    place = "/".join(code.path.split("/")[-2:]) if code.grammar != "java" else ""
+    is_debug = re.search(
+        r"(?m)^\s*if (?:\w+\.)?(?:DEBUG|TESTING|debug|testing):\s*\n.*\Z", above[-300:]
+    )
+    if (
+        "#[cfg(test)]" in above
+        or is_debug
+        or re.search(table("secrets")["signing"]["development"], f"{place} {section}")
+    ):
+        return "it seems to be for development or tests"
+    return None
+
+
+def find_passwords(code: Code) -> Iterator[Hit]:
+    """Values in a tracked env file that are named like credentials and don't look like samples."""
+    known = table("secrets")
+    for match in re.finditer(
+        r"""(?m)^[ \t]*(?:export )?(\w+)[ \t]*=[ \t]*["']?([^\s"']{12,})""", code.text
+    ):
+        name, value = match.groups()
+        is_sample = re.search(known["signing"]["placeholder"], value) or _REFERENCE.search(value)
+        is_wordy = re.fullmatch(
+            r"[a-z]+(?:[-_][a-z]+)+\d*|\w*(?:password|secret)\w*", value.lower()
+        )
+        if re.search(known["env_files"]["credentials"], name) and not (
+            is_sample or is_wordy or "PUBLI" in name
+        ):
+            yield Hit(code.span(match, 2), name, value, doubt="only its name says so")

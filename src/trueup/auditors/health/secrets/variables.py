@@ -1,0 +1,109 @@
+"""The environment variables that code reads."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from trueup.auditors.health.code import Code, patterns
+from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.inventory import Role
+from trueup.auditors.health.tables import is_among, table
+from trueup.model import Span
+
+
+class Read(NamedTuple):
+    name: str
+    span: Span
+    # It has a default, or is one of a framework's stock settings.
+    is_optional: bool = False
+
+
+def reads_in(codebase: Codebase, paths: Iterable[str]) -> Iterator[Read]:
+    """The first read of each of the project's own variables, in each file."""
+    known = table("code")
+    for path in paths:
+        role, language = codebase.role(path), codebase.language(path)
+        if role not in (Role.SOURCE, Role.CONFIGURATION) or "/." in f"/{path}":
+            continue
+        in_settings = known["variables_in_settings"].items()
+        listed = patterns("variables", language) or next(
+            (some for names, some in in_settings if is_among(path, names)), []
+        )
+        if not listed:
+            continue
+        code = codebase.code(path)
+        is_stock = role is Role.CONFIGURATION and language not in ("Python", None)
+        found = [
+            Read(match[1], code.span(match, 1), is_stock or path.endswith((".yml", ".yaml")))
+            for match in code.candidates(listed)
+            if _is_own(match[1]) and code.is_live(*match.span())
+        ]
+        if reader := _DECLARED.get(language or ""):
+            found += (read for read in reader(code) if _is_own(read.name))
+        yield from {read.name: read for read in reversed(found)}.values()
+
+
+def _is_own(name: str) -> bool:
+    return not is_among(name, table("code")["platform"]["variables"])
+
+
+def _from_pydantic(code: Code) -> Iterator[Read]:
+    for block in code.matches([r"class \w+\([^)]*BaseSettings[^)]*\):((?:\n(?:[ \t].*)?)*+)"]):
+        prefix = re.search(r"""env_prefix["']?\s*[=:]\s*(?:["'](\w*)|\w)""", block[1])
+        indent = re.search(r"\n([ \t]+)\S", block[1])
+        if not indent or (prefix and prefix[1] is None):
+            continue
+        field = re.compile(
+            rf"(?m)^{indent[1]}([A-Za-z]\w*): *(?!ClassVar)\S(.*(?:\n{indent[1]}[ \t)].*)*)"
+        )
+        for match in field.finditer(code.text, *block.span(1)):
+            alias = re.search(r"""(?:alias|env)=["'](\w+)""", match[2])
+            name = alias[1] if alias else (prefix[1] if prefix else "") + match[1]
+            has_default = bool(
+                re.search(r"\s=\s(?!Field\(\s*(?:\.\.\.|(?!default)\w+=))", match[2])
+            )
+            if match[1] != "model_config" and code.is_live(*match.span(1)):
+                yield Read(name.upper(), code.span(match, 1), has_default)
+
+
+def _from_struct_tags(code: Code) -> Iterator[Read]:
+    tags = ['env(?:config)?:"([A-Z][A-Z0-9_]*)[",]']
+    if "viper" in code.text:
+        tags.append('mapstructure:"([A-Z][A-Z0-9_]*)"')
+    return (Read(match[1], code.span(match, 1)) for match in code.matches(tags, quoted=True))
+
+
+def _from_clap(code: Code) -> Iterator[Read]:
+    """A bare `env` takes the variable's name from the field."""
+    field = (
+        r"#\[(?:arg|clap|structopt)\([^\]]*\benv\s*[,)][^\]]*\]"
+        r"\s*(?://.*\s*)*(?:pub(?:\(\w+\))? )?(\w+):"
+    )
+    return (Read(match[1].upper(), code.span(match, 1)) for match in code.matches([field]))
+
+
+def _from_objects(code: Code) -> Iterator[Read]:
+    """Names that are unpacked from `process.env`, or that a schema for it lists."""
+    text = code.text
+    if "process.env" not in text:
+        return
+    key = re.compile(r"(?:\A|(?<=[{,]))\s*([A-Z][A-Z0-9_]*)\b")
+    for end in code.matches([r"\} = process\.env\b(?![.\[])"]):
+        start = text.rfind("{", max(end.start() - 5000, 0), end.start())
+        for match in key.finditer(text, start if start >= 0 else end.start(), end.start()):
+            yield Read(match[1], code.span(match, 1))
+    if "createEnv(" in text or "arse(process.env)" in text or "cleanEnv(" in text:
+        for match in code.matches([r"^[ \t]+([A-Z][A-Z0-9_]*):\s*(?:z\b|v\.|Joi\.|\w+\().*"]):
+            is_optional = bool(re.search("optional|default", match[0]))
+            yield Read(match[1], code.span(match, 1), is_optional)
+
+
+_DECLARED: dict[str, Callable[[Code], Iterator[Read]]] = {
+    "Go": _from_struct_tags,
+    "JavaScript": _from_objects,
+    "Python": _from_pydantic,
+    "Rust": _from_clap,
+    "TypeScript": _from_objects,
+}

@@ -1,0 +1,63 @@
+"""C#'s nullable references, and the checkers of PHP and Ruby."""
+
+from __future__ import annotations
+
+from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.packages import nuget
+from trueup.auditors.health.strictness import Strictness
+from trueup.model import Span
+
+PHP_CONFIGS = (
+    "phpstan.neon",
+    "phpstan.neon.dist",
+    "phpstan.dist.neon",
+    "psalm.xml",
+    "psalm.xml.dist",
+)
+RUBY_CONFIGS = ("sorbet/config", "Steepfile")
+
+
+def of_csproj(codebase: Codebase, project: str) -> Strictness:
+    values = codebase.index.attempt(
+        project, lambda files, path: files.parsed(path, nuget.properties)
+    )
+    if values is None:
+        return Strictness(None, "the project or its props can't be read", Span(project))
+    places = reversed(nuget.project_files(codebase.files, project))
+    spans = (codebase.files.find(each, r"(?i)<Nullable\b[^>]*>") for each in places)
+    is_on = values.get("nullable", "").lower() in ("enable", "warnings")
+    reason = f"nullable reference types are {'on' if is_on else 'off'}"
+    return Strictness(is_on, reason, next(filter(None, spans), Span(project)))
+
+
+def of_csharp(codebase: Codebase, path: str) -> Strictness:
+    if span := codebase.files.find(path, r"#nullable enable"):
+        return Strictness(True, "nullable reference types are on", span)
+    manifests = codebase.package_of(path).manifests
+    if project := next((each.path for each in manifests if each.path.endswith(".csproj")), None):
+        return of_csproj(codebase, project)
+    if broken := [each for each in codebase.index.broken if each.endswith((".csproj", ".props"))]:
+        return Strictness(None, codebase.index.broken[broken[0]], Span(broken[0]))
+    return Strictness(False, "no project turns nullable reference types on")
+
+
+def of_php(codebase: Codebase, path: str) -> Strictness:
+    if config := next(codebase.files.upwards(path, *PHP_CONFIGS), None):
+        return Strictness(True, "a static analyser is set up", Span(config))
+    for manifest, dependency in codebase.depends_on(path, "phpstan/phpstan vimeo/psalm */larastan"):
+        return Strictness(
+            True, "a static analyser is installed", codebase.index.locate(manifest, dependency)
+        )
+    if span := codebase.files.find(path, r"^(?:<\?php)?\s*declare\s*\(\s*strict_types\s*=\s*1"):
+        return Strictness(True, "`strict_types` is declared", span)
+    return Strictness(False, "there is no PHPStan, Psalm or `strict_types`")
+
+
+def of_ruby(codebase: Codebase, path: str) -> Strictness:
+    if config := next(codebase.files.upwards(path, *RUBY_CONFIGS), None):
+        return Strictness(True, "a type checker is set up", Span(config))
+    for manifest, dependency in codebase.depends_on(path, "sorbet sorbet-static* steep"):
+        return Strictness(
+            True, "a type checker is installed", codebase.index.locate(manifest, dependency)
+        )
+    return Strictness(False, "neither Sorbet nor Steep is set up")

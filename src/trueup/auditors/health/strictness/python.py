@@ -1,0 +1,103 @@
+"""Python's type checkers, and how much of the code is annotated."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.files import folder_of
+from trueup.auditors.health.inventory import Role
+from trueup.auditors.health.packages import formats
+from trueup.auditors.health.strictness import Strictness
+from trueup.model import Span
+from trueup.repo.tree import join
+
+CONFIGS = (
+    "mypy.ini",
+    ".mypy.ini",
+    "pyrightconfig.json",
+    "pyproject.toml",
+    "setup.cfg",
+    "ty.toml",
+    "pyrefly.toml",
+)
+_CHECKERS = "mypy pyright basedpyright ty pyrefly pyre-check pytype"
+_SECTION = re.compile(
+    r"(?m)^\[(?:tool\.)?(mypy|pyright|basedpyright|ty|pyrefly)(\.\w+)?\].*((?:\n(?!\[).*)*+)"
+)
+_STRICT = re.compile(
+    r"""(?imx) (?:^|[{,]) [ \t]* ["']? (?:
+        (?:strict|disallow_untyped_defs) ["']? \s*[=:]\s* (?: true | 1 | yes | \[\s*["'] )
+        | typeCheckingMode ["']? \s*[=:]\s* ["'] (?:strict|all|recommended) )"""
+)
+_RUNNERS = (
+    ".pre-commit-config.yaml tox.ini noxfile.py Makefile justfile workflows/*.y*ml .gitlab-ci.yml"
+)
+_FUNCTION = r"def \w+(?:\[[^\]]*\])?\("
+
+
+def setting_in(codebase: Codebase, path: str) -> Strictness | None:
+    """What a configuration file says of type checking, if anything."""
+    files = codebase.files
+    text = files.text(path)
+    reader = formats.read_toml if path.endswith(".toml") else None
+    if reader and not codebase.index.attempt(path, lambda files, path: files.parsed(path, reader)):
+        cause = codebase.index.broken.get(path)
+        return Strictness(None, cause, Span(path)) if cause else None
+    is_dedicated = not path.endswith(("pyproject.toml", "setup.cfg", ".ini"))
+    sections = [(0, len(text))] if is_dedicated else [m.span() for m in _SECTION.finditer(text)]
+    for start, end in sections:
+        if strict := _STRICT.search(text, start, end):
+            return Strictness(True, "the type checker is strict", files.span(path, *strict.span()))
+    if not sections:
+        return None
+    return Strictness(
+        False, "the type checker is not strict", files.span(path, sections[0][0], sections[0][0])
+    )
+
+
+def of_package(codebase: Codebase, paths: Sequence[str]) -> Strictness:
+    place = join(codebase.package_of(paths[0]).folder, "_")
+    configs = dict.fromkeys(
+        c for each in (paths[0], place) for c in codebase.files.upwards(each, *CONFIGS)
+    )
+    settings = [setting for path in configs if (setting := setting_in(codebase, path))]
+    settings += _mentions(codebase, place)
+    if decided := next((each for each in settings if each.is_strict), None):
+        return decided
+    if broken := next((each for each in settings if each.is_strict is None), None):
+        return broken
+    if not settings:
+        return Strictness(False, "neither mypy nor pyright is set up")
+    annotated, total = _annotations(codebase, paths)
+    reason = f"the type checker is not strict, and {annotated:,} of {total:,} functions have types"
+    return Strictness(annotated * 2 > total, reason, settings[0].span)
+
+
+def _mentions(codebase: Codebase, place: str) -> Iterator[Strictness]:
+    """A checker that is installed or run, though nothing configures it."""
+    for manifest, dependency in codebase.depends_on(place, _CHECKERS):
+        yield Strictness(False, "", codebase.index.locate(manifest, dependency))
+    for path in codebase.named(_RUNNERS, (Role.CONFIGURATION, Role.CI)):
+        if codebase.role(path) is Role.CI or place.startswith(folder_of(path)):
+            code = codebase.code(path)
+            for match in code.matches(
+                [r"mypy(?![\w-]).*(?:\n\s+args:.*)?", r"pyright\b.*"], quoted=True
+            ):
+                is_strict = bool(re.search(r"--strict(?![\w-])", match[0]))
+                yield Strictness(is_strict, "the type checker is run strictly", code.span(match))
+
+
+def _annotations(codebase: Codebase, paths: Sequence[str]) -> tuple[int, int]:
+    """How many functions have an annotation, and how many there are."""
+    annotated = total = 0
+    for code in map(codebase.code, paths):
+        for match in code.matches([_FUNCTION]):
+            function = code.node_at(match.start()).parent
+            if function and (parameters := function.child_by_field_name("parameters")):
+                total += 1
+                annotated += bool(function.child_by_field_name("return_type")) or any(
+                    each.type.startswith("typed_") for each in parameters.named_children
+                )
+    return annotated, total

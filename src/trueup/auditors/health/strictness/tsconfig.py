@@ -1,0 +1,195 @@
+"""TypeScript's `strict` and JavaScript's `checkJs`, followed through `extends`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.files import Files, folder_of
+from trueup.auditors.health.packages import formats
+from trueup.auditors.health.strictness import Strictness
+from trueup.model import Fix, Span, UnreadableError
+from trueup.repo.tree import ancestors, join
+from trueup.text.globs import GlobError, matches_ignore_patterns
+
+_MAX_DEPTH = 20
+_STRICT_BY_DEFAULT_FROM = 6
+_CAVEAT = "strict mode will bring up type errors, which have to be mended with it"
+_COMMENT_OR_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)(?:\*/|\Z)')
+
+
+class _Value(NamedTuple):
+    value: Any
+    # The file that sets it.
+    path: str
+
+
+def _read(files: Files, path: str) -> dict[str, Any]:
+    document = formats.read_json(files, path, comments=True)
+    if not isinstance(document.get("compilerOptions") or {}, dict):
+        raise UnreadableError(path, "its `compilerOptions` is not an object")
+    return document
+
+
+class Tsconfigs:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase, self._files = codebase, codebase.files
+        self._answers: dict[tuple[str, str], Strictness] = {}
+        self._options: dict[tuple[str, str], _Value | None] = {}
+        self._in_folder: dict[str, list[str]] = {}
+        for path in codebase.tree.paths:
+            if path.endswith((".json", ".jsonc")) and re.search(
+                r"(?:^|/)(?:[tj]sconfig[^/]*|deno\.jsonc?)$", path
+            ):
+                self._in_folder.setdefault(folder_of(path), []).append(path)
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for some in self._in_folder.values() for path in some]
+
+    def of_file(self, path: str, option: str) -> Strictness:
+        if option == "checkJs" and re.search(r"@ts-check\b|@flow\b", self._files.text(path)[:1000]):
+            return Strictness(True, "the file asks to be checked", Span(path))
+        for folder in ancestors(path):
+            configs = self._in_folder.get(folder, [])
+            # `tsconfig.json` is the shortest name, and what an editor uses.
+            own = [
+                c for c in sorted(configs, key=len) if option == "checkJs" or "jsconfig" not in c
+            ]
+            if own:
+                return self.of_config(self._project(own[0], path), option)
+        return Strictness(False, f"no tsconfig or jsconfig sets `{option}`")
+
+    def _project(self, config: str, path: str) -> str:
+        """A config that only lists references hands its files on to one of them."""
+        try:
+            document = self._files.parsed(config, _read)
+            if document.get("include") or document.get("files") != []:
+                return config
+            targets = [
+                self._existing(join(folder_of(config), r["path"]))
+                for r in document.get("references", ())
+            ]
+            projects = [target for target in targets if target]
+            fitting = (each for each in projects if self._includes(each, path))
+            return next(fitting, None) or next(iter(projects), config)
+        except (UnreadableError, GlobError, LookupError, TypeError, AttributeError):
+            return config
+
+    def _includes(self, config: str, path: str) -> bool:
+        listed = self._files.parsed(config, _read).get("include", ["**/*"])
+        return matches_ignore_patterns(
+            path, tuple(f"/{join(folder_of(config), p)}" for p in listed)
+        )
+
+    def of_config(self, config: str, option: str) -> Strictness:
+        if (config, option) not in self._answers:
+            try:
+                self._answers[config, option] = self._decide(config, option)
+            except UnreadableError as error:
+                self._answers[config, option] = Strictness(None, error.cause, Span(error.path))
+        return self._answers[config, option]
+
+    def _decide(self, config: str, option: str) -> Strictness:
+        found = self._option(config, option, ())
+        if found:
+            span = self._find(found.path, rf'"{option}"\s*:\s*(\w+)')
+            is_on = found.value is True
+            fix = (
+                Fix.replace(span, "true", _CAVEAT)
+                if span and not is_on and option == "strict"
+                else None
+            )
+            reason = f"`{option}` is {'on' if is_on else 'off'}"
+            return Strictness(is_on, reason, span or Span(found.path), fix)
+        if option == "strict" and (
+            "deno." in config or self._compiler(config) >= _STRICT_BY_DEFAULT_FROM
+        ):
+            return Strictness(True, "this compiler is strict by default", Span(config))
+        span = self._find(config, '"compilerOptions"') or Span(config)
+        fix = self._insertion(config) if option == "strict" else None
+        return Strictness(False, f"`{option}` is not set", span, fix)
+
+    def _option(self, config: str, option: str, chain: tuple[str, ...]) -> _Value | None:
+        if config in chain or len(chain) > _MAX_DEPTH:
+            raise UnreadableError(config, "its `extends` goes round in a circle")
+        if (config, option) not in self._options:
+            document = self._files.parsed(config, _read)
+            own = (document.get("compilerOptions") or {}).get(option)
+            inherited = (
+                self._option(base, option, (*chain, config)) for base in self._bases(config)
+            )
+            found = _Value(own, config) if own is not None else next(filter(None, inherited), None)
+            self._options[config, option] = found
+        return self._options[config, option]
+
+    def _bases(self, config: str) -> Iterator[str]:
+        """What a config extends. The last one wins, so it comes first."""
+        written = self._files.parsed(config, _read).get("extends") or []
+        for name in map(str, reversed(written if isinstance(written, list) else [written])):
+            is_relative = name.startswith(".") and "node_modules/" not in name
+            places = (
+                [join(folder_of(config), name)] if is_relative else self._in_packages(config, name)
+            )
+            if not (base := next(filter(None, map(self._existing, places)), None)):
+                raise UnreadableError(config, f"it extends `{name}`, which is not in the checkout")
+            yield base
+
+    def _in_packages(self, config: str, name: str) -> list[str]:
+        name = name.rpartition("node_modules/")[2]
+        places = [join(folder, f"node_modules/{name}") for folder in ancestors(config)]
+        for manifest in self._codebase.index.manifests:
+            if manifest.ecosystem == "npm" and f"{name}/".startswith(f"{manifest.name}/"):
+                rest = f".{name[len(manifest.name) :]}"
+                document = self._files.parsed(manifest.path, formats.read_json)
+                exports = document.get("exports")
+                target = exports.get(rest) if isinstance(exports, dict) else exports
+                target = target or (document.get("tsconfig") if rest == "." else None)
+                places += [
+                    join(folder_of(manifest.path), p) for p in (target, rest) if isinstance(p, str)
+                ]
+        return places
+
+    def _existing(self, path: str) -> str | None:
+        spellings = (path, f"{path}.json", join(path, "tsconfig.json"))
+        return next((each for each in spellings if self._codebase.tree.is_file(each)), None)
+
+    def _compiler(self, config: str) -> int:
+        """The major version of the TypeScript that reads a config, or 0."""
+        for manifest, dependency in self._codebase.depends_on(config, "typescript"):
+            version = self._codebase.index.use(manifest, dependency).releases[:1]
+            major = re.search(r"\d{1,4}", version[0].version if version else dependency.wanted)
+            return int(major[0]) if major else 0
+        return 0
+
+    def _find(self, path: str, pattern: str) -> Span | None:
+        match = re.search(pattern, _without_comments(self._files.text(path)))
+        return self._files.span(path, *match.span(match.lastindex or 0)) if match else None
+
+    def _insertion(self, config: str) -> Fix | None:
+        text = _without_comments(self._files.text(config))
+        options = re.search(r'"compilerOptions"\s*:\s*\{', text)
+        opening = options or re.search(r"\{", text)
+        if not opening or (not options and '"compilerOptions"' in text):
+            return None
+        entry = '"strict": true' if options else '"compilerOptions": { "strict": true }'
+        rest = text[opening.end() :]
+        gap = rest[: len(rest) - len(rest.lstrip())]
+        if rest.lstrip().startswith("}"):
+            added = f" {entry} " if "\n" not in gap else f"\n{gap.rpartition(chr(10))[2]}  {entry}"
+        else:
+            added = (
+                f"\n{gap.rpartition(chr(10))[2]}{entry}," if "\n" in gap else f"{gap[:1]}{entry},"
+            )
+        return Fix.replace(self._files.span(config, opening.end(), opening.end()), added, _CAVEAT)
+
+
+def _without_comments(text: str) -> str:
+    """The text with blanks for its comments, so that offsets stay."""
+
+    def blank(match: re.Match[str]) -> str:
+        return match[0] if match[0].startswith('"') else re.sub(r"[^\n]", " ", match[0])
+
+    return _COMMENT_OR_STRING.sub(blank, text)
