@@ -80,7 +80,7 @@ def test_markers_are_held_against_citations(oven):
     ("edit", "is_reported"),
     [
         ({SPECS: BEEP.replace("beep", "ring") + PAUSE}, True),
-        ({SPECS: BEEP.replace("beep", "ring") + PAUSE, "src/oven.py": CODE + "x = 1\n"}, True),
+        ({SPECS: BEEP.replace("beep", "ring") + PAUSE, "src/oven.py": CODE + "x = 1\n"}, False),
         (
             {SPECS: BEEP.replace("beep", "ring") + PAUSE, "src/oven.py": CODE.replace("beep", "r")},
             False,

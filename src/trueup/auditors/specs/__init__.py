@@ -11,6 +11,7 @@ from trueup.repo.tree import ancestors
 
 if TYPE_CHECKING:
     from trueup.auditors.contract import Context
+    from trueup.model import Source
     from trueup.repo.change import Change
     from trueup.repo.tree import Tree
 
@@ -33,7 +34,7 @@ def has_work(context: Context) -> bool:
         or (is_configured and any(map(layout.is_markdown, change.paths)))
         or _any_cites(tree, change.touched)
         or any(_sets_options(tree, path) for path in change.touched)
-        or _any_cites(change.base, change.modified | change.removed)
+        or _any_cited_before(context, change)
         or any(_concerns(tree, path, change) for path in landmarks if layout.is_index(path))
     )
 
@@ -41,11 +42,22 @@ def has_work(context: Context) -> bool:
 def _any_cites(tree: Tree, paths: Collection[str]) -> bool:
     if len(paths) > _FEW:
         paths = [path for path in tree.containing(layout.WORD) if path in paths]
-    sources = (tree.try_read(path) for path in paths if layout.can_cite(path))
-    return any(
-        source and layout.WORD in source.raw and re.search(r"@spec\W{1,80}[A-Z]\w*-", source.raw)
-        for source in sources
-    )
+    return any(_cites(tree.try_read(path)) for path in paths if layout.can_cite(path))
+
+
+def _any_cited_before(context: Context, change: Change) -> bool:
+    paths = change.modified | change.removed
+    if len(paths) > _FEW or not change.base_commit:
+        return _any_cites(change.base, paths)
+    # Reading by name spares the listing of the base, which takes longer than the rest together.
+    code = filter(layout.can_cite, paths)
+    return any(_cites(context.history.read_at(change.base_commit, path)) for path in code)
+
+
+def _cites(source: Source | None) -> bool:
+    if source is None or layout.WORD not in source.raw:
+        return False
+    return bool(re.search(r"@spec\W{1,80}[A-Z]\w*-", source.raw))
 
 
 def _sets_options(tree: Tree, path: str) -> bool:

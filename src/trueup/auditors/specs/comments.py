@@ -7,7 +7,7 @@ import re
 from functools import cache
 from typing import Any
 
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'"""
+_STRING = r"""\\.|"(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'"""
 _HEREDOC = r"(?<!<)<<[-~]?[ \t]*['\"]?(?P<tag>[A-Z_]{2,})\b(?s:.*?)(?:^[ \t]*(?P=tag)$|\Z)"
 
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cache
 
 from trueup.auditors.specs.layout import WORD
 from trueup.auditors.specs.model import Placement, Region
 from trueup.model import Source
+
+MAX_ATTRIBUTES = 20
 
 _DECLARATION = re.compile(
     r"\s*+(?:[@\w()]++\s++){0,5}?(?:func|function|fn|fun|defp?|sub|proc|init|class|struct|enum|actor"
@@ -41,7 +44,9 @@ class IndentedFile:
         self.blank_rows = [row for row, line in enumerate(source.lines) if not line.strip()]
         rows = (row for row in self.code_rows if not _PREAMBLE.match(self.code[row]))
         self.first_code = next(rows, len(self.code))
-        self._block_ends: dict[int, int] = {}
+        # Many citations may share one block.
+        self._block_end = cache(self._find_block_end)
+        self._paragraph_end = cache(self._find_paragraph_end)
 
     def region(self, comment: tuple[int, int]) -> Region:
         placement, first, last = self._cover(*(self.source.line_of(at) - 1 for at in comment))
@@ -83,7 +88,9 @@ class IndentedFile:
         return bisect_left(self.blank_rows, last) > bisect_right(self.blank_rows, first)
 
     def _past_attributes(self, row: int) -> int:
-        while _ATTRIBUTE.match(self.code[row]) and (following := self._next_code(row)):
+        for _ in range(MAX_ATTRIBUTES):
+            if not _ATTRIBUTE.match(self.code[row]) or not (following := self._next_code(row)):
+                break
             row = following
         return row
 
@@ -102,18 +109,17 @@ class IndentedFile:
                 return None
         return opener if _DECLARATION.match(self.code[opener]) else None
 
-    def _block_end(self, row: int) -> int:
+    def _find_block_end(self, row: int) -> int:
         """The last of the deeper lines under this one, with the bracket that closes them."""
-        depth, last = _indent(self.code[row]), self._block_ends.get(row, row)
+        depth, last = _indent(self.code[row]), row
         while (following := self._next_code(last)) is not None:
             line = self.code[following]
             if _indent(line) < depth or (_indent(line) == depth and not _CLOSING.match(line)):
                 break
             last = following
-        self._block_ends[row] = last
         return last
 
-    def _paragraph_end(self, row: int) -> int:
+    def _find_paragraph_end(self, row: int) -> int:
         """Statements at one depth, up to a blank line, a declaration or another citation."""
         last = self._block_end(row)
         while (following := self._next_code(last)) is not None:

@@ -21,7 +21,8 @@ _NOT_CODE = re.compile(
     r"|\.md\.(?:j2|jinja2?|tmpl|tpl|template|hbs|erb|in)$",
     re.IGNORECASE,
 )
-_TEST = re.compile(
+# Not compiled here, as most commits never need it.
+_TEST = (
     r"(?:^|/)(?i:tests?|__tests__|spec|e2e|cypress|[\w.-]+[_.-](?:tests?|e2e))/"
     r"|(?:^|/)\w+Tests?/"
     r"|(?:^|/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$"
@@ -77,4 +78,4 @@ def can_cite(path: str) -> bool:
 
 def is_test(path: str) -> bool:
     """Judge by a path relative to its project, which may itself lie under `tests/`."""
-    return bool(_TEST.search(path))
+    return bool(re.search(_TEST, path))

@@ -45,8 +45,10 @@ def meaning_of(body: str) -> tuple[str, int]:
         offset += len(line) + 1
     text = "\n".join(kept).rstrip()
     whole = len(text)
-    while whole - len(text) < _REACH and (start := _note_start(text)) is not None:
-        text = text[:start].rstrip()
+    front, back = text[:-_REACH], text[-_REACH:]
+    while (start := _note_start(back)) is not None:
+        back = back[:start].rstrip()
+    text = front + back
     length = max(0, end - (whole - len(text)))
     # The sentence's full stop may have stood after the note.
     stop = "." if len(text) < whole and text[-1].isalnum() and kept[-1].rstrip()[-1] == "." else ""
@@ -54,7 +56,7 @@ def meaning_of(body: str) -> tuple[str, int]:
 
 
 def _note_start(text: str) -> int | None:
-    for match in _NOTE_START.finditer(text, max(1, len(text) - _REACH)):
+    for match in _NOTE_START.finditer(text):
         head, tail = text[: match.start()].rstrip(), text[match.start() :]
         is_outside = head.count("(") <= head.count(")") and not head.endswith(("e.g.", "i.e."))
         if head and is_outside and _is_note(tail, after_sentence=head.endswith(".")):

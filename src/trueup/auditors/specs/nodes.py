@@ -127,12 +127,12 @@ def past_attributes(node: Node) -> Node:
     return node
 
 
-def ancestors(node: Node) -> Iterator[Node]:
-    """Innermost first, without the root."""
-    parent = node.parent
-    while parent and (above := parent.parent):
-        yield parent
-        parent = above
+def ancestors(root: Node, node: Node) -> list[Node]:
+    """Innermost first, without the root. Each `node.parent` would start from the root anew."""
+    found = []
+    while (inner := root.child_with_descendant(node)) and inner != node:
+        found.append(root := inner)
+    return found[::-1]
 
 
 def with_wrappers(node: Node) -> Node:

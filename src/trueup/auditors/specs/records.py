@@ -84,7 +84,7 @@ def stale_record(survey: Survey) -> Iterator[Problem]:
         name = source.path.rpartition("/")[2].removesuffix(".md")
         if not (requirement := trace.get((root, name))):
             yield Problem(span, name, f"This record is stale: no spec file defines `{name}` now")
-        elif (current := digest_of(trace, requirement)) != recorded:
+        elif survey.covers(requirement) and (current := digest_of(trace, requirement)) != recorded:
             changed = ["text"] * (current.requirement != recorded.requirement)
             changed += ["cited code"] * (current.code != recorded.code)
             message = (

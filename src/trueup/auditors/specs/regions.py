@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from trueup.auditors.specs import nodes
@@ -30,6 +30,10 @@ class ParsedFile:
         self.grammar = grammar
         self.code = source.text.encode("utf-8", "replace")
         self.root = syntax.parse(grammar, self.code)
+        # The latest run of remarks that was skipped. Many citations may share what follows it.
+        self._skipped = range(0)
+        self._start_row = cache(_start_row)
+        self._paragraph_end = cache(self._find_paragraph_end)
 
     def remark_at(self, offset: int) -> Node | None:
         """The comment or docstring that holds this offset."""
@@ -56,21 +60,24 @@ class ParsedFile:
         if self.grammar != "rust":
             return False
         target = None if self._follows_code(remark) else self._code_after(remark)
-        items = [*nodes.ancestors(remark), *([nodes.past_attributes(target)] if target else [])]
+        items = [
+            *nodes.ancestors(self.root, remark),
+            *([nodes.past_attributes(target)] if target else []),
+        ]
         return any(map(nodes.has_test_attribute, items))
 
     def region(self, remark: Node) -> Region:
         placement, first, last = self._cover(remark)
         if placement is Placement.HEADER:
             return Region.whole_file(self.source, self.grammar)
-        start = min(map(first_row, (first, *nodes.attributes_of(first))))
+        start = self._start_row(first)
         return Region(self.source.path, start + 1, last_row(last) + 1, placement, self.grammar)
 
     def _cover(self, remark: Node) -> tuple[Placement, Node, Node]:
         if self._follows_code(remark):
             statement = self._statement_on_line(remark)
             return Placement.TRAILING, statement, statement
-        owner = next(filter(nodes.is_declaration, nodes.ancestors(remark)), None)
+        owner = next(filter(nodes.is_declaration, nodes.ancestors(self.root, remark)), None)
         target = self._code_after(remark)
         if owner is None and self._is_header(remark, target):
             return Placement.HEADER, self.root, self.root
@@ -83,7 +90,7 @@ class ParsedFile:
             return Placement.BODY, whole, whole
         item = nodes.past_attributes(target)
         if nodes.declares(item):
-            return Placement.DECLARATION, target, item
+            return Placement.DECLARATION, target, _with_impls(item)
         in_function = owner and owner.type in nodes.FUNCTIONS
         placement = Placement.BODY if in_function else Placement.DECLARATION
         return placement, target, self._paragraph_end(item)
@@ -103,7 +110,9 @@ class ParsedFile:
         if node.is_named:
             return node
         # The line starts with a closing bracket, or with a word such as `else`.
-        around = (each for each in nodes.ancestors(node) if each.type not in nodes.BODIES)
+        around = (
+            each for each in nodes.ancestors(self.root, node) if each.type not in nodes.BODIES
+        )
         whole = next(around, node)
         return nodes.with_wrappers(whole.parent or whole if "parameter" in whole.type else whole)
 
@@ -114,7 +123,7 @@ class ParsedFile:
     def _widest_at(self, offset: int) -> Node:
         """The largest node that starts here, short of a list of statements."""
         node = self.root.descendant_for_byte_range(offset, offset + 1) or self.root
-        for parent in nodes.ancestors(node):
+        for parent in nodes.ancestors(self.root, node):
             is_list = parent.type in nodes.BODIES or parent.is_error
             if parent.start_byte != node.start_byte or (is_list and node.is_named):
                 break
@@ -122,9 +131,12 @@ class ParsedFile:
         return node
 
     def _skip_remarks(self, offset: int) -> int:
-        offset = self._skip_space(offset)
+        start = offset = self._skip_space(offset)
+        if start in self._skipped:
+            return self._skipped.stop
         while offset < len(self.code) and (remark := self.remark_at(offset)):
             offset = self._skip_space(remark.end_byte)
+        self._skipped = range(start, offset) or self._skipped
         return offset
 
     def _code_after(self, remark: Node) -> Node | None:
@@ -138,7 +150,8 @@ class ParsedFile:
         return node if node.is_named and not is_outdented else None
 
     def _is_attached(self, remark: Node, target: Node) -> bool:
-        return all(map(str.strip, self.source.lines[last_row(remark) + 1 : first_row(target)]))
+        rows = range(last_row(remark) + 1, first_row(target))
+        return all(self.source.lines[row].strip() for row in rows)
 
     @cached_property
     def _preamble_end(self) -> int:
@@ -156,7 +169,7 @@ class ParsedFile:
 
     def _is_first_in(self, owner: Node, remark: Node) -> bool:
         """Whether only the signature and other remarks stand before it."""
-        for node in nodes.ancestors(remark):
+        for node in nodes.ancestors(self.root, remark):
             if node == owner:
                 break
             if node.type not in nodes.BODIES:
@@ -180,7 +193,7 @@ class ParsedFile:
         may_be_whole = owner.type in nodes.CLOSURES or self.grammar == "python"
         return may_be_whole and not nodes.declares(item)
 
-    def _paragraph_end(self, first: Node) -> Node:
+    def _find_paragraph_end(self, first: Node) -> Node:
         """Statements run on to a blank line, a declaration or another citation."""
         last = node = first
         assigned: set[bytes] = set()
@@ -197,6 +210,23 @@ class ParsedFile:
             elif WORD.encode() in nodes.text(node) and not self._follows_code(node):
                 break
         return last
+
+
+def _start_row(node: Node) -> int:
+    return min(map(first_row, (node, *nodes.attributes_of(node))))
+
+
+def _with_impls(item: Node) -> Node:
+    """A Rust type's behaviour is in the `impl` blocks after it, unless they cite for themselves."""
+    name = item.child_by_field_name("name") if item.type in ("struct_item", "enum_item") else None
+    while name and (following := item.next_named_sibling) and not nodes.is_comment(following):
+        subject = following.child_by_field_name("type") if following.type == "impl_item" else None
+        if not subject or nodes.text(subject).partition(b"<")[0] != nodes.text(name):
+            break
+        if WORD.encode() in nodes.text(following):
+            break
+        item = following
+    return item
 
 
 def _tests_one_of(node: Node, names: set[bytes]) -> bool:

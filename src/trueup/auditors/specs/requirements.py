@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from trueup.auditors.specs.ids import ANY_ID, ID, ID_END
 from trueup.auditors.specs.meaning import SHALL, STRICT_SHALL, meaning_of
@@ -45,6 +46,8 @@ class SpecFile:
     flaws: list[Flaw]
 
 
+# The two sides of a change share most of their spec files.
+@lru_cache(maxsize=1024)
 def read_spec_file(source: Source) -> SpecFile:
     lines = _visible_lines(source.lines)
     found = SpecFile([], [])

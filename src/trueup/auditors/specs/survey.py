@@ -7,9 +7,11 @@ from functools import cached_property
 
 from trueup.auditors.contract import Context
 from trueup.auditors.specs import layout
+from trueup.auditors.specs.ids import parts_of
 from trueup.auditors.specs.meaning import STRICT_SHALL
 from trueup.auditors.specs.model import Citation, Key, Requirement, Status
 from trueup.auditors.specs.moves import Moves
+from trueup.auditors.specs.scope import affected_series
 from trueup.auditors.specs.touched import Touch, counterpart, touched_requirements
 from trueup.auditors.specs.trace import Trace
 from trueup.text.globs import matches_ignore_patterns
@@ -20,6 +22,15 @@ class Survey:
         self.context = context
         self.trace = Trace.of(context)
         self.base = Trace(context.change.base, context.settings) if context.change else None
+        # Telling a spec file by its citations takes all of them.
+        series = None if self._doubtful_files else affected_series(context, self.trace, self.base)
+        self._series = series
+        if series is not None:
+            self.trace.narrow(series)
+
+    def covers(self, requirement: Requirement) -> bool:
+        """Whether all its citations were read. If not, the change can't have affected it."""
+        return self._series is None or parts_of(requirement.id).series in self._series
 
     @cached_property
     def moves(self) -> Moves:
@@ -44,30 +55,42 @@ class Survey:
     @cached_property
     def traced_files(self) -> frozenset[str]:
         """Spec files that show a sign of the method: `docs/specs` also holds plain design notes."""
+        doubtful = (each for each in self.trace.requirements if each.path in self._doubtful_files)
+        cited = (each.path for each in doubtful if self.trace.citations_of(each))
+        return self._evident_files.union(cited)
+
+    @cached_property
+    def _evident_files(self) -> frozenset[str]:
         configured = tuple(self.context.settings.get("files", ()))
-        projects = self.trace.projects.values()
-        paths = (path for project in projects for path in project.spec_files)
-        by_name = {
-            path
-            for path in paths
-            if layout.has_spec_name(path) or matches_ignore_patterns(path, configured)
-        }
-        by_content = {
+        paths = (path for project in self.trace.projects.values() for path in project.spec_files)
+        by_name = (
+            p for p in paths if layout.has_spec_name(p) or matches_ignore_patterns(p, configured)
+        )
+        by_content = (
             each.path
             for each in self.trace.requirements
-            if each.segment
-            or (each.marker_span and STRICT_SHALL.search(each.text))
-            or self.trace.citations_of(each)
-        }
-        return frozenset(by_name | by_content)
+            if each.segment or (each.marker_span and STRICT_SHALL.search(each.text))
+        )
+        return frozenset((*by_name, *by_content))
+
+    @cached_property
+    def _doubtful_files(self) -> frozenset[str]:
+        return frozenset(each.path for each in self.trace.requirements) - self._evident_files
 
     def with_status(self, *statuses: Status) -> Iterator[tuple[Requirement, list[Citation]]]:
         """Each requirement to report on, with the citations that mean it."""
-        for project in self.trace.projects.values():
-            for each in project.requirements:
-                is_wanted = each.path in self.traced_files and self.context.wants(each.path)
-                if each.status in statuses and is_wanted and each.id not in project.duplicates:
-                    yield each, self._meant.get(each.key, [])
+        return ((e, self._meant.get(e.key, [])) for e in self._reportable if e.status in statuses)
+
+    @cached_property
+    def _reportable(self) -> list[Requirement]:
+        """Duplicates are left out, as nobody knows which of them a citation means."""
+        files = set(filter(self.context.wants, self.traced_files))
+        return [
+            each
+            for project in self.trace.projects.values()
+            for each in project.requirements
+            if each.path in files and each.id not in project.duplicates and self.covers(each)
+        ]
 
     @cached_property
     def orphaned(self) -> dict[Key, Citation]:

@@ -9,7 +9,7 @@ for requirement in trace.requirements:
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -88,8 +88,16 @@ class Trace:
     @cached_property
     def citations(self) -> list[Citation]:
         """Those of IDs that nothing defines are among them."""
-        paths = self.tree.containing(layout.WORD)
-        return [citation for path in paths for citation in self.citations_in(path)]
+        return [citation for path in self.citing_files for citation in self.citations_in(path)]
+
+    @cached_property
+    def citing_files(self) -> list[str]:
+        return list(filter(layout.can_cite, self.tree.containing(layout.WORD)))
+
+    def narrow(self, series: Iterable[str]) -> None:
+        """Before the citations are read, leave out the files that can't cite these series."""
+        holders = {path for each in series for path in self.tree.containing(each)}
+        self.citing_files = [path for path in self.citing_files if path in holders]
 
     def citations_of(self, requirement: Requirement) -> list[Citation]:
         return self._by_key.get(requirement.key, [])

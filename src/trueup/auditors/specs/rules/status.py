@@ -69,11 +69,17 @@ def text_changed(survey: Survey) -> Iterator[Problem]:
 
     That is right for a rewording. If the meaning changed, the code and its tests lag behind.
     """
-    cited = {each.key for each, citations in survey.with_status(Status.DONE) if citations}
+    edited = survey.context.change.touched if survey.context.change else frozenset()
+    # An edit anywhere in a citing file counts, as the behaviour often sits in a helper.
+    left_alone = {
+        each.key
+        for each, citations in survey.with_status(Status.DONE)
+        if citations and edited.isdisjoint(citation.path for citation in citations)
+    }
     moved = {move.old_id for move in survey.moves.by_span.values()}
     for touch in survey.touched:
         each = touch.requirement
         is_reworded = touch.before and touch.text_changed and each.id not in moved
-        if is_reworded and not touch.code_changed and each.key in cited:
+        if is_reworded and not touch.code_changed and each.key in left_alone:
             message = f"The text of `{each.id}` changed, but none of the code that cites it did"
             yield Problem(each.span, each.id, message)

@@ -1,0 +1,38 @@
+"""A change in a large repository reads few files, and finds what reading all of them would."""
+
+import pytest
+
+from tests.auditors.specs.oven import BEEP, CODE, OVEN, PAUSE, SPECS
+from trueup.auditors.specs import scope, trace
+
+LAMP = "docs/specs/lamp-specs.md"
+FILES = OVEN | {
+    LAMP: "- [x] **LAMP-001** (alias `BULB-001`): It shall glow.\n- [x] LAMP-002: It shall dim.\n",
+    "docs/specs/fan-specs.md": "- [x] **FAN-001**: It shall turn.\n",
+    "src/lamp.py": "# @spec LAMP-001/002, LAMP-404\nx = 1\n",
+    "tests/test_lamp.py": "# @spec BULB-001\nx = 1\n",
+    "src/fan.py": "# @spec FAN-001\nx = 1\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ({"src/lamp.py": "# @spec LAMP-001/002, LAMP-404\nx = 2\n"}, []),
+        ({"src/lamp.py": None}, [("last-citation-removed", "LAMP-002")]),
+        ({"tests/test_lamp.py": ""}, [("untested", "LAMP-001")]),
+        ({"src/oven.py": CODE + "# @spec HOB-001\n"}, [("dangling-citation", "HOB-001")]),
+        ({SPECS: PAUSE}, [("dangling-citation", "OVEN-001")] * 2),
+        ({SPECS: BEEP + PAUSE + BEEP}, [("duplicate-id", "OVEN-001")]),
+    ],
+)
+def test_narrowing_changes_no_finding(project, monkeypatch, edit, expected):
+    project.commit(FILES)
+    project.stage(edit)
+    assert project.found("check", "--staged") == expected
+
+    parsed, parse = [], trace.annotations_in
+    monkeypatch.setattr(scope, "MIN_FILES", 0)
+    monkeypatch.setattr(trace, "annotations_in", lambda s: parsed.append(s.path) or parse(s))
+    assert project.found("check", "--staged") == expected
+    assert parsed and "src/fan.py" not in parsed
