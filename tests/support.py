@@ -54,10 +54,13 @@ class Project:
             self.git("init", "-q", "-b", "main")
 
     def git(self, *args, stdin=None):
+        return self.output(*args, stdin=stdin).strip()
+
+    def output(self, *args, stdin=None):
         command = ["git", *map(str, args)]
         done = subprocess.run(command, cwd=self.path, input=stdin, capture_output=True)
         assert done.returncode == 0, done.stderr.decode(errors="replace")
-        return done.stdout.decode().strip()
+        return done.stdout.decode(errors="replace")
 
     def write(self, files):
         """Write text or bytes exactly as given. None removes the file."""

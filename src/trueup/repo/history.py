@@ -50,6 +50,7 @@ class History:
         self._tree = tree
         self._tip = tip
         self._pending = pending
+        self._fates: dict[str, Fate] = {}
         self._renames: dict[str, Mapping[str, str]] = {}
 
     @cached_property
@@ -86,8 +87,11 @@ class History:
             for path in candidates:
                 commit = layer.commit_of(path) if path else None
                 if commit is not None and not self._tree.exists(path):
-                    successor = self._chain_end(path, commit, layer)
-                    return Fate(path, commit or self._pending_commit(path), successor)
+                    if path not in self._fates:
+                        successor = self._chain_end(path, commit, layer)
+                        when = commit or self._pending_commit(path)
+                        self._fates[path] = Fate(path, when, successor)
+                    return self._fates[path]
         return None
 
     def ending_in(self, tail: str, *, recent_only: bool = False) -> list[str]:
@@ -139,7 +143,7 @@ class History:
     def _pending_commit(self, path: str) -> str:
         """The commit inside an audited range that removed `path`, if it is committed at all."""
         git, head = self._repo.git, getattr(self._tree, "commit", self._repo.head)
-        if not git or not self._tip or head == self._tip or self._repo.is_shallow:
+        if not git or not self._tip or head == self._tip:
             return PENDING
         if git.object_size(f"{head}:{path}") is not None:
             return PENDING

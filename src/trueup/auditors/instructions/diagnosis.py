@@ -71,7 +71,7 @@ class _Case:
         if self.leaves_repository or any(exists_in_any_form(self.tree, p) for p in self.places):
             return None
         self.words = self.page.around(mention.block, mention.start, mention.end)
-        self.untouched = self.page.is_untouched(mention.start)
+        self.untouched = self.page.is_untouched(mention.text)
         if "*" in mention.path:
             return self._dead_pattern()
         nearby = () if mention.pinned else self.page.folders_near(mention.block)
@@ -131,13 +131,22 @@ class _Case:
         is_folder = mention.text.endswith("/") and not mention.text.startswith("/")
         if is_weak and mention.is_bare and not (has_extension(mention.path) or is_folder):
             return None
-        fate = history.fate_of(*self.places, recent_only=self.untouched)
+        # A commit pays for the walk through history only where that could yield a finding.
+        recent_only = self.untouched or bool(
+            self.page.context.change
+            and (
+                (is_weak and not has_extension(mention.path))
+                or self.namesakes
+                or self.words.excuses()
+            )
+        )
+        fate = history.fate_of(*self.places, recent_only=recent_only)
         exact = fate is not None
         if not fate and not (self.namesakes or mention.pinned or is_weak or mention.text[0] == "/"):
-            former = history.ending_in(self.tail, recent_only=self.untouched)
+            former = history.ending_in(self.tail, recent_only=recent_only)
             former = [p for p in former if not (kinds.NOT_OURS.search(p) or _INCIDENTAL.search(p))]
             if former and (has_extension(self.tail) or "/" in self.tail):
-                fate = history.fate_of(*former[:20], recent_only=self.untouched)
+                fate = history.fate_of(*former[:20], recent_only=recent_only)
         if not fate or self.tree.is_ignored(fate.path) or self.words.says("gone"):
             return None
         if not fate.successor and self.words.says("made", "optional"):
@@ -205,7 +214,8 @@ class _Case:
             or mention.form is Form.SAMPLE
         ):
             return None
-        if mention.form is Form.DRAWING and not mention.pinned:
+        shows_an_import = self.page.doc.text[mention.start - 1] == "@"
+        if shows_an_import or (mention.form is Form.DRAWING and not mention.pinned):
             return None
         is_cited = mention.path.endswith(".md") and self.words.says("cited")
         if (

@@ -81,7 +81,7 @@ def mentions_in(doc: Document, tree: Tree, commands: Sequence[Command]) -> Itera
         elif block.kind != "html" or not doc.text.startswith("<!--", block.start):
             yield from _inline(doc, tree, block)
     for command in commands:
-        if command.certain and command.block not in drawn:
+        if command.certain and command.block not in drawn and not _is_name(command, doc, tree):
             yield from _arguments(command)
 
 
@@ -158,9 +158,17 @@ def _repeats(mention: Mention, link: Inline) -> bool:
     return link.value.removeprefix("mdc:").partition("#")[0] == mention.text
 
 
+def _is_name(command: Command, doc: Document, tree: Tree) -> bool:
+    """Whether a code span that reads as a command is one name with spaces in it."""
+    text = doc.text[command.words[0].start : command.words[-1].end]
+    return command.block.kind != "code" and " " in text and _is_spaced_path(text, doc, tree)
+
+
 def _is_spaced_path(text: str, doc: Document, tree: Tree) -> bool:
     """Tell `docs/User Guide.md` from `cat docs/guide.md` and `scripts/run.sh docs/guide.md`."""
     first = text.partition(" ")[0]
+    if " " in (name := text.rstrip("/").rpartition("/")[2]) and tree.named(name):
+        return True
     if " -" in text or has_extension(first) or not (has_extension(text) or text.endswith("/")):
         return False
     if "/" in first:

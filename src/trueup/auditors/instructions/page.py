@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -33,9 +34,9 @@ class Page:
         """In a base, only what the head was faulted for is worth a look into history."""
         return self._suspects is None or subject in self._suspects
 
-    def is_untouched(self, offset: int) -> bool:
-        """Whether the audited change left this line alone. Then only the change can break it."""
-        return self.doc.line_at(offset) in self._base_lines
+    def is_untouched(self, subject: str) -> bool:
+        """Whether the audited change wrote no line with `subject`. Then only it can break one."""
+        return self._new_text is not None and subject not in self._new_text
 
     def had_line(self, earlier: Source | None, offset: int) -> bool:
         return bool(earlier and self.doc.line_at(offset) in earlier.text)
@@ -94,12 +95,13 @@ class Page:
         return None if suspects is None else frozenset(finding.subject for finding in suspects)
 
     @cached_property
-    def _base_lines(self) -> frozenset[str]:
+    def _new_text(self) -> str | None:
+        """The lines that the audited change wrote, or None if the whole file counts as new."""
         change, path = self.context.change, self.doc.path
         if change is None or path in change.added or change.old_path(path) != path:
-            return frozenset()
+            return None
         source = change.base.try_read(path) if path in change.modified else self.doc.source
-        return frozenset(line.strip() for line in source.lines) if source else frozenset()
+        return "\n".join(Counter(self.doc.source.lines) - Counter(source.lines)) if source else None
 
 
 def names(source: Source | None, word: str) -> bool:

@@ -56,7 +56,7 @@ def _judge(page: Page, catalogue: Catalogue, call: Invocation, subject: str) -> 
         "*",
     )
     elsewhere = not is_pinned and catalogue.defined_anywhere(runner, name)
-    untouched = page.is_untouched(call.start)
+    untouched = page.is_untouched(subject)
     if call.lacks_run and elsewhere and call.command.block.kind == "code" and call.command.certain:
         return Problem(span, subject, f"`{subject}` is no npm command: a script needs `npm run`")
     if elsewhere and (not untouched or call.package):

@@ -114,7 +114,7 @@ def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) ->
         if real := real_case(tree, place):
             message = f"`{link.text}` is spelled `{real}` in the repository"
             return _problem(page, link, message, _fix(page, link, starts[place], real, is_import))
-    untouched = page.is_untouched(link.start)
+    untouched = page.is_untouched(link.text)
     words = page.around(link.block, link.start, link.end)
     if fate := page.history.fate_of(*places, recent_only=untouched):
         witnessed = names(page.history.text_before(fate, page.doc.path), link.text)

@@ -89,7 +89,7 @@ def _judge(page: Page, pattern: _Pattern, never_loads: bool) -> Problem | None:
         return None
     if page.tree.is_ignored(re.sub(r"\*+", "any", anchored)):
         return None
-    untouched = page.is_untouched(pattern.start)
+    untouched = page.is_untouched(text)
     fate = _last_match(page, text, folder, untouched)
     if untouched and not fate:
         return None

@@ -1,0 +1,46 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support import ROOT, Project
+
+START = {
+    "AGENTS.md": "Queries live in `src/store.py`, and [old debt](gone.md) stays.\n\nRun `src/app.py`.\n",
+    "src/store.py": "def load():\n    return 1\n",
+    "src/app.py": "print('app')\n",
+}
+
+
+@pytest.fixture
+def release(tmp_path):
+    """This checkout's files, committed to a repository of their own."""
+    copy = Project(tmp_path / "release")
+    listed = ["git", "-c", "safe.directory=*", "ls-files", "-z", "-co", "--exclude-standard"]
+    for name in os.fsdecode(subprocess.check_output(listed, cwd=ROOT)).split("\0")[:-1]:
+        if (ROOT / name).is_file():
+            (copy.path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy.path / name)
+    copy.commit()
+    return copy
+
+
+@pytest.fixture
+def installed_only(monkeypatch):
+    """Let no process find trueup through this checkout."""
+    monkeypatch.delenv("PYTHONPATH")
+
+
+def shell(*command, cwd=None, **variables):
+    """The exit status, and both streams as one text."""
+    done = subprocess.run(
+        [str(word) for word in command],
+        cwd=cwd,
+        env={**os.environ, **variables},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    return done.returncode, done.stdout
