@@ -1,0 +1,113 @@
+"""What the audited project itself declares. Files are read only as questions call for them."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from trueup.auditors.differential.stripping.scan import scan
+from trueup.auditors.differential.stripping.tokens import Code, language_of, read_tree
+from trueup.auditors.differential.stripping.uses import Use, uses_in
+from trueup.auditors.differential.tables import listed
+from trueup.repo.tree import Tree, ancestors
+from trueup.text.syntax import grammar_of
+
+# How many of the files that mention a name are searched for its declaration, nearest first.
+_FILES_SEARCHED = 60
+_LARGEST_SEARCHED = 300_000
+_VENDORED = re.compile(r"(^|/)(node_modules|vendor|third_party|site-packages|dist)/|\.min\.")
+_MANIFESTS = ("go.mod", "Cargo.toml", "package.json")
+_PACKAGE_NAME = re.compile(r'^module\s+(\S+)|\bname"?\s*[:=]\s*"([^"]+)"', re.MULTILINE)
+_SEPARATOR = re.compile(r"::|[./\\]")
+
+
+class Codebase:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._codes: dict[str, Code] = {}
+        self._uses: dict[str, dict[int, Use]] = {}
+        self._declares: dict[tuple[str, str], bool] = {}
+
+    def code(self, path: str) -> Code:
+        if path not in self._codes:
+            text, grammar = self.tree.read(path).text, grammar_of(path)
+            self._codes[path] = read_tree(path, text, grammar) if grammar else scan(path, text)
+        return self._codes[path]
+
+    def uses(self, path: str) -> dict[int, Use]:
+        """How each name and string of a file is used, by its offset."""
+        if path not in self._uses:
+            self._uses[path] = uses_in(self.code(path))
+        return self._uses[path]
+
+    def declares(self, name: str, near: str) -> bool:
+        if (name, near) not in self._declares:
+            self._declares[name, near] = any(self.declaring(name, near))
+        return self._declares[name, near]
+
+    def declaring(self, name: str, near: str) -> Iterator[Code]:
+        """The files in the language of the file `near` that declare a name outside a function."""
+        word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+        kin = self._by_language.get(_family(near), ())
+        texts = ((path, source.text) for path in kin if (source := self.tree.try_read(path)))
+        mentioning = [
+            path
+            for path, text in texts
+            if name in text and (path == near or len(text) < _LARGEST_SEARCHED)
+            if word.search(text)
+        ]
+        folders = set(ancestors(near))
+        mentioning.sort(key=lambda path: -len(folders.intersection(ancestors(path))))
+        codes = map(self.code, islice(mentioning, _FILES_SEARCHED))
+        return (code for code in codes if name in code.members)
+
+    def owns_module(self, module: str, language: str) -> bool:
+        """Whether an import names a part of this project, and not a library."""
+        parts = tuple(_SEPARATOR.split(module.lower().replace("-", "_")))
+        starts = listed("names", "own-module-starts")
+        if parts[0] in starts or module.startswith(tuple(s for s in starts if not s.isalpha())):
+            return True
+        if language == "python" and parts[0] in sys.stdlib_module_names:
+            return False
+        if any(parts[: len(package)] == package for package in self._packages):
+            return True
+        if language in ("python", "rust"):
+            return parts[:1] in self._path_ends.get(language, ())
+        ends = (parts[-2:], parts[-3:-1])
+        return any(len(end) == 2 and end in self._path_ends.get(language, ()) for end in ends)
+
+    @cached_property
+    def _by_language(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for path in self.tree.paths:
+            if not _VENDORED.search(path):
+                groups.setdefault(_family(path), []).append(path)
+        return groups
+
+    @cached_property
+    def _path_ends(self) -> dict[str, set[tuple[str, ...]]]:
+        """Each run of one or two segments in the paths of a language's files."""
+        found: dict[str, set[tuple[str, ...]]] = {}
+        for language, paths in self._by_language.items():
+            for path in paths:
+                parts = tuple(path.rpartition(".")[0].lower().replace("-", "_").split("/"))
+                runs = (parts[i : i + size] for i in range(len(parts)) for size in (1, 2))
+                found.setdefault(language, set()).update(runs)
+        return found
+
+    @cached_property
+    def _packages(self) -> set[tuple[str, ...]]:
+        """The names under which the project's manifests publish it."""
+        paths = (p for name in _MANIFESTS for p in self.tree.named(name) if not _VENDORED.search(p))
+        sources = filter(None, map(self.tree.try_read, paths))
+        matches = filter(None, (_PACKAGE_NAME.search(source.text) for source in sources))
+        names = ((match[1] or match[2]).lower().replace("-", "_") for match in matches)
+        return {tuple(_SEPARATOR.split(name)) for name in names}
+
+
+def _family(path: str) -> str:
+    language = language_of(path)
+    return path.rpartition(".")[2] if language == "other" else language

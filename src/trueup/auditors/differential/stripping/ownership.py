@@ -1,0 +1,170 @@
+"""Telling the project's own names, which may be renamed, from those of libraries."""
+
+from __future__ import annotations
+
+import builtins
+import keyword
+import re
+from functools import cache
+from importlib import import_module
+
+from trueup.auditors.differential.stripping.codebase import Codebase
+from trueup.auditors.differential.stripping.tokens import Kind, Token
+from trueup.auditors.differential.stripping.uses import Use
+from trueup.auditors.differential.tables import listed
+from trueup.auditors.differential.words import Vocabulary
+
+_SELF = ("self", "this", "cls", "Self")
+_MODULE = re.compile(r"(?:(?:from|import|pub|use|using|static|function)\b\s*)*([\w.:\\]+)")
+_MAJOR_VERSION = re.compile(r"[/.]v\d+$")
+
+
+class Ownership:
+    """The judge of the names in one file."""
+
+    def __init__(self, codebase: Codebase, path: str, vocabulary: Vocabulary) -> None:
+        self._codebase, self._path, self._vocabulary = codebase, path, vocabulary
+        self._code = codebase.code(path)
+        self._builtin = builtin_names(self._code.language)
+        # Whether libraries' names can be in scope without an import that spells them.
+        self._ambient = self._code.language in listed("names", "ambient-languages")
+        self._imported: set[str] = set()
+        # The offsets of the tokens in libraries' imports, and in the paths of the project's own.
+        self._in_library_import: set[int] = set()
+        self.in_own_module_path: set[int] = set()
+        for start, end in self._code.imports:
+            self._read_import(start, end)
+        self._library_values = {
+            use.name
+            for use in codebase.uses(path).values()
+            if use.origin and self._makes_library_value(use.origin) and not use.is_key
+        }
+
+    def is_in_library_import(self, token: Token) -> bool:
+        return token.start in self._in_library_import
+
+    def is_foreign(self, use: Use) -> bool:
+        """Whether this use of a name would break if the name were changed."""
+        if use.token.start in self._in_library_import or _is_dunder(use.name):
+            return True
+        if use.token.start in self.in_own_module_path:
+            return use.name in self._builtin
+        if use.token.doubtful:
+            is_own = use.name in self._code.declared or self._is_declared(use.name)
+            return use.name in self._imported or not is_own
+        if use.is_member:
+            return self._is_foreign_member(use)
+        if use.is_key and use.callee:
+            return self._takes_fixed_keys(use.callee)
+        return self._is_foreign_name(use)
+
+    def _is_foreign_name(self, use: Use) -> bool:
+        name = use.name
+        if self._is_library_root(use):
+            return True
+        if name in self._builtin:
+            # A variable may hide a built-in function, but a type or a call may still mean it.
+            is_variable = use.token.declares or name in self._code.declared
+            return not is_variable or use.is_called or name in listed("builtin", "all")
+        if self._ambient and (use.is_called or name[:1].isupper()):
+            is_own = name in self._code.declared or self._is_declared(name)
+            return not is_own and self._vocabulary.echoes(name) < 2
+        return False
+
+    def _is_foreign_member(self, use: Use) -> bool:
+        root, name = use.root, use.name
+        on_self = use.receiver is not None and use.receiver.name in _SELF
+        if root and root.token.kind is Kind.NAME and self._is_library_root(root):
+            return True
+        owner = use.receiver.name if use.receiver else ""
+        if owner[:1].isupper() and any(
+            name in code.members for code in self._codebase.declaring(owner, self._path)
+        ):
+            return False
+        if is_standard_member(name):
+            surely_standard = use.is_called or name in listed("names", "properties")
+            return (surely_standard and not on_self) or not self._is_declared(name)
+        if self._is_declared(name):
+            return False
+        # Nothing declares it: it is a library's, or belongs to an object that is made at run time.
+        receivers = [each for each in (root, use.receiver) if each]
+        if any(
+            each.name in self._library_values or each.token.kind is Kind.TEXT for each in receivers
+        ):
+            return True
+        if not use.is_called or self._vocabulary.echoes(name) > 1:
+            return False
+        return not (use.receiver and self._vocabulary.echoes(use.receiver.name))
+
+    def _takes_fixed_keys(self, callee: Use) -> bool:
+        if callee.name in listed("names", "data-calls"):
+            return False
+        if callee.is_member and not self._is_declared(callee.name):
+            return True
+        return (
+            self._is_foreign_member(callee) if callee.is_member else self._is_foreign_name(callee)
+        )
+
+    def _is_library_root(self, use: Use) -> bool:
+        name = use.name
+        if use.is_member or name in listed("builtin", "all"):
+            return False
+        if name in self._imported:
+            return True
+        if use.after == "::" and self._code.language == "rust" and name.islower():
+            is_own = self._codebase.owns_module(name, "rust") or name in self._code.declared
+            return not is_own
+        is_type = name[:1].isupper() or self._code.language == "javascript"
+        return is_type and name in self._builtin and name not in self._code.declared
+
+    def _makes_library_value(self, origin: Use) -> bool:
+        if origin.token.kind is Kind.TEXT or origin.name in listed("builtin", "all"):
+            return False
+        return self._is_library_root(origin) or origin.name == "open"
+
+    def _is_declared(self, name: str) -> bool:
+        return name in self._code.members or self._codebase.declares(name, self._path)
+
+    def _read_import(self, start: int, end: int) -> None:
+        tokens = self._code.between(start, end)
+        statement = self._code.data[start:end].decode("utf-8", "replace")
+        quoted = next((token for token in tokens if token.kind is Kind.TEXT), None)
+        spelt = _MODULE.match(statement)
+        module = quoted.text if quoted else spelt[1].lstrip(":\\") if spelt else ""
+        if self._codebase.owns_module(module, self._code.language):
+            path_end = start + len(spelt[0].encode()) if spelt else start
+            in_path = [quoted] if quoted else [token for token in tokens if token.end <= path_end]
+            self.in_own_module_path.update(token.start for token in in_path)
+            return
+        self._in_library_import.update(token.start for token in tokens)
+        self._ambient |= statement.rstrip("; ").endswith("*")
+        uses = self._codebase.uses(self._path)
+        names = [uses[token.start] for token in tokens if token.kind is Kind.NAME]
+        bound = [use for use in names if use.after not in (".", "::", "\\", "as", "import")]
+        if self._code.language == "python" and not statement.startswith("from"):
+            bound = names[-1:] if " as " in statement else names[:1]
+        self._imported.update(use.name for use in bound)
+        if self._code.language == "go" and not bound:
+            self._imported.add(_MAJOR_VERSION.sub("", module).rpartition("/")[2])
+
+
+@cache
+def builtin_names(language: str) -> frozenset[str]:
+    python = (*dir(builtins), *keyword.kwlist) if language == "python" else ()
+    return listed("builtin", "all") | listed("builtin", language) | frozenset(python)
+
+
+def is_standard_member(name: str) -> bool:
+    return name.lower().replace("_", "") in listed("names", "members") or name in _python_members()
+
+
+@cache
+def _python_members() -> frozenset[str]:
+    types = (name.rpartition(".") for name in listed("names", "python-types"))
+    return frozenset(
+        member for module, _, name in types for member in dir(getattr(import_module(module), name))
+    )
+
+
+def _is_dunder(name: str) -> bool:
+    return name.startswith("__") and (name.endswith("__") or name == "__construct")
