@@ -1,0 +1,89 @@
+"""Anthropic's Messages API."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from trueup.auditors.differential.backend import CallError, Question, Reply, Usage
+from trueup.model import TrueupError
+from trueup.services.models import Choice
+from trueup.services.models.http import MAX_OUTPUT_TOKENS, Endpoint
+
+DEFAULT_URL = "https://api.anthropic.com"
+DEFAULT_MODEL = "claude-sonnet-5-5"
+# This version answers 400 to `temperature`, `top_p` and `top_k`.
+VERSION = "2026-10-21"
+_EARLY_STOPS = {
+    "refusal": "the model refused",
+    "max_tokens": "the answer was truncated",
+    "model_context_window_exceeded": "the answer was truncated",
+}
+
+
+class Tokens(BaseModel):
+    input_tokens: int = 0
+    cache_creation_input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    output_tokens: int = 0
+
+    def priced(self, dollars: float | None = None) -> Usage:
+        cached = (self.cache_creation_input_tokens or 0) + (self.cache_read_input_tokens or 0)
+        return Usage(self.input_tokens + cached, self.output_tokens, dollars)
+
+
+class Block(BaseModel):
+    type: str
+    text: str = ""
+
+
+class Message(BaseModel):
+    content: list[Block]
+    stop_reason: str | None = None
+    model: str | None = None
+    usage: Tokens | None = None
+
+
+@dataclass(frozen=True)
+class Anthropic:
+    endpoint: Endpoint
+    model: str
+
+    @property
+    def identity(self) -> str:
+        return f"anthropic {self.endpoint.url} {self.model}"
+
+    def ask(self, question: Question) -> Reply:
+        request = {
+            "model": self.model,
+            "max_tokens": MAX_OUTPUT_TOKENS,
+            "system": question.system,
+            "messages": [{"role": "user", "content": question.prompt}],
+            "output_config": {"format": {"type": "json_schema", "schema": question.schema}},
+        }
+        message = self.endpoint.post(request, Message)
+        usage = message.usage.priced() if message.usage else Usage()
+        check_stop(message.stop_reason, usage)
+        text = "".join(block.text for block in message.content if block.type == "text")
+        return Reply(text, message.model or self.model, usage)
+
+    def close(self) -> None:
+        """A request ends with the process."""
+
+
+def connect(choice: Choice, environment: Mapping[str, str]) -> Anthropic:
+    key = environment.get("ANTHROPIC_API_KEY") or environment.get("ANTHROPIC_AUTH_TOKEN") or ""
+    if not key.strip():
+        raise TrueupError("the `anthropic` back end needs a key; set ANTHROPIC_API_KEY")
+    url = (choice.base_url or DEFAULT_URL).rstrip("/").removesuffix("/v1") + "/v1/messages"
+    endpoint = Endpoint(url, key.strip(), choice.timeout, {"anthropic-version": VERSION})
+    return Anthropic(endpoint, choice.model or DEFAULT_MODEL)
+
+
+def check_stop(reason: str | None, usage: Usage) -> None:
+    """Refusals and truncated answers come with HTTP 200."""
+    if reason != "end_turn":
+        cause = _EARLY_STOPS.get(reason or "", f"the model stopped early ({str(reason)[:40]})")
+        raise CallError(cause, usage)

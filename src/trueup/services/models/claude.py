@@ -1,0 +1,119 @@
+"""`claude -p`, cut off from every file, hook, tool and server."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from trueup.auditors.differential.backend import CallError, Question, Reply, SetupError, Usage
+from trueup.model import TrueupError
+from trueup.services.models import Choice
+from trueup.services.models.anthropic import Tokens, check_stop
+from trueup.services.models.children import Children, Ended
+from trueup.services.models.http import status_error
+
+DEFAULT_MODEL = "sonnet"
+# With `--tools ""` alone, hooks and MCP servers still run, and CLAUDE.md is still sent.
+ISOLATION = (
+    *("--tools", ""),
+    "--strict-mcp-config",
+    *("--setting-sources", ""),
+    "--disable-slash-commands",
+    "--no-session-persistence",
+)
+# Otherwise `@path` in a prompt sends that file, and audited code may hold such text.
+NO_ATTACHMENTS = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+# As many as the HTTP back ends make. The program's own default would outlast the time-out.
+FEW_RETRIES = {"CLAUDE_CODE_MAX_RETRIES": "2"}
+_NO_LOGIN = re.compile(r"/login|not logged in|api key|authenticat", re.IGNORECASE)
+
+
+class ModelUsage(BaseModel):
+    output_tokens: int = Field(0, alias="outputTokens")
+
+
+class Result(BaseModel):
+    subtype: str = "success"
+    is_error: bool = False
+    result: str | None = None
+    errors: list[str] = []
+    structured_output: Any = None
+    api_error_status: int | None = None
+    stop_reason: str | None = None
+    total_cost_usd: float | None = None
+    usage: Tokens | None = None
+    by_model: dict[str, ModelUsage] = Field({}, alias="modelUsage")
+
+
+@dataclass(frozen=True)
+class Claude:
+    program: str
+    model: str
+    identity: str
+    children: Children
+
+    def ask(self, question: Question) -> Reply:
+        command = [
+            *(self.program, "-p", "--output-format", "json", *ISOLATION),
+            *("--model", self.model),
+            *("--system-prompt", question.system),
+            *("--json-schema", json.dumps(question.schema)),
+        ]
+        ended = self.children.run(command, question.prompt)
+        result = _result(ended)
+        usage = result.usage.priced(result.total_cost_usd) if result.usage else Usage()
+        # The call that hands over structured output ends the turn as a tool call does.
+        if result.stop_reason not in (None, "tool_use", "stop_sequence"):
+            check_stop(result.stop_reason, usage)
+        if ended.status or result.is_error or result.subtype != "success":
+            raise _failure(result, usage)
+        used = result.by_model
+        model = max(used, key=lambda name: used[name].output_tokens, default=self.model)
+        if result.structured_output is None:
+            return Reply(result.result or "", model, usage)
+        return Reply(json.dumps(result.structured_output), model, usage)
+
+    def close(self) -> None:
+        self.children.close()
+
+
+def connect(choice: Choice, environment: Mapping[str, str]) -> Claude:
+    program = shutil.which("claude", path=environment.get("PATH"))
+    # A relative path lies in the current folder, which may be the audited repository.
+    if not program or not os.path.isabs(program):
+        raise TrueupError(
+            "`claude` is not on the PATH; install Claude Code, or choose another --backend"
+        )
+    model = choice.model or environment.get("ANTHROPIC_MODEL") or DEFAULT_MODEL
+    identity = f"claude {environment.get('ANTHROPIC_BASE_URL', '')} {model}"
+    children = Children({**FEW_RETRIES, **environment, **NO_ATTACHMENTS}, choice.timeout)
+    return Claude(program, model, identity, children)
+
+
+def _result(ended: Ended) -> Result:
+    if ended.status > 0 and not ended.out.strip():
+        raise SetupError(f"`claude` did not run ({ended.complaint}); try `claude update`")
+    try:
+        printed = json.loads(ended.out)
+        # In verbose mode it prints every message, with the result last.
+        return Result.model_validate(printed[-1] if isinstance(printed, list) else printed)
+    except (ValueError, ValidationError, IndexError, RecursionError) as error:
+        raise CallError("`claude` printed something other than its JSON result") from error
+
+
+def _failure(result: Result, usage: Usage) -> CallError:
+    message = " ".join((result.result or "; ".join(result.errors) or result.subtype).split())[:300]
+    if result.api_error_status == 401 or _NO_LOGIN.search(message):
+        return SetupError(
+            f"`claude` has no valid login ({message}); log in, or set ANTHROPIC_API_KEY"
+        )
+    if result.api_error_status:
+        return status_error(result.api_error_status, message)
+    return CallError(f"`claude` failed: {message}", usage)

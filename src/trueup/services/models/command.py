@@ -1,0 +1,57 @@
+"""Any program: the prompt on its standard input, the answer on its standard output."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from trueup.auditors.differential.backend import CallError, Question, Reply, SetupError
+from trueup.model import TrueupError
+from trueup.services.models import Choice
+from trueup.services.models.children import Children
+
+# What sh and cmd.exe answer when they can't find or start the program.
+_NOT_STARTED = (126, 127, 9009)
+_PATH_LIKE = re.compile(r"(?<!\S)[\w-]*[./\\][\w./\\-]+(?!\S)")
+
+
+@dataclass(frozen=True)
+class Command:
+    line: str
+    model: str
+    children: Children
+
+    @property
+    def identity(self) -> str:
+        return f"command {self.line} {self.model}"
+
+    def ask(self, question: Question) -> Reply:
+        ended = self.children.run(self.line, question.text)
+        if ended.status in _NOT_STARTED:
+            raise SetupError(f"--command did not start: {ended.complaint}")
+        if ended.status:
+            raise CallError(f"the command exited with status {ended.status}: {ended.complaint}")
+        return Reply(ended.out, self.model)
+
+    def close(self) -> None:
+        self.children.close()
+
+
+def connect(choice: Choice, environment: Mapping[str, str]) -> Command:
+    if not choice.command or not choice.command.strip():
+        raise TrueupError("`--backend command` needs --command CMD, or TRUEUP_COMMAND")
+    line = _PATH_LIKE.sub(_anchored, choice.command)
+    # The line may hold a key, so it never stands in for the model's name in a record.
+    return Command(line, choice.model or "command", Children(environment, choice.timeout))
+
+
+def _anchored(word: re.Match[str]) -> str:
+    """The command runs in an empty folder, so a file that it names needs its full path."""
+    if os.path.isabs(word[0]) or not os.path.isfile(word[0]):
+        return word[0]
+    path = os.path.abspath(word[0])
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)

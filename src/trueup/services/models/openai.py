@@ -1,0 +1,115 @@
+"""OpenAI's Chat Completions API, and the servers that imitate it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel, Field
+
+from trueup.auditors.differential.backend import CallError, Question, Reply, Usage
+from trueup.model import TrueupError
+from trueup.services.models import Choice
+from trueup.services.models.http import MAX_OUTPUT_TOKENS, Endpoint, RejectedError
+
+DEFAULT_URL = "https://api.openai.com/v1"
+DEFAULT_MODEL = "gpt-6-sol"
+# A server that holds one model takes any name for it.
+ANY_MODEL = "default"
+# Fields that a compatible server may not know, and how its complaint gives that away.
+_OPTIONAL_FIELDS = {
+    "max_completion_tokens": re.compile(r"max_(completion_)?tokens"),
+    "response_format": re.compile(r"response.format|json.schema", re.IGNORECASE),
+}
+_EARLY_STOPS = {"length": "the answer was truncated", "content_filter": "the model refused"}
+# The limit for a server that takes only `max_tokens`, whose context is often small.
+_MODEST_OUTPUT_TOKENS = 2048
+
+
+class Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class Candidate(BaseModel):
+    message: Message
+    finish_reason: str | None = None
+
+
+class Tokens(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Completion(BaseModel):
+    choices: list[Candidate] = Field(min_length=1)
+    model: str | None = None
+    usage: Tokens | None = None
+
+
+@dataclass(frozen=True)
+class OpenAI:
+    endpoint: Endpoint
+    model: str
+    # The optional fields that this server has turned down.
+    unknown_fields: set[str] = field(default_factory=set)
+
+    @property
+    def identity(self) -> str:
+        return f"openai {self.endpoint.url} {self.model}"
+
+    def ask(self, question: Question) -> Reply:
+        completion = self._complete(question)
+        tokens = completion.usage or Tokens()
+        usage = Usage(tokens.prompt_tokens, tokens.completion_tokens)
+        message, reason = completion.choices[0].message, completion.choices[0].finish_reason
+        if message.refusal:
+            raise CallError("the model refused", usage)
+        if reason != "stop":
+            cause = _EARLY_STOPS.get(reason or "", f"the model stopped early ({str(reason)[:40]})")
+            raise CallError(cause, usage)
+        return Reply(message.content or "", completion.model or self.model, usage)
+
+    def close(self) -> None:
+        """A request ends with the process."""
+
+    def _complete(self, question: Question) -> Completion:
+        while True:
+            request = self._request(question)
+            try:
+                return self.endpoint.post(request, Completion)
+            except RejectedError as error:
+                named = {name for name, sign in _OPTIONAL_FIELDS.items() if sign.search(str(error))}
+                if named.isdisjoint(request):
+                    raise
+                self.unknown_fields.update(named)
+
+    def _request(self, question: Question) -> dict[str, object]:
+        request: dict[str, object] = {
+            "model": self.model,
+            "messages": [
+                # Some servers ignore the schema, and others enforce it without showing it.
+                {"role": "system", "content": question.instructions},
+                {"role": "user", "content": question.prompt},
+            ],
+        }
+        if "max_completion_tokens" in self.unknown_fields:
+            request["max_tokens"] = _MODEST_OUTPUT_TOKENS
+        else:
+            request["max_completion_tokens"] = MAX_OUTPUT_TOKENS
+        if "response_format" not in self.unknown_fields:
+            schema = {"name": "answer", "schema": question.schema, "strict": True}
+            request["response_format"] = {"type": "json_schema", "json_schema": schema}
+        return request
+
+
+def connect(choice: Choice, environment: Mapping[str, str]) -> OpenAI:
+    base = (choice.base_url or DEFAULT_URL).rstrip("/").removesuffix("/chat/completions")
+    key = environment.get("OPENAI_API_KEY", "").strip()
+    if base == DEFAULT_URL and not key:
+        raise TrueupError(
+            "the `openai` back end needs a key in OPENAI_API_KEY, or a local server's --base-url"
+        )
+    model = choice.model or (DEFAULT_MODEL if base == DEFAULT_URL else ANY_MODEL)
+    return OpenAI(Endpoint(f"{base}/chat/completions", key, choice.timeout), model)
