@@ -1,0 +1,191 @@
+"""The audit of one requirement: blind runs each way, their comparison, and the vote."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+from trueup.auditors.differential import prompts
+from trueup.auditors.differential.answers import (
+    Answer,
+    Comparison,
+    Implementation,
+    Reconstruction,
+    Synthesis,
+)
+from trueup.auditors.differential.backend import CallError, Question, SetupError
+from trueup.auditors.differential.calls import Caller, CapError
+from trueup.auditors.differential.parallel import as_finished, each_at_once
+from trueup.auditors.differential.results import Direction, Drift, DriftKind, Result, Run, State
+from trueup.auditors.differential.subjects import Subject
+from trueup.auditors.differential.voting import (
+    FEWEST_VOTES,
+    RERUN_SIZE,
+    Ballot,
+    classify,
+    needs_rerun,
+)
+from trueup.auditors.differential.words import overlap
+
+
+@dataclass(frozen=True)
+class Way:
+    """One of the two directions."""
+
+    letter: str
+    ask_blind: Callable[[Subject], Question]
+    shape: type[Answer]
+    text_of: Callable[[Any], str]
+    ask_comparison: Callable[[Subject, str], Question]
+
+
+WAYS = (
+    Way("A", prompts.implement, Implementation, lambda a: a.code, prompts.compare_code),
+    Way(
+        "B",
+        prompts.reconstruct,
+        Reconstruction,
+        lambda a: a.requirement,
+        prompts.compare_requirements,
+    ),
+)
+
+
+def audit_all(subjects: Sequence[Subject], caller: Caller) -> Iterator[Result]:
+    """The results as they come."""
+    # Under a cap they take turns, or each might spend a part of it and none would finish.
+    width = 1 if caller.max_calls is not None else ceil(caller.jobs / (2 * FEWEST_VOTES))
+    for _, result in as_finished(lambda subject: audit_one(subject, caller), subjects, width):
+        yield result
+
+
+def audit_one(subject: Subject, caller: Caller) -> Result:
+    try:
+        if not caller.can_afford(len(list(unanswered(subject, caller)))):
+            raise CapError
+        return _classified(subject, caller)
+    except CapError:
+        reason = f"it takes more calls than the cap of {caller.max_calls} leaves; raise --max-calls"
+        return Result(subject.requirement, State.CAPPED, reason)
+    except CallError as error:
+        return Result(subject.requirement, State.FAILED, str(error))
+
+
+def unanswered(subject: Subject, caller: Caller | None) -> Iterator[Question]:
+    """The questions of the first round that are not in the cache, as far as they can be known."""
+    for way in WAYS:
+        question = way.ask_blind(subject)
+        for number in range(1, subject.runs + 1):
+            blind = caller.recall(question, way.shape, number) if caller else None
+            follow_up = way.ask_comparison(subject, way.text_of(blind.answer) if blind else "")
+            if not blind:
+                yield question
+            if not (caller and blind and caller.recall(follow_up, Comparison, number)):
+                yield follow_up
+
+
+def _classified(subject: Subject, caller: Caller) -> Result:
+    a, b = each_at_once(lambda way: _direction(subject, way, caller), WAYS)
+    drifts, proposal = _drifts(subject, [run for run in (*a.runs, *b.runs) if run.differs], caller)
+    return Result(
+        subject.requirement,
+        State.CLASSIFIED,
+        classification=classify(_ballot(a, drifts), _ballot(b, drifts)),
+        runs=subject.runs,
+        a=a,
+        b=b,
+        drifts=drifts,
+        proposal=proposal,
+        overlap=max(overlap(run.answer, subject.requirement.text) for run in b.runs),
+        excerpts=subject.excerpts,
+        legend=subject.legend,
+        caveats=subject.caveats,
+    )
+
+
+def _direction(subject: Subject, way: Way, caller: Caller) -> Direction:
+    first, losses = _round(subject, way, range(1, subject.runs + 1), caller)
+    if not needs_rerun([run.differs for run in first]):
+        return Direction(first, (), losses)
+    numbers = range(subject.runs + 1, subject.runs + 1 + RERUN_SIZE)
+    rerun, further_losses = _round(subject, way, numbers, caller)
+    return Direction(first, rerun, losses + further_losses)
+
+
+def _round(
+    subject: Subject, way: Way, numbers: range, caller: Caller
+) -> tuple[tuple[Run, ...], tuple[str, ...]]:
+    """The runs that gave a vote, and why each of the others gave none."""
+    outcomes = each_at_once(lambda number: _run(subject, way, number, caller), numbers)
+    runs = tuple(each for each in outcomes if isinstance(each, Run))
+    losses = tuple(each for each in outcomes if isinstance(each, str))
+    if len(runs) < FEWEST_VOTES:
+        raise CallError(
+            f"only {len(runs)} of {len(numbers)} {way.letter}-runs gave a usable answer: "
+            + "; ".join(cause for cause, _ in Counter(losses).most_common(2))
+        )
+    return runs, losses
+
+
+def _run(subject: Subject, way: Way, number: int, caller: Caller) -> Run | str:
+    try:
+        question = way.ask_blind(subject)
+        blind = caller.ask(question, way.shape, number)
+        text = way.text_of(blind.answer)
+        follow_up = way.ask_comparison(subject, text)
+        compared = caller.ask(follow_up, Comparison, number)
+    except SetupError:
+        raise
+    except CallError as error:
+        return str(error)
+    found = compared.answer
+    if found.verdict == "unusable":
+        caller.forget(question, number)
+        caller.forget(follow_up, number)
+        return "the comparison found the answer to be nonsense"
+    models = frozenset({blind.model, compared.model})
+    label, differs = f"{way.letter}{number}", found.verdict == "differ"
+    return Run(label, text, differs, found.agreed, found.difference, found.added, models)
+
+
+def _drifts(
+    subject: Subject, differing: Sequence[Run], caller: Caller
+) -> tuple[tuple[Drift, ...], str]:
+    """The points on which runs differ, the gravest first, and a reworded requirement."""
+    if not differing:
+        return (), ""
+    try:
+        synthesis = caller.ask(prompts.synthesise(subject, differing), Synthesis, 1).answer
+    except SetupError:
+        raise
+    except CallError as error:
+        raise CallError(f"the runs' differences could not be sorted: {error}") from error
+    drifts = []
+    for point in synthesis.points:
+        named = {label.strip().upper() for label in point.runs}
+        if runs := [run for run in differing if run.label in named]:
+            summary = point.summary or _remark(runs[0])
+            drifts.append(Drift(point.kind, summary, tuple(run.label for run in runs)))
+    # A difference that the model left out still counts, together with those worded the same.
+    placed = {label for drift in drifts for label in drift.runs}
+    strays: dict[str, list[str]] = {}
+    for run in differing:
+        if run.label not in placed:
+            strays.setdefault(_remark(run), []).append(run.label)
+    drifts += (Drift(DriftKind.POSSIBLE_BUG, text, tuple(runs)) for text, runs in strays.items())
+    drifts.sort(key=lambda drift: (list(DriftKind).index(drift.kind), -len(drift.runs)))
+    return tuple(drifts), synthesis.proposed_requirement
+
+
+def _remark(run: Run) -> str:
+    return run.difference or run.added or f"Run {run.label} differs; the model didn't say how."
+
+
+def _ballot(direction: Direction, drifts: Sequence[Drift]) -> Ballot:
+    def vote(run: Run) -> frozenset[int]:
+        return frozenset(point for point, drift in enumerate(drifts) if run.label in drift.runs)
+
+    return Ballot([*map(vote, direction.first)], [*map(vote, direction.rerun)])

@@ -1,0 +1,36 @@
+"""Whether a text may leave the machine. Detection only: no credential is ever tried."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+# What the scanner lets pass: an AWS key's ID by itself, and a literal password or signing key.
+_LITERAL = re.compile(
+    r"""\b(?:AKIA|ASIA)[A-Z0-9]{16}\b
+    | (?i:secret|passw(?:or)?d|(?:api|access|private|signing|secret)[_-]?key|token)["']?\]?
+      (?:\s*:\s*&?\w+)? \s*(?::=|=>|==?=?|:)\s* b?["'`]
+      (?=[^\s"'`]*\d) (?=[^\s"'`]*[A-Za-z]) [^\s"'`{}]{8,} ["'`]""",
+    re.VERBOSE,
+)
+
+
+def secret_in(text: str) -> int | None:
+    """The line of the first secret."""
+    found = _scanner().scan(text.encode("utf-8", "replace"))
+    # Low confidence marks a placeholder, such as `user:password@localhost`.
+    lines = [each.location["line"] for each in found if each.visible and each.confidence != "low"]
+    if literal := _LITERAL.search(text):
+        lines.append(text.count("\n", 0, literal.start()) + 1)
+    return min(lines, default=None)
+
+
+@cache
+def _scanner() -> Scanner:
+    from kingfisher_sdk import Scanner
+
+    return Scanner()

@@ -1,0 +1,244 @@
+"""From a requirement to what the runs are shown, or to the reason why there will be no run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from trueup.auditors.differential.results import Result, State
+from trueup.auditors.differential.secrets import secret_in
+from trueup.auditors.differential.stripping.codebase import Codebase
+from trueup.auditors.differential.stripping.constants import constants_for
+from trueup.auditors.differential.stripping.strip import Excerpt, strip, without_comments
+from trueup.auditors.differential.tables import table
+from trueup.auditors.differential.voting import FEWEST_VOTES, Code
+from trueup.auditors.specs.meaning import SHALL
+from trueup.auditors.specs.model import Citation, Placement, Requirement, Status
+from trueup.auditors.specs.trace import Trace
+from trueup.model import TrueupError
+from trueup.repo.tree import join
+from trueup.text.syntax import grammar_of
+
+DEFAULT_RUNS = 3
+MOST_RUNS = 25
+# A longer region is split at its citations. What is then still above the second limit isn't sent.
+LONGEST_REGION_LINES = 600
+LONGEST_CODE_CHARACTERS = 120_000
+_LONGEST_DESCRIPTION = 300
+_MOST_NEIGHBOURS = 20
+_NEGATED = re.compile(r"[\s*_]+(?:not|never|neither)\b|n['’]t\b", re.IGNORECASE)
+_NEGATIVE_SUBJECT = re.compile(r"(?:^|, )[\W_]*(?:no|nothing|neither)\b[^,]*$", re.IGNORECASE)
+_NEGATIVE_VERB = re.compile(r"\b(?:never|cannot|(?:does|do|may|will) not)\b", re.IGNORECASE)
+_NOT_PROSE = re.compile(
+    r"\A---\n.*?^---$|^(```|~~~).*?(?:^\1|\Z)|<!--.*?-->|^#[^\n]*|^[^\n]+\n[=-]{3,}$",
+    re.MULTILINE | re.DOTALL,
+)
+_WHOLE_DECLARATIONS = (Placement.DECLARATION, Placement.FIRST_LINE, Placement.DOCSTRING)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A requirement and its code, ready for the runs."""
+
+    requirement: Requirement
+    runs: int
+    language: str
+    description: str
+    excerpts: tuple[Excerpt, ...]
+    # One text for each excerpt: with its real names, and stripped.
+    code: tuple[str, ...]
+    stripped: tuple[str, ...]
+    legend: Mapping[str, str]
+    # The texts of the other requirements that the same code serves.
+    neighbours: tuple[str, ...]
+    caveats: tuple[str, ...]
+
+
+class Preparer:
+    """`runs` and `description` override what the repository says."""
+
+    def __init__(
+        self,
+        trace: Trace,
+        *,
+        runs: int | None = None,
+        description: str | None = None,
+        with_tests: bool = False,
+    ) -> None:
+        self._trace, self._codebase = trace, Codebase(trace.tree)
+        self._runs, self._description, self._with_tests = runs, description, with_tests
+
+    def prepare(self, requirement: Requirement) -> Subject | Result:
+        if requirement.status is not Status.DONE:
+            reason = f"only done requirements are audited, and its status is `{requirement.status}`"
+            return Result(requirement, State.NOT_DONE, reason)
+        citations = self._trace.citations_of(requirement)
+        negative = is_negative(requirement.text)
+        production = [each for each in citations if not each.test]
+        chosen = citations if self._with_tests or (negative and not production) else production
+        if chosen:
+            return self._subject(requirement, chosen)
+        if negative:
+            return Result(requirement, State.CLASSIFIED, classification=Code.UNANNOTATABLE)
+        reason = (
+            "only tests cite it (--with-tests audits them)" if citations else "no code cites it"
+        )
+        return Result(requirement, State.COVERAGE_GAP, reason)
+
+    def _subject(self, requirement: Requirement, citations: Sequence[Citation]) -> Subject | Result:
+        regions = _merged(map(_excerpt, citations))
+        cited = [piece for region in regions for piece in self._pieces(region, requirement)]
+        description = self._description or description_of(self._trace, requirement.root)
+        constants = [c for c in constants_for(self._codebase, cited) if not self._secret(c)]
+        excerpts = (*constants, *cited)
+        code = tuple(without_comments(self._codebase, each) for each in excerpts)
+        if not "".join(code[len(constants) :]).strip():
+            return Result(requirement, State.COVERAGE_GAP, "its citations cover no code")
+        if reason := self._objection(cited, code, f"{requirement.text}\n{description}"):
+            return Result(requirement, State.WITHHELD, reason)
+        stripped = strip(self._codebase, excerpts, requirement.id, requirement.text, self._ids)
+        return Subject(
+            requirement=requirement,
+            runs=self._runs or default_runs(self._trace, requirement.root),
+            language=_language(cited),
+            description=description,
+            excerpts=excerpts,
+            code=code,
+            stripped=stripped.texts,
+            legend=stripped.legend,
+            neighbours=self._neighbours(requirement, cited),
+            caveats=_caveats(regions, cited),
+        )
+
+    @cached_property
+    def _ids(self) -> frozenset[str]:
+        return frozenset(n for each in self._trace.requirements for n in (each.id, *each.aliases))
+
+    def _pieces(self, region: Excerpt, requirement: Requirement) -> list[Excerpt]:
+        """A region that is too long loses the declarations that cite only other requirements."""
+        if region.end_line - region.line < LONGEST_REGION_LINES:
+            return [region]
+        inner = [c for c in self._citations_within(region) if _excerpt(c) != region]
+        own = [each.region for each in inner if each.key == requirement.key]
+        others = (
+            _excerpt(each)
+            for each in inner
+            if each.region.placement in _WHOLE_DECLARATIONS
+            if not any(
+                o.line <= each.region.end_line and each.region.line <= o.end_line for o in own
+            )
+        )
+        pieces, line = [], region.line
+        for gap in _merged(others):
+            pieces.append(replace(region, line=line, end_line=gap.line - 1))
+            line = gap.end_line + 1
+        pieces.append(replace(region, line=line))
+        return [piece for piece in pieces if without_comments(self._codebase, piece).strip()]
+
+    def _objection(self, cited: Sequence[Excerpt], code: Sequence[str], prose: str) -> str | None:
+        if (size := sum(map(len, code))) > LONGEST_CODE_CHARACTERS:
+            return (
+                f"its code has {size:,} characters, and the limit is {LONGEST_CODE_CHARACTERS:,}; "
+                "cite it on the declarations that implement it"
+            )
+        if place := next(filter(None, map(self._secret, cited)), None):
+            return f"{place} holds a secret, so nothing was sent"
+        if secret_in(prose):
+            return "its text or the project's description holds a secret, so nothing was sent"
+        return None
+
+    def _secret(self, excerpt: Excerpt) -> str | None:
+        lines = self._trace.tree.read(excerpt.path).lines[excerpt.line - 1 : excerpt.end_line]
+        line = secret_in("\n".join(lines))
+        return f"{excerpt.path}:{excerpt.line + line - 1}" if line else None
+
+    def _neighbours(self, requirement: Requirement, cited: Sequence[Excerpt]) -> tuple[str, ...]:
+        keys = (each.key for excerpt in cited for each in self._citations_within(excerpt))
+        others = (self._trace.get(key) for key in dict.fromkeys(keys) if key != requirement.key)
+        texts = [each.text for each in others if each][:_MOST_NEIGHBOURS]
+        return tuple(text for text in texts if not secret_in(text))
+
+    def _citations_within(self, excerpt: Excerpt) -> list[Citation]:
+        return [
+            each
+            for each in self._trace.citations_in(excerpt.path)
+            if excerpt.line <= each.region.line and each.region.end_line <= excerpt.end_line
+        ]
+
+
+def is_negative(text: str) -> bool:
+    """Whether a requirement only forbids, so that no code need exist for it."""
+    verbs = list(SHALL.finditer(text))
+    if not verbs:
+        return bool(_NEGATIVE_VERB.search(text))
+    return all(
+        _NEGATED.match(text, verb.end()) or _NEGATIVE_SUBJECT.search(text[: verb.start()])
+        for verb in verbs
+    )
+
+
+def default_runs(trace: Trace, root: str) -> int:
+    settings = trace.projects[root].experimental
+    for flaw in settings.flaws:
+        if flaw.subject == "default-runs":
+            place = f"{flaw.span.path}:{flaw.span.line}"
+            raise TrueupError(f"{place}: `default-runs`: {flaw.cause}; mend it, or pass --runs")
+    return checked_runs(settings.default_runs or DEFAULT_RUNS, "`default-runs`")
+
+
+def checked_runs(runs: int, source: str) -> int:
+    if not FEWEST_VOTES <= runs <= MOST_RUNS:
+        raise TrueupError(
+            f"{source} has to be from {FEWEST_VOTES} to {MOST_RUNS}, not {runs}: "
+            "a verdict takes two votes each way, and each run is paid for"
+        )
+    return runs
+
+
+def description_of(trace: Trace, root: str) -> str:
+    """The first paragraph of the high-level design, on one line."""
+    source = trace.tree.try_read(join(root, "docs/high-level-design.md"))
+    paragraphs = re.split(r"\n\s*\n", _NOT_PROSE.sub("\n", source.text)) if source else []
+    prose = (each for each in paragraphs if re.match(r"\n* {0,3}(?:> ?)?[*_`\"]*\w", each))
+    line = " ".join(next(prose, "").lstrip("\n >").split())
+    if len(line) <= _LONGEST_DESCRIPTION:
+        return line
+    start = line[:_LONGEST_DESCRIPTION]
+    return f"{start.rpartition('. ')[0]}." if ". " in start else f"{start.rpartition(' ')[0]}…"
+
+
+def _excerpt(citation: Citation) -> Excerpt:
+    region = citation.region
+    return Excerpt(region.path, region.line, region.end_line, citation.test)
+
+
+def _merged(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+    merged: list[Excerpt] = []
+    for each in sorted(excerpts):
+        if merged and merged[-1].path == each.path and each.line <= merged[-1].end_line:
+            merged[-1] = replace(merged[-1], end_line=max(merged[-1].end_line, each.end_line))
+        else:
+            merged.append(each)
+    return merged
+
+
+def _language(excerpts: Sequence[Excerpt]) -> str:
+    extensions = (each.path.rpartition("/")[2].rpartition(".")[2].lower() for each in excerpts)
+    names = (table("languages").get(each, each.capitalize()) for each in extensions)
+    return " and ".join(dict.fromkeys(names))
+
+
+def _caveats(regions: Sequence[Excerpt], cited: Sequence[Excerpt]) -> tuple[str, ...]:
+    split = (
+        f"`{region}` is too long, so the parts that cite only other requirements were left out."
+        for region in regions
+        if region not in cited
+    )
+    guessed = (
+        f"There is no grammar for `{path}`, so it was stripped by its words, not its syntax."
+        for path in dict.fromkeys(each.path for each in cited)
+        if not grammar_of(path)
+    )
+    return (*split, *guessed)

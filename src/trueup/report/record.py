@@ -1,0 +1,150 @@
+"""The record of one differential audit. Whatever a model wrote is one line of escaped text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from trueup.auditors.differential.advice import REPAIR_STEPS, SIGNPOSTS
+from trueup.auditors.differential.results import Direction, Result, Run
+from trueup.auditors.differential.rules import CAVEAT, proposal_of
+from trueup.auditors.differential.summary import action_of
+from trueup.auditors.differential.voting import RERUN_SIZE, Code
+from trueup.auditors.differential.words import LEAK_THRESHOLD, overlap
+from trueup.report.escape import fenced, markdown_code, markdown_text, printable_lines
+
+_PROPOSAL_STEP = 3
+
+
+@dataclass(frozen=True)
+class Provenance:
+    time: str
+    commit: str
+    # The line by which `trueup specs` tells that the record has gone stale.
+    stamp: str
+
+
+def render(result: Result, provenance: Provenance) -> str:
+    parts = [
+        f"# Differential audit of {markdown_text(result.requirement.id)}",
+        provenance.stamp,
+        _bullets(_facts(result, provenance)),
+        "## Requirement",
+        fenced(printable_lines(result.requirement.verbatim), "markdown"),
+        *(_signposts() if result.classification is Code.UNANNOTATABLE else _evidence(result)),
+        "## Repair path",
+        "\n".join(_repair_steps(result)),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _facts(result: Result, provenance: Provenance) -> Iterator[str]:
+    reruns = [letter for letter, each in (("A", result.a), ("B", result.b)) if each.rerun]
+    rerun = f"; {' and '.join(reruns)} split, with a rerun at {RERUN_SIZE}" if reruns else ""
+    span = result.requirement.span
+    facts = {
+        "Time": provenance.time,
+        "Commit": provenance.commit,
+        "Defined at": markdown_code(f"{span.path}:{span.line}"),
+        "Runs": f"{result.runs} each way{rerun}" if result.runs else "none",
+        "Model": ", ".join(markdown_text(model[:100]) for model in result.models) or "none",
+        "Classification": result.label,
+        "Action": action_of(result),
+        "Leak check": _leak_check(result),
+    }
+    return (f"**{name}**: {value}" for name, value in facts.items())
+
+
+def _leak_check(result: Result) -> str:
+    if result.overlap is None:
+        return "not applicable"
+    figure = f"word overlap {result.overlap:.2f}, limit {LEAK_THRESHOLD:.2f}"
+    if result.suspected_leak:
+        return (
+            f"suspected leak ({figure}). Stripping may have failed, so check the verdict yourself."
+        )
+    return f"passed ({figure})"
+
+
+def _signposts() -> Iterator[str]:
+    yield "## Findings"
+    yield "The requirement only forbids, and neither code nor a test cites it. Either:"
+    yield _bullets(iter(SIGNPOSTS))
+
+
+def _evidence(result: Result) -> Iterator[str]:
+    yield "## Code"
+    yield _bullets(markdown_code(str(excerpt)) for excerpt in result.excerpts)
+    yield from map(markdown_text, (caveat.replace("`", "") for caveat in result.caveats))
+    yield "## A: code written from the requirement alone"
+    yield _tally(result.a, "the real code")
+    yield from _remarks(result, result.a.runs, "What was invented")
+    yield "## B: a requirement inferred from the stripped code"
+    yield _tally(result.b, "the real requirement")
+    yield "The majority's requirement, with the real names put back:"
+    yield f"> {_restored(result, _typical(result.b.deciding).answer)}"
+    yield from _remarks(result, result.b.runs, "What it added")
+    yield "## Findings"
+    if result.drifts and not result.has_drift:
+        yield "Only a minority of the runs raised these."
+    yield (
+        _bullets(
+            f"**{drift.kind}** ({', '.join(drift.runs)}): {_restored(result, drift.summary)}"
+            for drift in result.drifts
+        )
+        or "None."
+    )
+
+
+def _tally(direction: Direction, original: str) -> str:
+    def matched(runs: Sequence[Run]) -> str:
+        return f"{sum(not run.differs for run in runs)} of {len(runs)}"
+
+    text = f"{matched(direction.first)} runs matched {original}."
+    if direction.rerun:
+        text += f" In the rerun, {matched(direction.rerun)} did."
+    if direction.losses:
+        causes = markdown_text("; ".join(dict.fromkeys(direction.losses)))
+        text += f" {len(direction.losses)} more gave no vote: {causes}."
+    return text
+
+
+def _remarks(result: Result, runs: Sequence[Run], added: str) -> Iterator[str]:
+    topics = {"What agreed": "agreed", "What differed": "difference", added: "added"}
+    for title, attribute in topics.items():
+        said: dict[str, list[str]] = {}
+        for run in runs:
+            said.setdefault(getattr(run, attribute), []).append(run.label)
+        yield f"### {title}"
+        yield (
+            _bullets(
+                f"{', '.join(labels)}: {_restored(result, text)}"
+                for text, labels in said.items()
+                if text
+            )
+            or "Nothing."
+        )
+
+
+def _typical(runs: Sequence[Run]) -> Run:
+    """Of the runs on the larger side, the one whose words are nearest to the others'."""
+    differs = sum(run.differs for run in runs) * 2 >= len(runs)
+    side = [run for run in runs if run.differs == differs]
+    return max(side, key=lambda run: sum(overlap(run.answer, other.answer) for other in side))
+
+
+def _restored(result: Result, text: str) -> str:
+    return markdown_text(re.sub(r"\w+", lambda word: result.legend.get(word[0], word[0]), text))
+
+
+def _repair_steps(result: Result) -> Iterator[str]:
+    for number, step in enumerate(REPAIR_STEPS, 1):
+        yield f"{number}. {step}"
+        if number == _PROPOSAL_STEP and (proposal := proposal_of(result)):
+            yield f"   - Proposed text: {markdown_text(proposal)}"
+            yield f"   - First {CAVEAT}"
+
+
+def _bullets(items: Iterator[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
