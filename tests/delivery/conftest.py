@@ -7,7 +7,7 @@ import pytest
 from tests.support import ROOT, Project
 
 START = {
-    "AGENTS.md": "Queries live in `src/store.py`, and [old debt](gone.md) stays.\n\nRun `src/app.py`.\n",
+    "AGENTS.md": "Queries live in `src/store.py`. Read [this](gone.md).\n\nRun `src/app.py`.\n",
     "src/store.py": "def load():\n    return 1\n",
     "src/app.py": "print('app')\n",
 }

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from abc import abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 
 from trueup.model import UnreadableError
@@ -49,11 +51,14 @@ class GitTree(Tree):
         return data
 
     def containing(self, word: str) -> list[str]:
-        try:
-            found = self._grep("grep", "-z", "-l", "-I", "-F", "--no-textconv", "-e", word)
-        except GitError:  # Git gives up at the first object that a partial clone lacks.
-            return super().containing(word)
-        return sorted(path for path in set(found) if path in self.entries)
+        # The optional NULs find it in UTF-16 too. Git may be built without such patterns.
+        either_width = r"\x00?".join(map(re.escape, word))
+        for pattern in (("-P", "-e", either_width), ("-F", "-e", word)):
+            with suppress(GitError):
+                found = self._grep("grep", "-z", "-l", "-a", "--no-textconv", *pattern)
+                return sorted(path for path in set(found) if path in self.entries)
+        # Git gives up at the first object that a partial clone lacks.
+        return super().containing(word)
 
     def _run_grep(self, *args: str) -> list[str]:
         return self.git.run(*args, accept=(0, 1)).split("\0")

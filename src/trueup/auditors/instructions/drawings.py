@@ -11,7 +11,7 @@ from trueup.text.markdown import Block
 
 _BRANCH = r"(?:[├└┣┗╰][─━]+|[|`+\\]--+)"
 _ENTRY = re.compile(
-    rf"^([ \t\xa0│┃|]*(?:{_BRANCH}[ \t\xa0]*)?)(?:[📁📂📄] ?)?([^\s#│|][^\s,]*)(.*)$", re.MULTILINE
+    rf"^([ \t\xa0│┃|]*(?:{_BRANCH}[ \t\xa0]*)?)(?:[📁📂📄] ?)?([^\s#│|-][^\s,]*)(.*)$", re.MULTILINE
 )
 _NAME = re.compile(r"[\w.@\[(/][\w.@$+()\[\]/-]*")
 _REMARK = re.compile(r"\s*$|\s{2,}|\s+(?:#|//|<?-|[—–←→(])|,")
