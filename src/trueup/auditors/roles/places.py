@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+DAEMON = "postman"
 POSTMAN_TOML, POSTMAN_MARKDOWN, NODES = "postman.toml", "postman.md", "nodes"
 CLAUDE_AGENTS, COPILOT_AGENTS = ".claude/agents", ".github/agents"
 COPILOT_SUFFIXES = (".agent.md", ".chatmode.md")

@@ -60,7 +60,7 @@ class Roster:
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return {name.lower(): name for name in (*self._by_stem, *self._by_name)}
+        return {key.lower(): file.name for key, file in (self._by_stem | self._by_name).items()}
 
     def find(self, name: str) -> AgentFile | None:
         return self._by_name.get(name) or self._by_stem.get(name)
@@ -73,9 +73,10 @@ class Roster:
         if namesake := self._by_stem.get(name):
             was_its_name = old and old.declared_name == name and old.path == namesake.path
             return _renamed(namesake.name, ended_by) if was_its_name else None
-        if spelling := self._spellings.get(name.lower()):
-            return Loss(f"is spelled `{spelling}`, and letter case counts", spelling)
-        return self._fate(old, ended_by) if old else None
+        if old:
+            return self._fate(old, ended_by)
+        spelling = self._spellings.get(name.lower())
+        return Loss(f"differs in letter case: use `{spelling}`", spelling) if spelling else None
 
     @cached_property
     def _past(self) -> dict[str, tuple[AgentFile, str]]:

@@ -6,10 +6,9 @@ import posixpath
 from collections.abc import Iterator
 
 from trueup.auditors.roles.fault import Fault, listed
-from trueup.auditors.roles.places import POSTMAN_TOML
+from trueup.auditors.roles.places import DAEMON, POSTMAN_TOML
 from trueup.auditors.roles.postman.edges import Edge, Flaw
 from trueup.auditors.roles.postman.era import Era
-from trueup.auditors.roles.postman.layer import DAEMON
 from trueup.auditors.roles.postman.roles import Cast
 from trueup.auditors.roles.postman.team import OLD_SETTINGS, Team
 from trueup.model import Severity, Span, rule

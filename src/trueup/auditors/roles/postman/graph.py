@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Set
 
-from trueup.auditors.roles.postman.layer import DAEMON
+from trueup.auditors.roles.places import DAEMON
 
 
 class Graph:

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from trueup.auditors.roles.postman.slots import Slot
 from trueup.model import Span
 
-DAEMON = "postman"
-
 
 @dataclass(frozen=True)
 class Named:

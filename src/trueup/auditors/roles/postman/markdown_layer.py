@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from trueup.auditors.roles.places import DAEMON
 from trueup.auditors.roles.postman import mermaid
-from trueup.auditors.roles.postman.layer import DAEMON, Damage, Definition, Layer, Named
+from trueup.auditors.roles.postman.layer import Damage, Definition, Layer, Named
 from trueup.auditors.roles.postman.slots import MarkdownSlot
 from trueup.model import Source, Span
 from trueup.text.passage import Passage

@@ -29,20 +29,36 @@ def redirect(role: Role, routes: Sequence[Route]) -> Iterator[Rewrite]:
     broken = {route.recipient for route in routes}
     for route in routes:
         token, group = route.recipient, route.group
-        sound = [each for each in group if each not in broken]
-        if token != (sound or group)[0]:
-            yield _rewrite(role, route.sentence, _dropped(role, token, group, (sound or group)[0]))
+        others = [each for each in group if each.node != role.name]
+        kept = next((each for each in others if each not in broken), others[0])
+        if token != kept:
+            yield _rewrite(role, route.sentence, _dropped(token, group, kept))
         elif neighbour := _stand_in(role, route):
             yield _rewrite(role, route.sentence, (token.start, token.end, neighbour))
         else:
-            end = _clause_end(route.sentence, group[-1])
-            yield _rewrite(role, route.sentence, (route.opening, end, wording.SIT_OUT))
+            yield _sit_out(role, route)
+
+
+def _sit_out(role: Role, route: Route) -> Rewrite:
+    """For a fallback that no neighbour is left to take."""
+    sentence = route.sentence
+    change = route.opening, _clause_end(sentence, route.group[-1]), wording.SIT_OUT
+    if sentence.is_japanese:  # Its condition can't take an English ending.
+        change = route.opening, sentence.tokens[-1].end, wording.fallback(role)[1].rstrip(".")
+    rewrite = _rewrite(role, sentence, change)
+    if role.neighbours.isdisjoint(role.recipients):
+        addition = wording.routing(role)
+        edits = (*rewrite.edits, role.node.template.append(addition))
+        return Rewrite(edits, f"{rewrite.result}\n{addition[1]}")
+    return rewrite
 
 
 def reword(role: Role, broken: Sequence[Route], routes: Sequence[Route]) -> Rewrite:
     """Replace the clauses with impossible hops by a route from the reader."""
     first = broken[0]
     sentence, target = first.sentence, first.recipient.node
+    if len(broken) == 1 and (between := _between(role, first)):
+        return _rewrite(role, sentence, (first.recipient.start, first.recipient.end, between))
     # The hops of a chain of arrows go together.
     arrows = [route for route in routes if route.way is Way.ARROW]
     doomed = [*broken, *arrows] if any(route.way is Way.ARROW for route in broken) else broken
@@ -78,13 +94,25 @@ def strike(role: Role, route: Route) -> Rewrite:
     return _rewrite(role, route.sentence, (route.opening, end, text))
 
 
+def _between(role: Role, route: Route) -> str | None:
+    """In "a forwards it to c", a neighbour of the reader that `a` can forward it to."""
+    sender = route.sender
+    if (
+        not (sender and sender.node and route.way is Way.DIRECT)
+        or sender.start > route.recipient.start
+    ):
+        return None
+    near = role.team.graph.neighbours(sender.node)
+    return next((name for name in role.ways_to(route.recipient.node) if name in near), None)
+
+
 def _stand_in(role: Role, route: Route) -> str | None:
     absences = (each for each in role.own.absences if route.recipient.node in each.alternatives)
     away = {name for absence in absences for name in absence.absent}
     return next((name for name in role.ways_to(route.recipient.node) if name not in away), None)
 
 
-def _dropped(role: Role, token: Token, group: Sequence[Token], kept: Token) -> Change:
+def _dropped(token: Token, group: Sequence[Token], kept: Token) -> Change:
     """Take a name out of a list, with the joiner on the side of the name that stays."""
     place = group.index(token)
     if token.start > kept.start:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from trueup.auditors.roles.postman.layer import DAEMON, Definition
+from trueup.auditors.roles.places import DAEMON
+from trueup.auditors.roles.postman.layer import Definition
 from trueup.auditors.roles.postman.team import Team
 from trueup.auditors.roles.prose.absences import Absence
 from trueup.auditors.roles.prose.reading import Reading, read_template

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from trueup.auditors.roles.fault import Fault, listed
+from trueup.auditors.roles.places import DAEMON
 from trueup.auditors.roles.postman import wording
 from trueup.auditors.roles.postman.era import Era
-from trueup.auditors.roles.postman.layer import DAEMON
 from trueup.auditors.roles.postman.rewrite import Rewrite, redirect, reword, strike
 from trueup.auditors.roles.postman.roles import Role
 from trueup.auditors.roles.postman.template_rules import lack
@@ -29,10 +29,11 @@ def cross_edge(role: Role) -> Iterator[Fault]:
     """
     if not role.neighbours:
         return
-    for _, routes in groupby(role.own.routes, key=lambda route: route.sentence):
-        yield from _impossible_hops(role, list(routes))
+    by_sentence = groupby(role.own.routes, key=lambda route: route.sentence)
+    faults = [fault for _, routes in by_sentence for fault in _impossible_hops(role, list(routes))]
+    yield from faults
     covered = {*role.own.mentions, *role.recipients}
-    if len(role.neighbours) > 1 and role.neighbours.isdisjoint(covered):
+    if not faults and len(role.neighbours) > 1 and role.neighbours.isdisjoint(covered):
         between = listed(role.ranked_neighbours)
         text = f"mentions none of its neighbours, so its relay duty between {between} is unstated"
         yield lack(role, text, wording.relay, chooses=True, judgment=True)

@@ -83,7 +83,7 @@ class TomlSlot(Slot):
         style = '"""' if "\n" in text and not is_inline else '"'
         body = text if style == '"' else f"\n{text}\n"
         pair = f"{self.name} = {style}{spell(body, style)}{style}"
-        plain = (each for each in self.table.fields.values() if each.kind != "table")
+        plain = (each for each in self.table.fields.values() if is_inline or each.kind != "table")
         if model := field_of(self.table, "template") or next(plain, None):
             # Stand before a sibling, with its indentation and the dotted part of its key.
             line_start = self.source.offset(self.source.line_of(model.statement))
@@ -92,7 +92,7 @@ class TomlSlot(Slot):
             gap = ", " if indent.strip() or is_inline else f"\n{indent}"
             return self._insert(model.statement, prefix + pair + gap)
         if is_inline:
-            return self._insert(self.table.start + 1, f"{pair}, ")
+            return Edit(self.source.span(self.table.start, self.table.end), f"{{ {pair} }}")
         header = self.source.line_span(self.source.line_of(self.table.start))
         return self._insert(self.source.offset(header.line, header.end_column), f"\n{pair}")
 

@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from trueup.auditors.roles.places import DAEMON
 from trueup.auditors.roles.postman.edges import Edge, Flaw, read_edge
 from trueup.auditors.roles.postman.era import Era
 from trueup.auditors.roles.postman.graph import Graph
-from trueup.auditors.roles.postman.layer import DAEMON, Definition, Layer, Named
+from trueup.auditors.roles.postman.layer import Definition, Layer, Named
 from trueup.auditors.roles.postman.slots import MarkdownSlot, Slot
 from trueup.model import Span
 

@@ -6,8 +6,8 @@ import posixpath
 import re
 from itertools import pairwise
 
-from trueup.auditors.roles.places import POSTMAN_TOML
-from trueup.auditors.roles.postman.layer import DAEMON, Damage, Definition, Layer, Named
+from trueup.auditors.roles.places import DAEMON, POSTMAN_TOML
+from trueup.auditors.roles.postman.layer import Damage, Definition, Layer, Named
 from trueup.auditors.roles.postman.slots import TomlSlot, field_of
 from trueup.model import Source, Span
 from trueup.text.toml import TomlError, Value, parse_toml

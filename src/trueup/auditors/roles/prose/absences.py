@@ -16,6 +16,8 @@ _NEGATIONS |= {"lacks", "omits", "without", "nobody", "didn't"}
 _LINKS = WORDS["copulas"] | WORDS["determiners"] | WORDS["adverbs"] | WORDS["modals"] | _NEGATIONS
 _LINKS |= {"seems", "appears", "goes", "stays", "remains", "becomes", "ever", "to", "longer", "in"}
 _LINKS |= {"currently", "temporarily", "node", "pane", "from", "of", "list", "happens", "on"}
+_ELSE = frozenset({"otherwise", "else"})
+_PRONOUNS = frozenset({"it", "they", "he", "she", "them"})
 _OPENERS = frozenset({"if", "when", "whenever", "once", "on", "upon", "for"})
 
 
@@ -34,21 +36,27 @@ def read_absences(
     words: Mapping[Sentence, Words], routes: Mapping[Sentence, list[Route]]
 ) -> Iterator[Absence]:
     sentences = list(words)
-    last_recipient: frozenset[str] = frozenset()
+    # Whom "it" or "no reply" is about: the last node written to or missed, in this section.
+    topic: frozenset[str] = frozenset()
     for number, sentence in enumerate(sentences):
         own = _recipients(routes[sentence])
-        if (absent := _absent_nodes(sentence, words[sentence])) is not None:
-            scope = [sentence, *_consequences(sentence, sentences[number + 1 : number + REACH])]
+        following = sentences[number + 1 : number + REACH]
+        if sentence.kind is Kind.HEADING:
+            topic = frozenset()
+        absent = _absent_nodes(sentence, words[sentence], following, has_topic=bool(topic))
+        if absent is not None:
+            scope = [sentence, *_consequences(sentence, following)]
+            topic = absent or topic
             yield Absence(
                 sentence,
-                absent or last_recipient,
+                topic,
                 _recipients([r for each in scope if not _repeats(each) for r in routes[each]]),
                 any(_copes(each, words[each]) for each in scope),
             )
         elif own and _names_a_fallback(sentence):
-            yield Absence(sentence, frozenset(), own - last_recipient or frozenset())
+            yield Absence(sentence, frozenset(), own - topic)
         elif len(own) == 1:
-            last_recipient = own
+            topic = own
 
 
 def _recipients(routes: Sequence[Route]) -> frozenset[str]:
@@ -56,33 +64,37 @@ def _recipients(routes: Sequence[Route]) -> frozenset[str]:
     return frozenset(route.recipient.node for route in own if route.recipient.node)
 
 
-def _absent_nodes(sentence: Sentence, words: Words) -> frozenset[str] | None:
+def _absent_nodes(
+    sentence: Sentence, words: Words, following: Sequence[Sentence], *, has_topic: bool
+) -> frozenset[str] | None:
     """Who can't be reached, if the sentence is about that."""
-    if sentence.is_japanese and (place := japanese.absence_place(sentence)) is not None:
-        earlier = sentence.tokens[max(0, place - 4) : place][::-1]
-        if name := next((token.node for token in earlier if token.node), None):
-            return frozenset({name})
-        is_general = "talks_to_line" in sentence.words or "応答" in sentence.tokens[place].word
-        return frozenset() if is_general else None
-    has_else = not {"otherwise", "else"}.isdisjoint(sentence.words)
-    found = None
+    if sentence.is_japanese:
+        return japanese.absent_nodes(sentence)
+    has_else = not _ELSE.isdisjoint([*sentence.words, *(s.words[0] for s in following[:1])])
+    found: frozenset[str] | None = None
     for place, token in enumerate(words.tokens):
         is_denied = token.word in WORDS["present"] and (
             any(words[place - step] in _NEGATIONS for step in (1, 2, 3, 4))
             or (has_else and words.clauses[place].is_condition and token.word not in VERBS)
+            or words[words.clauses[place].start - 1] == "unless"
         )
+        if token.word == "fails" and words[place - 2] == "to" and words.node(place - 1):
+            return _named_at(words, place)  # "If delivery to lead fails."
         if (is_denied or token.word in WORDS["absent"]) and _is_supposed(sentence, words, place):
             if named := _named_at(words, place):
                 return named
             subject = words[words.skip(place - 1, -1, _LINKS - WORDS["contacts"])]
-            is_general = subject in WORDS["contacts"] or not subject
-            if is_general or (is_denied and token.word in WORDS["answers"]):
-                found = frozenset[str]() if subject or token.word != "missing" else found
+            if subject in _PRONOUNS:
+                if earlier := [each.node for each in words.tokens[:place] if each.node]:
+                    return frozenset(earlier[-1:])
+                found = frozenset() if has_topic else found
+            elif subject in WORDS["contacts"] or (is_denied and token.word in WORDS["answers"]):
+                found = frozenset()
     return found
 
 
 def _is_supposed(sentence: Sentence, words: Words, place: int) -> bool:
-    """ "Boss is not reachable" is a fact about the graph, and "Do not reply" is an order."""
+    """Not a fact, as in "boss is not reachable", nor an order, as in "do not reply"."""
     clause = words.clauses[place]
     if clause.is_condition or sentence.kind in (Kind.HEADING, Kind.CELL) or words[0] == "should":
         return True
@@ -98,7 +110,7 @@ def _named_at(words: Words, place: int) -> frozenset[str]:
     if words[before].endswith("'s") and words[place] == "absence":
         return frozenset({words[before].removesuffix("'s")})
     takes_object = words[place] not in WORDS["absent"] or words[place] == "absence"
-    after = words.skip(place + 1, 1, _LINKS | {"include", "contain", "show", "back"})
+    after = words.skip(place + 1, 1, _LINKS | {"include", "contain", "show", "list", "back"})
     for start, step in ((before, -1), (after if takes_object else -1, 1)):
         names: list[str] = []
         while (token := words.node(start)) and token.node and len(names) < REACH:
@@ -127,12 +139,16 @@ def _consequences(condition: Sentence, following: Sequence[Sentence]) -> Iterato
         elif (
             goes_on
             or (sentence.block == condition.block and not is_settled)
-            or (is_open and len(members) == 1 and condition.kind is Kind.PARAGRAPH)
+            or (is_open and (sentence.indent > condition.indent or _is_next(condition, sentence)))
         ):
             members.add(sentence)
         if sentence in members:
             yield sentence
             is_settled |= _says_to_wait(sentence)
+
+
+def _is_next(condition: Sentence, sentence: Sentence) -> bool:
+    return condition.kind is Kind.PARAGRAPH and sentence.block == condition.block + 1
 
 
 def _says_to_wait(sentence: Sentence) -> bool:
@@ -144,7 +160,7 @@ def _says_to_wait(sentence: Sentence) -> bool:
 
 
 def _repeats(sentence: Sentence) -> bool:
-    """ "Send worker a reminder" goes to the silent node, whether or not the condition names it."""
+    """A reminder goes to the silent node, whether or not the condition names it."""
     words = set(sentence.words)
     moves_on = words & WORDS["continuations"] or any(token.node for token in sentence.tokens[:3])
     return bool(words & WORDS["send-again"]) and not moves_on
@@ -160,9 +176,9 @@ def _names_a_fallback(sentence: Sentence) -> bool:
 
 
 def _copes(sentence: Sentence, words: Words) -> bool:
-    return japanese.copes(sentence) or any(
-        token.word in WORDS["coping"]
-        and not (clause.is_negated or clause.is_condition)
-        and words[place + 1] != "waiting"
-        for place, (token, clause) in enumerate(zip(words.tokens, words.clauses, strict=True))
-    )
+    for place, clause in enumerate(words.clauses):
+        is_verb = words[place - 1] not in WORDS["determiners"] and words[place + 1] != "waiting"
+        acts = words[place] in WORDS["humans"] or (words[place] in WORDS["coping"] and is_verb)
+        if acts and not (clause.is_negated or clause.is_condition):
+            return True
+    return japanese.copes(sentence)

@@ -9,11 +9,16 @@ from trueup.auditors.roles.prose.words import VERBS, WORDS, Form
 
 # How far a look ahead or behind goes, which keeps an endless sentence linear.
 REACH = 12
-_BEFORE_COMMAND = WORDS["modals"] | WORDS["joiners"] | {"you", "to", ""}
+_BEFORE_COMMAND = WORDS["modals"] | WORDS["joiners"] | {"you", ""}
 _BEFORE_NEW_VERB = WORDS["joiners"] | WORDS["modals"] | {"to", "who", "which", "that", "by"}
 _IN_CONDITION = (
-    WORDS["determiners"] | WORDS["modals"] | WORDS["conditions"] | WORDS["negators"]
-) | {"you", "to", "no", "and", "or", "they", "we"}
+    (WORDS["determiners"] | WORDS["modals"] | WORDS["conditions"] | WORDS["negators"])
+    | WORDS["copulas"]
+    | {"you", "to", "no", "and", "or", "they", "we", "didn't", "did"}
+)
+_RELATIVES = ("who", "which", "that")
+# With one of these for a subject, a sentence says what somebody else does.
+_OTHERS = frozenset({*_RELATIVES, "it", "they", "he", "she"})
 
 
 class Clause(NamedTuple):
@@ -84,7 +89,7 @@ class Words:
             return clause._replace(is_negated=not clause.is_negated)
         if word in WORDS["breaks"]:
             return fresh
-        if word in WORDS["conditions"]:
+        if word in WORDS["conditions"] or (word == "on" and place == clause.start):
             return fresh._replace(is_condition=True)
         if word == ":":
             return self._colon(clause, place) or fresh
@@ -92,11 +97,7 @@ class Words:
             return self._comma(clause, place) or fresh
         if word == "without" and following in VERBS:
             return Clause(place + 1, is_negated=not clause.is_negated)
-        if word == "no" and any(self[place + step] in VERBS for step in (1, 2)):
-            return clause._replace(is_negated=True)
-        if word in WORDS["negators"] and not self._negates_nothing(place):
-            return clause._replace(is_negated=True)
-        return clause
+        return clause._replace(is_negated=True) if self._negates(place) else clause
 
     def _is_quoted(self, place: int) -> bool:
         return CLOSE_QUOTE in self._words[place : place + REACH]
@@ -104,10 +105,15 @@ class Words:
     def _after_exception(self, place: int) -> int:
         return self.skip(place + 1, 1, WORDS["determiners"] | {"than", "for", "to"})
 
-    def _negates_nothing(self, place: int) -> bool:
-        following = self[place + 1]
-        is_signal = bool(following) and self.tokens[place + 1].text in WORDS["completions"]
-        return following in WORDS["negated-away"] or (self[place] == "not" and is_signal)
+    def _negates(self, place: int) -> bool:
+        word, following = self[place], self[place + 1]
+        if word == "no":
+            return following in WORDS["after-no"] or following in VERBS or self[place + 2] in VERBS
+        if word in WORDS["prohibitions"]:
+            return following in ("to", "from") and self[place - 1] in WORDS["copulas"]
+        if word == "not" and following and self.tokens[place + 1].text in WORDS["completions"]:
+            return False  # NOT APPROVED
+        return word in WORDS["negators"] and following not in WORDS["negated-away"]
 
     def _colon(self, clause: Clause, place: int) -> Clause | None:
         """The clause goes on into a list of names, a prohibition's content or a signal's text."""
@@ -132,6 +138,9 @@ class Words:
         if not clause.is_negated or not (self[following] in VERBS or self[following] == "use"):
             return clause
         rest = self.ahead(place)
+        earlier = range(max(clause.start, place - 6), place)
+        if any(self[each] in WORDS["negators"] and self[each + 1] == "," for each in earlier):
+            return clause  # "Do not, in any case, write."
         if not is_comma:
             return Clause(place + 1, is_doubtful=True)
         # "Don't plan, delegate or report" is one prohibition; "Don't plan, report" is not.
@@ -150,18 +159,28 @@ class Words:
         subject = self._subject(clause, place, back)
         if clause.verb and not subject and before not in _BEFORE_NEW_VERB:
             return clause  # A noun, as in "send your reply".
-        is_order = form is Form.BASE and not (subject or clause.verb)
+        is_order = form is Form.BASE and not (subject or clause.verb or self._is_noun(place))
         if clause.is_condition and is_order and before and before not in _IN_CONDITION:
             clause, before = Clause(place), ""  # "If blocked notify boss."
         if form is Form.THIRD_PERSON and before in WORDS["joiners"]:
             subject = subject or clause.subject
         is_firm = {
-            Form.BASE: bool(subject) or before in _BEFORE_COMMAND or verb == "go",
+            Form.BASE: bool(subject) or self._opens_order(back, before) or verb == "go",
             Form.THIRD_PERSON: bool(subject) or verb == "go",
             Form.GERUND: before == "by",
-            Form.PAST: before == "be" and self[back - 1] != "will",
+            Form.PAST: before == "be" and self[back - 1] in ("must", "should", "shall", "to"),
         }[form]
+        if not subject and self[back - (self[back] in WORDS["modals"])] in _OTHERS:
+            return clause._replace(verb=verb, verb_place=place, subject=None, is_firm=False)
         return clause._replace(verb=verb, verb_place=place, subject=subject, is_firm=is_firm)
+
+    def _opens_order(self, place: int, word: str) -> bool:
+        return (
+            self[place - 1] in WORDS["before-orders"] if word == "to" else word in _BEFORE_COMMAND
+        )
+
+    def _is_noun(self, place: int) -> bool:
+        return self[place + 1] in WORDS["copulas"] or self[place + 1] in ("from", ",")
 
     def _subject(self, clause: Clause, place: int, back: int) -> Token | None:
         """The node that the verb at `place` is said of. `back` is the word before that verb."""
@@ -172,7 +191,7 @@ class Words:
         if self[near] == "to":  # "Ask lead to forward it", but not "Send it to lead to report".
             return self.node(near - 1) if self[near - 2] != "to" else None
         near -= self[near] in WORDS["modals"]
-        if self[near] in ("who", "which", "that"):
+        if self[near] in _RELATIVES:
             return self.node(self.skip(near - 1, -1, frozenset(",(")))
         if subject := self.node(near):
             opens = self.skip(near - 1, -1, WORDS["determiners"]) < clause.start
@@ -198,5 +217,6 @@ _TURNS = (
     WORDS["breaks"]
     | WORDS["conditions"]
     | WORDS["negators"]
-    | {":", ",", "and", "without", "no", "rather", "except", "other"}
+    | WORDS["prohibitions"]
+    | {":", ",", "on", "and", "without", "no", "rather", "except", "other"}
 )

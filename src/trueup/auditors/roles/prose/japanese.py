@@ -64,10 +64,16 @@ def _is_sent(tokens: list[Token], place: int) -> bool:
     return not _NEGATION.search(_MUST.sub("", ending))
 
 
-def absence_place(sentence: Sentence) -> int | None:
-    """Where the sentence says that somebody can't be reached."""
-    places = (n for n, token in enumerate(sentence.tokens) if _ABSENT.search(token.word))
-    return next(places, None)
+def absent_nodes(sentence: Sentence) -> frozenset[str] | None:
+    """Who can't be reached, if the sentence is about that. Empty when it doesn't say."""
+    for place, token in enumerate(sentence.tokens):
+        if _ABSENT.search(token.word):
+            earlier = [
+                each.node for each in sentence.tokens[max(0, place - 4) : place] if each.node
+            ]
+            if earlier or "talks_to_line" in sentence.words or "応答" in token.word:
+                return frozenset(earlier[-1:])
+    return None
 
 
 def copes(sentence: Sentence) -> bool:

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from trueup.auditors.roles.places import DAEMON
 from trueup.auditors.roles.prose.clauses import REACH, Clause, Words
 from trueup.auditors.roles.prose.sentences import Kind, Names, Sentence, Token
 from trueup.auditors.roles.prose.words import VERBS, WORDS
 
+_CARRYING = ("deliver", "rout", "relay", "forward")
 _FILLERS = WORDS["determiners"] | {"node", "agent", "directly", ":", "="}
 _BETWEEN_NAMES = WORDS["joiners"] | WORDS["determiners"]
 _VERBAL = WORDS["copulas"] | WORDS["modals"]
@@ -82,18 +84,23 @@ def read_routes(sentence: Sentence, words: Words, names: Names) -> list[Route]:
 def through_go_betweens(routes: list[Route]) -> list[Route]:
     """In "to boss through guardian", it is guardian who writes to boss."""
     helpers = [route for route in routes if route.way is Way.GO_BETWEEN]
-    helper = next((route for route in helpers if route.recipient.node != "postman"), None)
-    routes = [r for r in routes if r.way is not Way.GO_BETWEEN or r.recipient.node != "postman"]
+    helper = next((route for route in helpers if route.recipient.node != DAEMON), None)
+    routes = [r for r in routes if r.way is not Way.GO_BETWEEN or r.recipient.node != DAEMON]
     if not helper:
         return routes
     return [
         replace(route, sender=helper.recipient)
         if route.way is Way.DIRECT
-        and route.opening == helper.opening
+        and (route.opening == helper.opening or _is_aside_to(route, helper))
         and route.recipient.node not in (None, helper.recipient.node)
         else route
         for route in routes
     ]
+
+
+def _is_aside_to(route: Route, helper: Route) -> bool:
+    """For "to boss (via lead)"."""
+    return 0 < helper.opening - route.group[-1].end <= len("` (")
 
 
 def _group(words: Words, place: int) -> list[int]:
@@ -143,22 +150,40 @@ def _addressed(words: Words, first: int, last: int, route: Route) -> Route | Non
         return _arrow(words, place, last, route)
     if after in WORDS["owned"] and words.tokens[last + 1].text.islower() and marker != "ask":
         return None
-    if marker in ("via", "through") or role in WORDS["go-betweens"]:
+    is_via = marker in ("via", "through") or (words[place - 1], marker) == ("way", "of")
+    if is_via or role in WORDS["go-betweens"]:
         return replace(route, way=Way.GO_BETWEEN)
     if marker == "to":
         return _after_to(words, place, last, route)
     if place == clause.verb_place and clause.verb in WORDS["send-directly"]:
-        return route
+        return route if _ends_object(words, last + 1) else None
     if marker == "with" and clause.verb in WORDS["send-with"]:
         return route
     if marker == "from" and clause.verb in WORDS["send-from"] and clause.is_firm:
         return replace(route, is_firm=route.is_firm and clause.verb != "get")
     if marker in ("but", "except", "than", "for") and _was_negated(words, place):
         return route
+    if after == "is":
+        role = words[words.skip(last + 2, 1, WORDS["determiners"])]
+    if words[last + 1 + (after in WORDS["modals"])] in WORDS["taking"]:
+        rest = words.ahead(last)
+        is_from_reader = "from" not in rest or "you" in rest
+        return replace(route, is_firm=False) if is_from_reader and not clause.is_condition else None
     labels = {role, words[place - (marker in ("is", "node", "contact"))]}
     if labels & ({"recipient", "recipients"} | WORDS["fallbacks"]):
         return replace(route, is_firm=True)
-    return replace(route, is_firm=False) if marker in ("use", "try", "reachable") else None
+    if marker in ("keep", "let") and after in WORDS["informed"]:
+        return replace(route, is_firm=not clause.is_condition)
+    is_used = marker in ("use", "try") and route.recipient.node != DAEMON
+    return replace(route, is_firm=False) if is_used else None
+
+
+def _ends_object(words: Words, place: int) -> bool:
+    """Whether a name is the whole object of its verb, unlike in "update the boss section"."""
+    word = words[place]
+    if _ends_phrase(words, place) or word == "/" or not words.tokens[place].text.islower():
+        return True
+    return word in WORDS["after-object"] | WORDS["determiners"] or word.endswith("ly")
 
 
 def _was_negated(words: Words, place: int) -> bool:
@@ -169,8 +194,10 @@ def _was_negated(words: Words, place: int) -> bool:
 
 def _after_to(words: Words, place: int, last: int, route: Route) -> Route | None:
     before, after = words[place - 1], words[last + 1]
-    if before in WORDS["not-an-address"] or (after in _OBJECTS and not route.is_firm):
-        return None  # The latter is a verb that a node is named after: "to review the plan".
+    # A node may be named after a verb: "to review the plan", "to lead to".
+    is_verb = after in _OBJECTS or (after == "to" and not words.clauses[place].verb)
+    if before in WORDS["not-an-address"] or (is_verb and not route.is_firm):
+        return None
     has_origin = words.node(place - 1) and words[words.skip(place - 2, -1, _FILLERS)] == "from"
     if has_origin and not (route.sender or route.is_firm):
         is_stated = not words.clauses[place].is_condition
@@ -196,7 +223,7 @@ def _arrow(words: Words, place: int, last: int, route: Route) -> Route | None:
 def _is_ruled_out(words: Words, last: int, route: Route) -> bool:
     """For "Writing to boss is forbidden", and for handing mail to the daemon to carry."""
     rest = words.ahead(last)
-    if route.recipient.node == "postman" and any(word.startswith("deliver") for word in rest[:4]):
+    if route.recipient.node == DAEMON and any(word.startswith(_CARRYING) for word in rest[:4]):
         return True
     if route.is_firm and route.way is not Way.ARROW:
         return False
@@ -218,7 +245,8 @@ def _stranger(sentence: Sentence, words: Words, place: int, names: Names) -> Rou
         return route if token.text.islower() and token.word not in WORDS["not-nodes"] else None
     before = words.skip(place - 1, -1, WORDS["determiners"])
     follows_verb = before == clause.verb_place and clause.verb in WORDS["send-directly"]
-    if not (words[before] == "to" or follows_verb) or not _ends_phrase(words, place + 1):
+    is_addressed = words[before] == "to" and words[before - 1] not in WORDS["not-an-address"]
+    if not (is_addressed or follows_verb) or not _ends_phrase(words, place + 1):
         return None
     if names.family(token.word) and token.word not in WORDS["not-nodes"]:
         return replace(route, is_firm=_is_order(clause))
@@ -228,8 +256,11 @@ def _stranger(sentence: Sentence, words: Words, place: int, names: Names) -> Rou
         or not _could_be_node(token, clause, follows_verb)
     ):
         return None
-    is_role = token.word.split("-")[0].endswith(tuple(WORDS["role-endings"]))
-    return replace(route, is_guess=not (is_role or token.word in WORDS["role-names"]))
+    return replace(route, is_guess=not any(map(_is_role, token.word.split("-"))))
+
+
+def _is_role(word: str) -> bool:
+    return word.endswith(tuple(WORDS["role-endings"])) or word in WORDS["role-names"]
 
 
 def _ends_phrase(words: Words, place: int) -> bool:

@@ -178,5 +178,7 @@ def _split(tokens: list[Token]) -> Iterator[list[Token]]:
             if place > start:
                 yield tokens[start:place]
             start = place + 1
+        elif place == start > 0 and token.word in (CLOSE_QUOTE, ")"):
+            start += 1
     if start < len(tokens):
         yield tokens[start:]

@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from trueup.auditors.roles.prose import japanese
 from trueup.auditors.roles.prose.clauses import REACH, Words
-from trueup.auditors.roles.prose.sentences import OPEN_QUOTE, Kind, Sentence, Token
+from trueup.auditors.roles.prose.sentences import CLOSE_QUOTE, OPEN_QUOTE, Kind, Sentence, Token
 from trueup.auditors.roles.prose.words import VERBS, WORDS
 
 _SHAPE = re.compile(r"[A-Z]{2,}(?:[-_][A-Z0-9]+)*")
@@ -55,16 +55,14 @@ def _is_signal(sentence: Sentence, words: Words, place: int) -> bool:
         return False
     before = words.skip(place - 1, -1, _BEFORE_SIGNAL)
     is_introduced = words[before] in VERBS or words[before] in WORDS["emit"] | WORDS["awaiting"]
-    if _is_shouted(words, place) and not is_introduced:
+    if not is_introduced and (text in WORDS["weak-completions"] or _is_shouted(words, place)):
         return False
     if text in WORDS["completions"] or not WORDS["completions"].isdisjoint(text.split("_")):
         # "PASS the plan on" is a verb in capitals.
         return is_introduced or words[place + 1] not in WORDS["determiners"] | {"it", "only"}
     if words[place] in VERBS or len(text) < 4 or not (is_introduced or words.node(before)):
         return False
-    return (
-        text.endswith("ED") or "_" in text or not WORDS["finishing"].isdisjoint(_near(words, place))
-    )
+    return text.endswith("ED") or not WORDS["finishing"].isdisjoint(_near(words, place))
 
 
 def _near(words: Words, place: int) -> list[str]:
@@ -95,7 +93,8 @@ def _origin(words: Words, place: int) -> str | None:
         before -= 1
     named = words.node(before)
     is_recipient = words[before - 1] == "to" or (before - 1 == clause.verb_place >= 0)
-    return named.node if named and not is_recipient else None
+    is_one_of_several = words[before - 1] in ("or", "and") and words.node(before - 2)
+    return named.node if named and not (is_recipient or is_one_of_several) else None
 
 
 def _is_awaited(words: Words, place: int, origin: str | None) -> bool:
@@ -111,7 +110,7 @@ def _is_awaited(words: Words, place: int, origin: str | None) -> bool:
                 is_adjacent or word not in ("on", "upon", "until") or _follows_signal(words, place)
             )
         is_own_verb = back == clause.verb_place and not clause.subject
-        if is_own_verb or word in WORDS["emit"]:
+        if is_own_verb or word in WORDS["emit"] or word == CLOSE_QUOTE:
             return False
     return False
 

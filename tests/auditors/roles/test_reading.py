@@ -1,0 +1,106 @@
+"""Each check on templates in varied words, and the patches for the failing ones."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.auditors.roles.teams import assert_patches_hold, config_of, of_rule, toml_team
+
+# For each check, templates for `worker` with the cell that they earn.
+TABLE = {
+    path.stem: tomllib.loads(path.read_text(encoding="utf-8"))
+    for path in sorted((Path(__file__).parent / "templates").glob("*.toml"))
+}
+CASES = [
+    pytest.param(check, cell, text, id=f"{check}-{cell}-{number}")
+    for check, cells in TABLE.items()
+    for cell, texts in cells.items()
+    for number, text in enumerate(texts)
+]
+
+
+@pytest.mark.parametrize(("check", "cell", "text"), CASES)
+def test_a_template_earns_its_cell(folder, check, cell, text):
+    folder.write(toml_team({"worker": text + "\n"}))
+    assert config_of(folder, "--era", "pong")["nodes"]["worker"][check] == cell, text
+    if (check, cell) == ("cross_edge", "FAIL"):
+        assert_patches_hold(folder)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_judgment"),
+    [
+        ("Send it to boss.", False),
+        ("Send it to reviewer.", False),
+        ("Run send --to ghost, and tell lead.", False),
+        ("Send it to ghost.", True),
+        ("Tell lead. guardian forwards it to boss.", True),
+        ("Tell lead. Route: guardian -> boss", True),
+        ("Work alone.", True),
+    ],
+)
+def test_only_a_plain_order_is_no_judgment(folder, text, is_judgment):
+    folder.write(toml_team({"worker": text}))
+    (finding,) = of_rule(folder.findings("roles"), "cross-edge")
+    assert (finding["subject"], finding["judgment"]) == ("worker", is_judgment)
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [
+        ("If lead is absent, save the report to a file.", "PASS"),
+        ("If lead is absent, hold the report and retry every minute.", "PASS"),
+        ("If lead is offline, tell the user.", "PASS"),
+        ("While lead is away, continue with the next task.", "PASS"),
+        ("If lead is absent, keep waiting.", "FAIL"),
+        ("If lead is absent, hold your work and send when lead reappears.", "FAIL"),
+        ("If lead is absent, send BLOCKED to lead.", "FAIL"),
+        ("Save your work often.", "FAIL"),
+    ],
+)
+def test_a_node_with_one_neighbour_needs_only_a_plan(folder, text, cell):
+    folder.write(toml_team({"worker-alt": text}))
+    assert config_of(folder)["nodes"]["worker-alt"]["fallback"] == cell
+    severities = [f["severity"] for f in of_rule(folder.findings("roles"), "fallback")]
+    assert severities == ["minor"] * (cell == "FAIL")
+
+
+@pytest.mark.parametrize(
+    ("waiter", "sender", "is_found"),
+    [
+        ("Wait for APPROVED from critic.", "Reply LGTM to worker.", True),
+        ("Obtain critic's APPROVED before you merge.", "Reply LGTM to worker.", True),
+        ("Do not merge until critic sends APPROVED.", "Never say APPROVED.", True),
+        ("Await SHIPPED.", "Reply DONE to worker.", True),
+        ("On APPROVED from critic, merge.", "Wait for APPROVED from guardian.", True),
+        ("Wait for APPROVED from critic.", "End with APPROVED or REJECTED.", False),
+        ("Wait for APPROVED or REJECTED from critic.", "Reply APPROVED.", False),
+        ("Wait for DONE.", "Reply LGTM.", False),
+        ("Wait for APPROVED from the user.", "Reply LGTM.", False),
+        ("Don't wait for APPROVED from critic.", "Reply LGTM.", False),
+    ],
+)
+def test_a_signal_that_nobody_sends(folder, waiter, sender, is_found):
+    folder.write(toml_team({"worker": waiter, "critic": sender}))
+    found = [
+        f for f in of_rule(folder.findings("roles"), "unsent-signal") if f["subject"] == "worker"
+    ]
+    assert [(f["judgment"], f["fails"]) for f in found] == [(True, False)] * is_found
+    assert_patches_hold(folder)
+
+
+def test_names_in_another_script(folder):
+    main = '[postman]\nedges = ["司令 -- 作業者", "司令 -- 監査"]\n'
+    nodes = '["司令"]\n["監査"]\n["作業者"]\ntemplate = "結果を監査に送る。"\n'
+    folder.write({"postman.toml": main + nodes})
+    cells = config_of(folder)["nodes"]["作業者"]
+    assert (cells["routing"], cells["cross_edge"]) == ("PASS", "FAIL")
+
+
+def test_a_word_for_a_family_of_nodes_needs_one_member_near(folder):
+    edges = [("lead", "tester-1"), ("lead", "coder")]
+    folder.write(toml_team(dict.fromkeys(["lead", "coder"], "Send it to the testers."), edges))
+    nodes = config_of(folder)["nodes"]
+    assert (nodes["lead"]["routing"], nodes["lead"]["cross_edge"]) == ("PASS", "PASS")
+    assert (nodes["coder"]["routing"], nodes["coder"]["cross_edge"]) == ("FAIL", "FAIL")
