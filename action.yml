@@ -61,6 +61,9 @@ outputs:
   json-file:
     description: The path of the JSON report.
     value: ${{ steps.audit.outputs.json-file }}
+  html-file:
+    description: The path of the HTML report.
+    value: ${{ steps.audit.outputs.html-file }}
   patch-file:
     description: The path of one patch with every fix. The file is empty when there is none.
     value: ${{ steps.audit.outputs.patch-file }}

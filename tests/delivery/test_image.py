@@ -19,7 +19,7 @@ def test_the_image_audits_a_workspace_of_another_owner(project, tmp_path):
 
     def run(*command):
         status, log = shell(*command)
-        assert status == 0, log
+        assert status == 0, log[-2000:]
         return log.strip().splitlines()[-1] if log.strip() else ""
 
     root = tmp_path / "root"

@@ -117,3 +117,16 @@ def test_line_hashes_are_githubs():
     assert line_hashes("") == ["c129715d7a2bc9a3:1"]
     assert line_hashes("x = 1\n")[0] == "8e00d41f0ebba6bf:1"
     assert line_hashes("first\n\tx=1\n")[1] == "8e00d41f0ebba6bf:1"
+
+
+def test_gitlab_code_quality(drifted):
+    (finding,) = drifted.findings()
+    assert drifted.run("--format", "gitlab").json == [
+        {
+            "description": finding["message"],
+            "check_name": "instructions/stale-path",
+            "fingerprint": finding["fingerprint"],
+            "severity": "major",
+            "location": {"path": "AGENTS.md", "lines": {"begin": 3}},
+        }
+    ]

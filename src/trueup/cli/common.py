@@ -69,6 +69,9 @@ def target_of(args: Namespace) -> Target:
 
 
 def request_of(args: Namespace, **fields: Any) -> Request:
+    if args.format == "html":
+        # The page has room for every auditor's overview, and for the score.
+        fields |= {"options": {**fields.get("options", {}), "overview": True}, "also": ("health",)}
     return Request(
         select=tuple(args.select), ignore=tuple(args.ignore), fail_on=args.fail_on, **fields
     )
@@ -114,7 +117,7 @@ def finish(report: Report, args: Namespace, text: TextRenderer | None = None) ->
         output = (text or usual_text)(report, wants_colour(args.output))
     else:
         output = render(report, args.format)
-    if args.format == "patch":
+    if args.format in ("patch", "gitlab"):  # They have no place for notes.
         for note in report.notes:
             inform(f"note: {note}")
     in_log = args.format in ("text", "markdown") and not args.output

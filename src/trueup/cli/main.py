@@ -7,6 +7,7 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from trueup import __version__
@@ -26,11 +27,14 @@ _ALL_COMMANDS = {
     "merge": "join the JSON reports of shards",
     "github": "run as a GitHub Action",
     "hook": "run as a pre-commit hook",
+    "stop-hook": "run as a Claude Code stop hook",
     "completion": "print a shell completion script",
 }
 _FOLDER = os.path.dirname(__file__)
 COMMANDS = {
-    name: text for name, text in _ALL_COMMANDS.items() if os.path.exists(f"{_FOLDER}/{name}.py")
+    name: text
+    for name, text in _ALL_COMMANDS.items()
+    if os.path.exists(f"{_FOLDER}/{name.replace('-', '_')}.py")
 }
 
 
@@ -63,8 +67,12 @@ def full_parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"trueup {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, text in COMMANDS.items():
-        import_module(f"trueup.cli.{name}").configure(commands.add_parser(name, help=text))
+        _module(name).configure(commands.add_parser(name, help=text))
     return parser
+
+
+def _module(command: str) -> ModuleType:
+    return import_module(f"trueup.cli.{command.replace('-', '_')}")
 
 
 def _dispatch(argv: list[str]) -> int:
@@ -76,7 +84,7 @@ def _dispatch(argv: list[str]) -> int:
     name = argv.pop(place) if word in COMMANDS else "check"
     if word != name and word.isalpha() and not os.path.lexists(os.path.join(*argv[1:place], word)):
         raise TrueupError(f"`{word}` is neither a command nor a file{nearest(word, COMMANDS)}")
-    module = import_module(f"trueup.cli.{name}")
+    module = _module(name)
     parser = Parser(prog=f"trueup {name}", description=COMMANDS[name], allow_abbrev=False)
     module.configure(parser)
     status: int = module.run(parser.parse_args(argv) if "--" in argv else _intermixed(parser, argv))

@@ -2,7 +2,7 @@
 
 from trueup.model.errors import TrueupError, UnreadableError, nearest
 from trueup.model.finding import Edit, Finding, Fix, Problem, Severity, Span
-from trueup.model.report import Report, Section
+from trueup.model.report import Graph, Report, Section
 from trueup.model.rule import Check, Rule, rule
 from trueup.model.source import Source
 
@@ -11,6 +11,7 @@ __all__ = [
     "Edit",
     "Finding",
     "Fix",
+    "Graph",
     "Problem",
     "Report",
     "Rule",

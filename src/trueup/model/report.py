@@ -14,6 +14,15 @@ SourceKey = tuple[str | None, str]
 
 
 @dataclass(frozen=True)
+class Graph:
+    # Each node's name, with a remark on its faults, or "".
+    nodes: Mapping[str, str]
+    edges: tuple[tuple[str, str], ...]
+    # Where a reader starts.
+    entry: str | None = None
+
+
+@dataclass(frozen=True)
 class Section:
     """An auditor's overview, such as a table. Its strings are plain text: formats escape them."""
 
@@ -22,6 +31,7 @@ class Section:
     header: tuple[str, ...] = ()
     rows: tuple[tuple[str, ...], ...] = ()
     mermaid: str | None = None
+    graph: Graph | None = None
     # Worth a comment on a pull request, even when there is no finding.
     in_review: bool = False
 

@@ -4,7 +4,7 @@ from importlib import import_module
 
 from trueup.model import Report
 
-FORMATS = ("text", "json", "sarif", "github", "markdown", "patch")
+FORMATS = ("text", "json", "sarif", "github", "markdown", "patch", "html", "gitlab")
 
 
 def render(report: Report, name: str) -> str:

@@ -13,7 +13,7 @@ _NO_NEWLINE = "\n\\ No newline at end of file\n"
 
 def patch_of(report: Report, findings: Iterable[Finding], context: int = 3) -> str:
     """One patch for the fixes of `findings`, in the bytes that the files have."""
-    return "".join(_file_patch(*each, context) for each in edits_by_file(report, findings))
+    return "".join(file_patch(*each, context) for each in edits_by_file(report, findings))
 
 
 def preview_of(report: Report, findings: Iterable[Finding], context: int = 1) -> str:
@@ -60,7 +60,7 @@ def _fits(edit: Edit, source: Source | None, taken: list[Span]) -> bool:
     )
 
 
-def _file_patch(old: Source, edits: list[Edit], context: int) -> str:
+def file_patch(old: Source, edits: list[Edit], context: int = 3) -> str:
     diff = _text_diff(old, edits, context)
     is_utf8 = old.encoding == "utf-8"
     fits_in_text = is_utf8 or (diff.isascii() and not old.encoding.startswith("utf"))

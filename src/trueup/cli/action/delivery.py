@@ -63,7 +63,7 @@ def deliver(runner: Runner, scope: Scope, report: Report) -> None:
     category = f"trueup/{job_key(runner)}/{'change' if scope.target.change else 'full'}"
     files = {
         "sarif": sarif.render(report, category),
-        **{name: render(report, name) for name in ("json", "patch")},
+        **{name: render(report, name) for name in ("json", "patch", "html")},
     }
     outputs: dict[str, object] = {}
     for name, content in files.items():

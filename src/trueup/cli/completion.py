@@ -1,0 +1,20 @@
+"""`trueup completion`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from trueup.cli.output import write
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("shell", choices=("bash", "zsh", "fish"))
+
+
+def run(args: Namespace) -> int:
+    import shtab
+
+    from trueup.cli.main import full_parser
+
+    write(shtab.complete(full_parser(), args.shell) + "\n")
+    return 0

@@ -1,0 +1,72 @@
+"""`trueup init`: says what it found, and prints the patch that sets trueup up."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator
+
+from trueup.cli import common
+from trueup.cli.output import write
+from trueup.engine import baseline, registry
+from trueup.engine.config import load_config
+from trueup.engine.policy import Request
+from trueup.engine.run import context_for
+from trueup.engine.run import run as run_audit
+from trueup.model import Report
+from trueup.repo.repository import Target
+from trueup.report.escape import printable
+
+
+def configure(parser: ArgumentParser) -> None:
+    common.add_folder_flag(parser)
+    parser.add_argument(
+        "--source", metavar="URL", help="trueup's git URL (default: where this copy came from)"
+    )
+    parser.add_argument("--rev", metavar="COMMIT", help="the commit or tag of trueup to pin")
+    parser.add_argument("--output", metavar="FILE", help="write the patch to this file")
+
+
+def run(args: Namespace) -> int:
+    from trueup.cli import setup_files
+    from trueup.report.diff import file_patch
+
+    target = common.target_of(args)
+    report = run_audit(target, Request())
+    release = setup_files.find_release(args.source, args.rev)
+    steps = [
+        setup_files.hook_step(target.tree, release),
+        setup_files.workflow_step(target.tree, release),
+    ]
+    is_listed = baseline.DEFAULT_PATH in target.tree.entries
+    if report.exit_status and not is_listed and "baseline" not in load_config(target.tree).values:
+        steps.append(setup_files.baseline_step(report))
+    patch = "".join(file_patch(step.source, list(step.edits)) for step in steps if step.source)
+    lines = [*_survey(target, report), "", *(step.description for step in steps), *release.caveats]
+    if patch:
+        lines += ["", "Nothing was changed. To apply this patch, run in the repository's root:"]
+        lines.append("  trueup init | git apply && pre-commit install")
+    write("".join(f"# {printable(line)}".rstrip() + "\n" for line in lines) + patch, args.output)
+    return 0
+
+
+def _survey(target: Target, report: Report) -> Iterator[str]:
+    from trueup.auditors.instructions.discovery import discover
+    from trueup.report.wording import counted, tally
+
+    config = load_config(target.tree)
+    documents = discover(target.tree).documents.values()
+    kinds = Counter(doc.kind.name for doc in documents)
+    listed = ", ".join(f"{name} {count}" for name, count in kinds.most_common())
+    yield f"Found {counted(len(documents), 'instruction file')}" + (
+        f": {listed}." if kinds else "."
+    )
+    busy = [
+        name
+        for name in registry.BY_DEFAULT
+        if registry.has_work(name, context_for(name, target, Request(), config))
+    ]
+    yield f"Auditors with something to read: {', '.join(busy)}. The Action also scores health."
+    yield f"Today `trueup check` has {tally(report)}."
+    yield f"Settings come from {config.path}." if config.path else "No configuration is needed."
+    yield from (f"Note: {note}" for note in report.notes)

@@ -1,0 +1,89 @@
+"""One page that needs no network, with every overview and finding."""
+
+from __future__ import annotations
+
+import os
+import re
+from base64 import b64encode
+from collections import Counter
+from hashlib import sha256
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from trueup import __version__
+from trueup.model import Finding, Graph, Report, Severity
+from trueup.report.diff import preview_of
+from trueup.report.escape import printable
+from trueup.report.graph import lay_out
+from trueup.report.wording import standing, tally
+
+_FOLDER = os.path.join(os.path.dirname(__file__), "page")
+_EXCERPT_MARGIN = 120
+_VERDICTS = {"pass": "good", "fail": "bad", "missing": "bad", "unknown": "unsure"}
+
+
+def render(report: Report) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"message": _message, "verdict": _verdict, "drawn": _drawn}
+    style, script = _asset("page.css"), _asset("page.js")
+    severities = Counter(finding.severity for finding in report.findings)
+    return environment.get_template("page.html.jinja").render(
+        report=report,
+        tally=tally(report),
+        version=__version__,
+        score=report.data.get("health_score"),
+        breakdown=report.data.get("scoring_breakdown"),
+        findings=[_view(report, finding) for finding in report.findings],
+        severities={level: severities[level] for level in Severity if severities[level]},
+        rules=dict(sorted(Counter(finding.rule for finding in report.findings).items())),
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}",
+    )
+
+
+def _view(report: Report, finding: Finding) -> dict[str, Any]:
+    source, span = report.source_of(finding), finding.span
+    line = printable(source.line(span.line)) if source else ""
+    start, end = span.column - 1, span.end_column - 1 if span.end_line == span.line else len(line)
+    end = min(end, start + 2 * _EXCERPT_MARGIN)
+    parts = line[:start][-_EXCERPT_MARGIN:], line[start:end], line[end:][:_EXCERPT_MARGIN]
+    diff = preview_of(report, [finding]).replace("\r\n", "\n").split("\n")[:-1]
+    return {
+        "finding": finding,
+        "standing": standing(finding),
+        "excerpt": parts if line.strip() else None,
+        "diff": [(each[:4] not in ("+++ ", "--- ") and each[:1], printable(each)) for each in diff],
+    }
+
+
+def _message(text: str) -> Markup:
+    """Backticked parts become code."""
+    parts = re.split(r"`([^`]+)`", printable(text))
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(p) if i % 2 else escape(p) for i, p in enumerate(parts))
+
+
+def _verdict(cell: str) -> str:
+    return _VERDICTS.get(cell.lower(), "unsure" if cell.startswith("FAIL (") else "")
+
+
+def _drawn(graph: Graph) -> object:
+    return lay_out(graph)
+
+
+def _asset(name: str) -> str:
+    with open(os.path.join(_FOLDER, name), encoding="utf-8") as file:
+        return file.read()
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
