@@ -1,0 +1,200 @@
+"""One repository among many, asked for a few files. A folder is not listed unless it has to be."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from trueup.model import Source, TrueupError, UnreadableError
+from trueup.repo.folder import FolderTree, read_from_disk
+from trueup.repo.git import Git, detached_environment
+from trueup.repo.git_trees import CommitTree
+from trueup.repo.history import History
+from trueup.repo.repository import Repository
+from trueup.repo.tree import MAX_FILE_BYTES, Tree, ancestors, join
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+# How far back the past of one file is followed.
+MAX_VERSIONS = 200
+
+
+class Checkout(ABC):
+    """Paths start at the repository's root. No link leads a read outside it."""
+
+    @abstractmethod
+    def read(self, path: str) -> Source:
+        """A link gives the file that it leads to, under that file's path: a patch goes there."""
+
+    @abstractmethod
+    def exists(self, path: str) -> bool: ...
+
+    @abstractmethod
+    def is_folder(self, path: str) -> bool: ...
+
+    @abstractmethod
+    def paths(self) -> Sequence[str]: ...
+
+    @abstractmethod
+    def versions(self, path: str) -> Iterator[tuple[str, Source]]:
+        """Committed versions of a file, newest first, each with the commit that made it."""
+
+    @abstractmethod
+    def has_whole_history(self) -> bool: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def try_read(self, path: str) -> Source | None:
+        try:
+            return self.read(path)
+        except UnreadableError:
+            return None
+
+    def is_ignored(self, path: str) -> bool:
+        """By the .gitignore files alone, so that a folder and a clone of it agree."""
+        return any(
+            rules.match_file(path[len(folder) :].lstrip("/") + ending)
+            for folder in ancestors(path)
+            if (rules := self._ignore_rules(folder))
+            for ending in ("", "/")
+        )
+
+    def _ignore_rules(self, folder: str) -> GitIgnoreSpec | None:
+        from pathspec import GitIgnoreSpec
+
+        source = self.try_read(join(folder, ".gitignore"))
+        try:
+            return GitIgnoreSpec.from_lines(source.lines) if source else None
+        except ValueError:
+            return None
+
+
+class FolderCheckout(Checkout):
+    """A folder on disk, which need not be a git repository."""
+
+    def __init__(self, root: str) -> None:
+        self.root = os.path.realpath(root)
+
+    def read(self, path: str) -> Source:
+        real = os.path.realpath(os.path.join(self.root, path))
+        if not is_within(real, self.root) or os.path.islink(real):
+            raise UnreadableError(path, "it is a link that loops or leads out of the repository")
+        return read_file(real, real[len(self.root) :].replace(os.sep, "/").lstrip("/"))
+
+    def exists(self, path: str) -> bool:
+        full = os.path.join(self.root, path)
+        try:
+            os.lstat(full)
+        except PermissionError:
+            return True  # Reading it will say what is wrong.
+        except (OSError, ValueError):
+            return False
+        return True
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(os.path.join(self.root, path))
+
+    def paths(self) -> Sequence[str]:
+        return self._paths
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return FolderTree(self.root).paths
+
+    @cached_property
+    def _past(self) -> TreeCheckout | None:
+        try:
+            repo = Repository.open(self.root, foreign=True)
+        except TrueupError:
+            return None
+        if not repo.head:
+            return None
+        target = repo.at(repo.head)
+        return TreeCheckout(repo, target.tree, target.history, repo.relative(self.root) or "")
+
+    def versions(self, path: str) -> Iterator[tuple[str, Source]]:
+        return self._past.versions(path) if self._past else iter(())
+
+    def has_whole_history(self) -> bool:
+        return bool(self._past and self._past.has_whole_history())
+
+    def close(self) -> None:
+        if past := self.__dict__.get("_past"):
+            past.close()
+
+
+class TreeCheckout(Checkout):
+    """A tree, or the folder `prefix` of one."""
+
+    def __init__(self, repo: Repository, tree: Tree, history: History, prefix: str = "") -> None:
+        self._repo = repo
+        self._tree = tree
+        self._history = history
+        self._prefix = prefix
+
+    @classmethod
+    def of_clone(cls, folder: str) -> TreeCheckout:
+        """The HEAD of a bare repository."""
+        git = Git(folder, detached_environment() | {"GIT_DIR": folder})
+        repo, tree = Repository(folder, git, (folder, folder)), CommitTree(git, "HEAD")
+        return cls(repo, tree, History(repo, tree, "HEAD", lambda: None))
+
+    def read(self, path: str) -> Source:
+        full = join(self._prefix, path)
+        return self._tree.read(self._tree.resolve(full) or full)
+
+    def exists(self, path: str) -> bool:
+        return self._tree.exists(join(self._prefix, path))
+
+    def is_folder(self, path: str) -> bool:
+        return self.exists(path) and not self._tree.is_file(join(self._prefix, path))
+
+    def paths(self) -> Sequence[str]:
+        return [path[len(self._prefix) :].lstrip("/") for path in self._tree.under(self._prefix)]
+
+    def versions(self, path: str) -> Iterator[tuple[str, Source]]:
+        full = join(self._prefix, path)
+        return self._history.versions(self._tree.resolve(full) or full, MAX_VERSIONS)
+
+    def has_whole_history(self) -> bool:
+        return bool(self._repo.git) and not self._repo.is_shallow
+
+    def close(self) -> None:
+        self._repo.close()
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Both have to be real paths."""
+    return os.path.normcase(os.path.join(path, "")).startswith(
+        os.path.normcase(os.path.join(folder, ""))
+    )
+
+
+def read_file(file: str, shown: str) -> Source:
+    """A file anywhere on disk, under the name that messages give it."""
+    folder, name = os.path.split(os.path.realpath(file))
+    try:
+        data = read_from_disk(folder, name, MAX_FILE_BYTES)
+    except UnreadableError as error:
+        raise UnreadableError(shown, error.cause[0].lower() + error.cause[1:]) from error
+    if len(data) > MAX_FILE_BYTES:
+        raise UnreadableError(shown, f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+    return Source.decode(shown, data)
+
+
+def subfolders(folder: str) -> list[str]:
+    """The folders directly in one, sorted, without hidden ones and links."""
+    try:
+        with os.scandir(folder) as children:
+            return sorted(
+                child.path
+                for child in children
+                if child.is_dir(follow_symlinks=False) and not child.name.startswith(".")
+            )
+    except OSError:
+        return []
