@@ -1,0 +1,147 @@
+"""The rule book of a run: its registry, if one can be found, and its packs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from trueup.auditors.contract import Context
+from trueup.auditors.protocol import search
+from trueup.auditors.protocol.options import Options
+from trueup.auditors.protocol.pack import Pack
+from trueup.auditors.protocol.packs import CORE, USUAL_TYPES, check_ids, core_pack, read_pack
+from trueup.auditors.protocol.places import is_url, slashed
+from trueup.auditors.protocol.registry import Registry, read_registry
+from trueup.auditors.protocol.registry.model import InlinePack, refusal
+from trueup.auditors.protocol.signs import CORE_FILE, registries_in
+from trueup.model import Source, TrueupError, UnreadableError, nearest
+from trueup.repo.checkout import is_within, read_file, subfolders
+
+
+@dataclass(frozen=True)
+class Book:
+    packs: Sequence[Pack]
+    registry: Registry | None = None
+    # The root of the repository that holds the registry.
+    holder: str = ""
+    # The registry and the packs, as far as they lie in the audited tree.
+    own_files: frozenset[str] = field(default_factory=frozenset)
+    # Nothing named a pack, so the built-in one is only a guess.
+    is_default: bool = False
+
+
+class BookReader:
+    def __init__(self, context: Context, options: Options, *, from_disk: bool = False) -> None:
+        self._context = context
+        self._options = options
+        self._root = context.repo.root
+        self._from_disk = from_disk
+        self._own_files: set[str] = set()
+
+    def read(self) -> Book:
+        file = self._find_registry()
+        if file is None:
+            return self._book(None, "")
+        holder = search.holder_of(file, self._root)
+        try:
+            return self._book(read_registry(self._source(file)), holder)
+        except TrueupError as error:
+            if self._context.own_command or is_within(holder, self._root):
+                raise
+            # Another repository's fault must not stop a commit in this one.
+            self._context.note(f"The registry was not used: {error}")
+            return self._book(None, "")
+
+    def may_read(self, path: str) -> bool:
+        boundary = self._options.workspace_boundary
+        return not boundary or is_within(os.path.realpath(path), os.path.realpath(boundary))
+
+    def _find_registry(self) -> str | None:
+        context, options = self._context, self._options
+        if options.registry:
+            return options.registry
+        if named := context.settings.get("registry"):
+            return self._configured(named, "registry")
+        found = registries_in(context.tree, context.is_excluded, certain=not context.own_command)
+        if found:
+            if len(found) > 1 and context.own_command:
+                context.note(f"Of {len(found)} registries only {found[0]} was read.")
+            return os.path.join(self._root, found[0])
+        return next(filter(None, map(search.registry_under, self._neighbours())), None)
+
+    def _neighbours(self) -> Iterator[str]:
+        yield from search.siblings_of(
+            self._root, self._context.tree.try_read(CORE_FILE), self.may_read
+        )
+        if self._options.workspace:
+            yield from subfolders(self._options.workspace)
+
+    def _configured(self, named: str, what: str) -> str | None:
+        """A file that the configuration names. One in an absent sibling is no error."""
+        if is_url(named):
+            raise TrueupError(f"the configuration's {what} is a URL; name a file in a checkout")
+        file = os.path.normpath(os.path.join(self._root, slashed(named)))
+        if is_within(file, self._root) or (self.may_read(file) and os.path.lexists(file)):
+            return file
+        cause = "is not there" if self.may_read(file) else "lies outside the workspace"
+        self._context.note(f"The {what} `{named}` {cause}, so it was not used.")
+        return None
+
+    def _book(self, registry: Registry | None, holder: str) -> Book:
+        wanted = self._pack_files(registry, holder)
+        packs = [self._pack(each) for each in dict.fromkeys(wanted or [CORE]) if each]
+        check_ids(packs)
+        types = [*USUAL_TYPES, *(name for _, pack in packs for name in pack.types)]
+        for entry in registry.entries.values() if registry and packs else ():
+            if registry and entry.type not in types:
+                cause = f"no pack knows the type `{entry.type}`{nearest(entry.type, types)}"
+                raise refusal(registry.path, entry.line, cause)
+        own_files = frozenset(self._own_files)
+        return Book([pack for _, pack in packs], registry, holder, own_files, not wanted)
+
+    def _pack_files(
+        self, registry: Registry | None, holder: str
+    ) -> Sequence[str | InlinePack | None]:
+        if self._options.packs:
+            return self._options.packs
+        if named := self._context.settings.get("packs"):
+            return [each if each == CORE else self._configured(each, "pack") for each in named]
+        if not registry:
+            return []
+        listed = registry.packs or search.settings_of(holder).get("packs")
+        return [
+            each
+            if each == CORE or isinstance(each, InlinePack)
+            else os.path.normpath(os.path.join(holder, slashed(str(each))))
+            for each in (listed if isinstance(listed, list) else ())
+        ]
+
+    def _pack(self, which: str | InlinePack) -> tuple[str, Pack]:
+        if isinstance(which, InlinePack):
+            return which.source.path, read_pack(which.source, yaml=which.is_yaml)
+        if which == CORE:
+            return f"the built-in pack `{CORE}`", core_pack()
+        source = self._source(which)
+        return source.path, read_pack(source)
+
+    def _source(self, file: str) -> Source:
+        """From the audited tree where it has the file, since the index may differ from the disk."""
+        tree, path = self._context.tree, self._context.repo.relative(file)
+        if path is not None:
+            self._own_files.add(path)
+            if not self._from_disk and (path in tree.entries or tree.is_file(path)):
+                return tree.read(path)
+        shown = path or shown_path(file, self._root)
+        if not self.may_read(file):
+            raise UnreadableError(shown, "it lies outside the workspace")
+        return read_file(file, shown)
+
+
+def shown_path(file: str, root: str) -> str:
+    """From the audited root, unless that takes a long climb."""
+    try:
+        path = os.path.relpath(file, root).replace(os.sep, "/")
+    except ValueError:  # It is on another drive.
+        return file
+    return file if path.startswith("../../../") else path

@@ -1,0 +1,98 @@
+"""The kinds of check that a pack is made of. Each is a function from a scope to faults."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from trueup.auditors.protocol.checks import fields, numbering, order, references, text
+from trueup.auditors.protocol.checks.scopes import scope_of
+from trueup.auditors.protocol.document import (
+    NO_REGISTRY,
+    Document,
+    Fault,
+    Scope,
+    Unchecked,
+    Verdicts,
+    quoted,
+)
+from trueup.auditors.protocol.fleet import Member
+from trueup.auditors.protocol.pack import Check, Invariant
+from trueup.auditors.protocol.packs import HOST
+
+# By the key that asks for it. Forbidden text comes first: replacing it often brings the required.
+_KINDS: dict[str, Callable[[Check, Scope, Document], Verdicts]] = {
+    "title": text.title,
+    "forbid": text.forbid,
+    "require": text.require,
+    "stated_number": text.stated_number,
+    "numbering": numbering.contiguous,
+    "min_items": numbering.enough,
+    "block": fields.block,
+    "dependencies": fields.dependencies,
+    "paths": references.paths,
+    "host_file": references.host_file,
+}
+
+
+def is_of_type(member: Member, types: Sequence[str]) -> bool | None:
+    """None means that only a registry could tell."""
+    if not types or member.type in types or (HOST in types and member.is_host):
+        return True
+    is_open = member.is_host is None if HOST in types else False
+    return None if is_open or (member.type is None and list(types) != [HOST]) else False
+
+
+def applies(rule: Invariant, member: Member) -> bool | None:
+    fits = is_of_type(member, rule.types)
+    if not rule.except_host or fits is False:
+        return fits
+    return None if member.is_host is None else not member.is_host and fits
+
+
+def verdicts(rule: Invariant, doc: Document) -> list[Fault | Unchecked] | None:
+    """What stands against the invariant, or None if it doesn't apply."""
+    if rule.unambiguous and len(doc.marked_types) > 1:
+        return [_ambiguity(doc)]
+    if not (applying := applies(rule, doc.member)):
+        return None if applying is False else [NO_REGISTRY]
+    found: list[Fault | Unchecked] = []
+    for check in rule.checks:
+        fits = check is rule or is_of_type(doc.member, check.types)
+        found += _run(check, doc) if fits else [NO_REGISTRY] if fits is None else []
+    # Two checks of one scope both miss it.
+    return list(
+        {each.subject if isinstance(each, Fault) else each: each for each in found}.values()
+    )
+
+
+def faults(rule: Invariant, doc: Document) -> list[Fault]:
+    return [each for each in verdicts(rule, doc) or () if isinstance(each, Fault)]
+
+
+def _run(check: Check, doc: Document) -> list[Fault | Unchecked]:
+    scope = scope_of(check, doc)
+    found: list[Fault | Unchecked] = [scope] if isinstance(scope, Fault) else []
+    if isinstance(scope, Scope):
+        for key, kind in _KINDS.items():
+            if getattr(check, key):
+                found += kind(check, scope, doc)
+    if found and isinstance(check.item, int) and (disorder := order.disorder(check, doc)):
+        patches, decision = disorder
+        return [
+            replace(each, patches=patches, decision=decision) if isinstance(each, Fault) else each
+            for each in found
+        ]
+    return found
+
+
+def _ambiguity(doc: Document) -> Fault:
+    marks = doc.marked_types
+    signs = [f"{name} ({quoted(doc.outline.of(place))})" for name, place in marks.items()]
+    foreign = next(place for name, place in marks.items() if name != doc.member.type)
+    return Fault(
+        "file type",
+        f"the file's type is ambiguous: it reads both as {' and as '.join(signs)}",
+        foreign,
+        decision="decide which it is, and remove the other part",
+    )

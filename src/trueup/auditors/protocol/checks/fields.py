@@ -1,0 +1,200 @@
+"""Checks on a block of fields, and on the dependencies that it lists."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from trueup.auditors.protocol.checks import routes
+from trueup.auditors.protocol.document import (
+    NO_REGISTRY,
+    Document,
+    Fault,
+    Patch,
+    Scope,
+    Unchecked,
+    Verdicts,
+)
+from trueup.auditors.protocol.field_block import Field, FieldBlock, field_name
+from trueup.auditors.protocol.outline import Range
+from trueup.auditors.protocol.pack import Check
+
+MAX_DEPENDENCIES = 2000
+_UNKNOWN = '"TODO"'
+
+
+class Dependency(NamedTuple):
+    name: str
+    path: str
+    place: Range
+
+
+def block(check: Check, scope: Scope, doc: Document) -> Verdicts:
+    assert check.block
+    blocks = [b for b in doc.blocks(check.block) if scope.stretch.holds(b.opening.start)]
+    if not blocks:
+        yield _no_block(check.block, scope, doc)
+    for name in check.fields if blocks else ():
+        if field_name(name) not in blocks[0].fields:
+            message = f"the `{check.block}` block has no `{name}`"
+            yield Fault(
+                name, message, blocks[0].opening, partial(_added_field, name, blocks[0], doc)
+            )
+
+
+def dependencies(check: Check, scope: Scope, doc: Document) -> Verdicts:
+    where = doc.pack.dependency_list
+    assert where
+    if not (blocks := doc.blocks(where.block)):
+        yield _no_block(where.block, scope, doc)
+        return
+    field = blocks[0].fields.get(field_name(where.field))
+    listed = dependencies_in(field)
+    if check.dependencies == "resolve":
+        yield from _unresolved(listed, doc)
+        return
+    expected = _expected(doc)
+    if expected is None:
+        yield Unchecked("the registry expects nothing of it") if doc.fleet.host else NO_REGISTRY
+        return
+
+    def patches() -> Iterator[Patch]:
+        if field:
+            yield _relisted(field, listed, expected, doc)
+        else:
+            yield from _added_field(where.field, blocks[0], doc)
+
+    names = {dependency.name.lower() for dependency in listed}
+    for dependency in listed:
+        if dependency.name.lower() not in map(str.lower, expected):
+            message = f"the registry doesn't expect `{dependency.name}` in `{where.field}`"
+            yield Fault(dependency.name, message, dependency.place, patches)
+    for name in expected:
+        if name.lower() not in names:
+            message = f"`{where.field}` lacks `{name}`, which the registry expects"
+            yield Fault(name, message, field.key if field else blocks[0].opening, patches)
+
+
+def dependencies_in(field: Field | None) -> list[Dependency]:
+    values = field.values[:MAX_DEPENDENCIES] if field else []
+    parts = ((value.text.partition(":"), value.place) for value in values)
+    return [
+        Dependency(name.strip(), path.strip(), place)
+        for (name, _, path), place in parts
+        if path or name.strip("()- ").lower() not in ("", "none")
+    ]
+
+
+def _unresolved(listed: Sequence[Dependency], doc: Document) -> Verdicts:
+    for name, path, place in listed:
+        leads_there = routes.leads_to_dependency(name, path, doc) if path else False
+        if leads_there is None:
+            yield Unchecked(f"`{path}` is not checked out here")
+        elif not leads_there:
+            message = f"`{path}` does not lead to `{name}`" if path else f"`{name}` has no path"
+            decision = f"decide where `{name}` is checked out, or list this as a known issue"
+            patches = partial(_rerouted, Dependency(name, path, place), doc)
+            yield Fault(f"{name}: {path}" if path else name, message, place, patches, decision)
+
+
+def _rerouted(dependency: Dependency, doc: Document) -> Iterator[Patch]:
+    quote = doc.text[dependency.place.start]
+    quote = quote if quote in "\"'" else ""
+    way = routes.way_to(dependency.name, doc)
+    yield Patch.replace(dependency.place, f"{quote}{dependency.name}: {way}{quote}")
+
+
+def _expected(doc: Document) -> Sequence[str] | None:
+    registry = doc.fleet.book.registry
+    return registry.expected.get(doc.member.name) if registry else None
+
+
+def _entry(name: str, doc: Document) -> str:
+    return f'"{name}: {routes.way_to(name, doc)}"'
+
+
+def _relisted(
+    field: Field, listed: Sequence[Dependency], expected: Sequence[str], doc: Document
+) -> Patch:
+    """The entries that stay keep their spelling and their comments."""
+    wanted, present = set(map(str.lower, expected)), {each.name.lower() for each in listed}
+    added = [_entry(name, doc) for name in expected if name.lower() not in present]
+    kept = [each for each in listed if each.name.lower() in wanted]
+    brackets = field.brackets
+    if not brackets or "\n" not in doc.outline.of(brackets) or not (kept or added):
+        entries = ", ".join([*(doc.outline.of(each.place) for each in kept), *added])
+        if brackets:
+            return Patch.replace(brackets, f"[{entries}]")
+        return Patch.replace(Range(field.key.end, field.end), f" = [{entries}]")
+    margin = _margin(field.key.start, doc)
+    indent = _margin(listed[0].place.start, doc) if listed else margin
+    indent = indent if indent != margin else margin + "  "
+    lines = [(doc.outline.of(each.place), _comment_after(each.place.end, doc)) for each in kept]
+    lines += [(entry, "") for entry in added]
+    last_comma = "," if listed and doc.text.startswith(",", listed[-1].place.end) else ""
+    commas = [*[","] * (len(lines) - 1), last_comma]
+    body = "".join(
+        f"{indent}{entry}{comma}{comment}\n"
+        for (entry, comment), comma in zip(lines, commas, strict=True)
+    )
+    return Patch.replace(brackets, f"[\n{body}{margin}]")
+
+
+def _comment_after(offset: int, doc: Document) -> str:
+    comment = re.compile(r",?([ \t]*(?:#|//).*)").match(doc.text, offset)
+    return comment[1] if comment else ""
+
+
+def _margin(offset: int, doc: Document) -> str:
+    line = doc.outline.of(doc.outline.line_at(offset))
+    return line[: len(line) - len(line.lstrip(" \t>"))]
+
+
+def _value_of(name: str, doc: Document) -> str:
+    where, expected = doc.pack.dependency_list, _expected(doc)
+    if where and field_name(name) == field_name(where.field):
+        return f"[{', '.join(_entry(each, doc) for each in expected or ())}]"
+    return f'"{doc.member.name}"' if name == "name" else _UNKNOWN
+
+
+def _caveat(names: Sequence[str], doc: Document) -> str | None:
+    values = {name: _value_of(name, doc) for name in names}
+    guesses = (_UNKNOWN, "[]") if _expected(doc) is None else (_UNKNOWN,)
+    unknown = [f"`{name}`" for name, value in values.items() if value in guesses]
+    return f"Fill in {' and '.join(unknown)}." if unknown else None
+
+
+def _added_field(name: str, found: FieldBlock, doc: Document) -> Iterator[Patch]:
+    assert found.closing is not None
+    fields = list(found.fields.values())
+    sign = ": " if fields and doc.text.startswith(":", fields[0].key.end) else " = "
+    text, caveat = f"{name}{sign}{_value_of(name, doc)}", _caveat([name], doc)
+    end = fields[-1].end if fields else found.opening.end
+    has_commas = any(doc.text.startswith(",", each.end) for each in fields)
+    if "\n" not in doc.text[end : found.closing]:
+        yield Patch.insert(end, f"{',' * bool(fields)} {text}", caveat)
+        return
+    margin = _margin(fields[-1].key.start, doc) if fields else "  "
+    if has_commas and not doc.text.startswith(",", end):
+        yield Patch.insert(end, f",\n{margin}{text}", caveat)
+    else:
+        yield Patch.insert(
+            doc.outline.line_at(end).end, f"\n{margin}{text}{',' * has_commas}", caveat
+        )
+
+
+def _no_block(name: str, scope: Scope, doc: Document) -> Fault:
+    def patches() -> Iterator[Patch]:
+        checks = (check for rule in doc.pack.rules for check in rule.checks if check.block == name)
+        keys = list(dict.fromkeys(key for check in checks for key in check.fields))
+        lines = "".join(f"  {key} = {_value_of(key, doc)}\n" for key in keys)
+        text, caveat = f"{name} {{\n{lines}}}", _caveat(keys, doc)
+        title = scope.section or next(iter(doc.outline.sections), None)
+        if title and (scope.section or title.level == 1):
+            yield Patch.insert(title.heading.end, f"\n\n{text}", caveat)
+        else:
+            yield doc.at_the_end(text, caveat)
+
+    return Fault(name, f"there is no `{name}` block", scope.anchor, patches, is_absence=True)

@@ -1,0 +1,147 @@
+"""Checks on the paths that a scope names."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from urllib.parse import unquote
+
+from trueup.auditors.protocol.checks import wording
+from trueup.auditors.protocol.document import (
+    NO_REGISTRY,
+    Document,
+    Fault,
+    Patch,
+    Scope,
+    Splice,
+    Verdicts,
+)
+from trueup.auditors.protocol.outline import Range
+from trueup.auditors.protocol.pack import Check, HostFile
+from trueup.auditors.protocol.patterns import phrase_matches
+from trueup.auditors.protocol.places import place_of, slashed
+from trueup.repo.tree import join
+
+MAX_PATHS = 500
+_NAMED_PATH = re.compile(r"`([\w.][\w./\\@+-]{0,300})`|\]\(<?([\w.%][^\s()<>#?:]{0,300})[>)#?\s]")
+_PATH_BACKWARDS = re.compile(r"""[^\s`"'()<>\[\]*|]*""")
+
+
+def paths(check: Check, scope: Scope, doc: Document) -> Verdicts:
+    seen = set()
+    for match in islice(_NAMED_PATH.finditer(doc.text, *scope.stretch), MAX_PATHS):
+        written, is_link = match[1] or match[2], bool(match[2])
+        if written in seen or doc.outline.in_code(match.start()):
+            continue
+        seen.add(written)
+        if _is_dead(unquote(written) if is_link else slashed(written), is_link, doc):
+            yield Fault(
+                written,
+                f"`{written}` does not exist",
+                Range(*match.span(2 if is_link else 1)),
+                partial(_retargeted, written, is_link, scope, doc),
+                "decide what it should name",
+            )
+
+
+def _is_dead(path: str, is_link: bool, doc: Document) -> bool:
+    """A path starts at its file's folder or at the root. One that leaves is not followed."""
+    from_file, from_root = join(posixpath.dirname(doc.path), path), join("", path)
+    if "\0" in path or (from_file if is_link else from_root).startswith(("..", "/")):
+        return False
+    if not is_link and not _reads_as_a_path(path, doc):
+        return False
+    places = [each for each in (from_file, from_root) if not each.startswith("..")]
+    return not any(map(doc.checkout.exists, places)) and not any(
+        map(doc.checkout.is_ignored, places)
+    )
+
+
+def _reads_as_a_path(text: str, doc: Document) -> bool:
+    """Code such as `origin/main` or `example.com/pkg` has a slash too."""
+    first, slash, rest = text.removeprefix("./").partition("/")
+    if not slash or "..." in text:
+        return False
+    is_a_domain = "." in first.lstrip(".")
+    has_the_shape = text.endswith("/") or bool(re.search(r"\.[A-Za-z]\w{0,5}$", rest))
+    return (has_the_shape and not is_a_domain) or doc.checkout.is_folder(first)
+
+
+def _retargeted(written: str, is_link: bool, scope: Scope, doc: Document) -> Iterator[Patch]:
+    name = posixpath.basename(slashed(written))
+    namesakes = [path for path in doc.checkout.paths() if posixpath.basename(path) == name]
+    if len(namesakes) == 1:
+        start = posixpath.dirname(doc.path) if is_link else ""
+        new = posixpath.relpath(f"/{namesakes[0]}", f"/{start}")
+        found = _NAMED_PATH.finditer(doc.text, *scope.stretch)
+        places = (m.span(m.lastindex or 0) for m in found if written in m.groups())
+        yield Patch(tuple(Splice(*place, new) for place in places))
+
+
+def host_file(check: Check, scope: Scope, doc: Document) -> Verdicts:
+    wanted = check.host_file
+    assert wanted
+    mentions = list(_mentions(wanted.path, scope, doc))
+    answers = [_points_at_host(wanted, mention, doc) for mention in mentions]
+    if any(answers):
+        return
+    if None in answers:
+        yield NO_REGISTRY
+        return
+    right, caveat = doc.render(f"${{host-path}}/{wanted.path}")
+    # A bare name may well mean this repository's own file of that name.
+    wrong = [m for m in mentions if not (wanted.or_near and _is_local(wanted, m, doc))]
+
+    def patches() -> Iterator[Patch]:
+        if wrong:
+            yield Patch(tuple(Splice(*mention, right) for mention in wrong), caveat)
+        yield wording.appended(doc.render(wanted.patch or f"See `{right}`.")[0], scope, doc, caveat)
+
+    if wrong:
+        message = f"{scope.name} points at `{doc.outline.of(wrong[0])}`, not at `{right}`"
+        yield Fault(wanted.path, message, wrong[0], patches)
+    else:
+        yield Fault(wanted.path, f"{scope.name} does not point at `{right}`", scope.anchor, patches)
+
+
+def _mentions(path: str, scope: Scope, doc: Document) -> Iterator[Range]:
+    """Each path in the text that ends as this one does. Deep files need their folder to tell."""
+    segments = path.split("/")
+    tail = "/".join(segments[-2:] if len(segments) > 2 else segments[-1:])
+    for match in islice(phrase_matches(tail, doc.text, scope.stretch), MAX_PATHS):
+        before = doc.text[max(match.start - 300, scope.stretch.start) : match.start]
+        lead = _PATH_BACKWARDS.match(before[::-1])
+        yield Range(match.start - (lead.end() if lead else 0), match.end)
+
+
+def _is_local(wanted: HostFile, mention: Range, doc: Document) -> bool:
+    path = slashed(doc.outline.of(mention))
+    if f"/{wanted.path}".endswith("/" + re.sub(r"^(?:\.{0,2}/)+", "", path)):
+        return True
+    first = path.partition("/")[0]
+    return not (first == ".." or place_of(path) or doc.fleet.find(first))
+
+
+def _points_at_host(wanted: HostFile, mention: Range, doc: Document) -> bool | None:
+    host, is_local = doc.fleet.host, _is_local(wanted, mention, doc)
+    if is_local and (wanted.or_own or doc.member.is_host):
+        return True
+    if not host:
+        return None
+    names = [*host.folder_names, posixpath.basename(doc.values["host-path"])]
+    path = f"/{slashed(doc.outline.of(mention))}"
+    for name in names:
+        if (start := path.lower().rfind(f"/{name.lower()}/")) >= 0:
+            rest = path[start + len(name) + 2 :]
+            is_there = not doc.canon or doc.canon.checkout.exists(rest)
+            return f"/{rest}".endswith(f"/{wanted.path}") or is_there
+    # The words around a bare path may say whose it is.
+    words = doc.outline.of(doc.outline.unit_at(mention.start)).split()
+    prose = " ".join(word for word in words if "/" not in slashed(word))
+    signs = [host.name, *wanted.or_near]
+    return is_local and any(
+        any(phrase_matches(s, prose, Range(0, len(prose)), True)) for s in signs
+    )

@@ -1,0 +1,82 @@
+"""Firm signs that a file was left in the middle of an edit."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from trueup.auditors.protocol.field_block import FieldBlock
+from trueup.auditors.protocol.outline import LEAD, Outline, Range
+
+_CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: .*)?$", re.MULTILINE)
+_NOT_PROSE = re.compile(r"[ \t>]*(?:#|\||<|!?\[[^\]]*\][:(]|```|~~~|@|[-=*_]{3,})")
+# No English sentence ends in one of the first, and few of some length end in one of the second.
+_NEVER_LAST = frozenset(
+    "a an the and or but nor of your their its every because whether unless than if".split()
+)
+_SELDOM_LAST = frozenset(
+    "to with that which when while must should shall will is are be been has have not each any "
+    "from into by at in for on as before after until you we they always never".split()
+)
+_MIN_WORDS = 6
+
+
+class Damage(NamedTuple):
+    place: Range
+    sign: str
+    remedy: str
+
+
+def damage_in(outline: Outline, blocks: Iterable[FieldBlock]) -> Damage | None:
+    text = outline.text
+    blocks = list(blocks)
+    if "<<<<<<<" in text or ">>>>>>>" in text:
+        for marker in _CONFLICT.finditer(text):
+            # A code fence may well show what a conflict looks like, but not within a block.
+            in_block = any(b.opening.start < marker.start() < (b.closing or 0) for b in blocks)
+            if in_block or not outline.in_code(marker.start()):
+                return Damage(Range(*marker.span()), "a conflict marker", "finish the merge")
+    if outline.open_fence is not None:
+        line = outline.line_at(outline.open_fence)
+        return Damage(line, "a code fence that never closes", "close it, or restore what was cut")
+    for block in blocks:
+        if block.closing is None:
+            name = outline.of(block.opening).rstrip("{ \t\n")
+            return Damage(block.opening, f"a `{name}` block that never closes", "add its `}`")
+    end = len(text.rstrip())
+    if end and not outline.in_code(end - 1) and _breaks_off(outline, outline.unit_at(end - 1)):
+        line = outline.trimmed(*outline.line_at(end - 1))
+        return Damage(line, "a last sentence that breaks off", "restore what was cut")
+    return None
+
+
+def _breaks_off(outline: Outline, unit: Range) -> bool:
+    last = outline.of(unit)
+    lead = LEAD.match(last)
+    is_list_item = bool(lead and lead[0].strip(" \t>"))
+    words = last[lead.end() if lead else 0 :].split()
+    if len(words) < 3 or _NOT_PROSE.match(last) or not (last[-1].isalnum() or last[-1] == ","):
+        return False
+    # An editor ends a file with a newline, and a write that was cut short doesn't.
+    was_cut = unit.end == len(outline.text) or outline.text[-1] == " "
+    prose = re.sub(r"`[^`]*`", "", last)
+    if was_cut and ("`" in prose or prose.count("**") % 2 or prose.count("(") > prose.count(")")):
+        return True
+    if is_list_item:
+        return was_cut and words[-1] in _NEVER_LAST
+    if words[-1] in _NEVER_LAST:
+        return True
+    if len(words) < _MIN_WORDS:
+        return False
+    if words[-1] in _SELDOM_LAST or last[-1] == ",":
+        return True
+    return was_cut and _is_half_a_word(words[-1], outline.text[: unit.end - len(words[-1])])
+
+
+def _is_half_a_word(ending: str, earlier: str) -> bool:
+    """The file has longer words that start so, none of them a mere inflection, and not this one."""
+    if not ending.isalpha() or not ending.islower():
+        return False
+    rests = set(re.findall(rf"\b{ending}([a-z]*)", earlier.lower()))
+    return bool(rests) and rests.isdisjoint(("", "s", "es", "d", "ed", "ing", "ly", "er", "ers"))

@@ -1,0 +1,204 @@
+"""A registry and a starting pack, drawn from the instruction files under a folder."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from trueup.auditors.protocol import copies, patterns, search
+from trueup.auditors.protocol.checks.fields import dependencies_in
+from trueup.auditors.protocol.field_block import read_blocks
+from trueup.auditors.protocol.outline import Outline, plain_title
+from trueup.auditors.protocol.packs import CORE, core_pack, ids_of
+from trueup.auditors.protocol.rules import FIXED_RULES
+from trueup.auditors.protocol.signs import CORE_FILE, is_core_text
+from trueup.model import TrueupError
+from trueup.repo.checkout import FolderCheckout, is_within, subfolders
+
+INSTRUCTION_FILES = (
+    "AGENTS.md",
+    "CLAUDE.md",
+    CORE_FILE,
+    "GEMINI.md",
+    ".cursorrules",
+    ".windsurfrules",
+    ".clinerules",
+)
+MAX_DEPTH = 3
+_MAX_SECTIONS = 12
+_NOT_REPOSITORIES = ("node_modules", "vendor", "venv", "site-packages")
+_NAMED_HOST = re.compile(r"AI\s+Agent\s+Core\s+Protocol\s+defined\s+in[\s>*`\[]+([\w.-]*\w)")
+
+
+@dataclass
+class _Found:
+    name: str
+    folder: str
+    texts: dict[str, str]
+    type: str = "primary"
+
+
+def discover(folder: str, saved_in: str) -> str:
+    """One Markdown file that holds both, and works as it is."""
+    found = list(_repositories(os.path.realpath(folder), 0))
+    if not found:
+        raise TrueupError(
+            f"no repository under {folder} has an instruction file, such as AGENTS.md"
+        )
+    core = [each for each in found if is_core_text(each.texts.get(CORE_FILE, ""))]
+    counts = Counter(path for each in found for path in each.texts)
+    is_core = len(core) * 2 >= len(found)
+    file = CORE_FILE if is_core else max(INSTRUCTION_FILES, key=counts.__getitem__)
+    members = [each for each in found if file in each.texts]
+    outlines = {each.folder: Outline(each.texts[file]) for each in members}
+    _name(members, is_core)
+    for each in members if is_core else ():
+        each.type = _marked_type(outlines[each.folder])
+    host = _host(members, file, outlines)
+    host.type = "primary"
+    holder = next(
+        (each for each in members if is_within(os.path.realpath(saved_in), each.folder)), None
+    )
+    parts = [
+        "# Repositories",
+        "Written by `trueup protocol --discover`. Check the host, and keep this file in it as\n"
+        "`references/REPOS.md`.",
+        *_tables(members, host, holder),
+        *(_expectations(members) if is_core else ()),
+        *_left_out([each for each in found if file not in each.texts], file),
+        "## Known issues\n\nNone.",
+        "## Rule packs",
+        *([f"- {CORE}"] if is_core else []),
+        *_starting_pack(members, host, file, outlines, is_core),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _repositories(folder: str, depth: int) -> Iterator[_Found]:
+    checkout = FolderCheckout(folder)
+    sources = {path: checkout.try_read(path) for path in INSTRUCTION_FILES}
+    texts = {path: source.text for path, source in sources.items() if source}
+    is_repository = bool(texts) or checkout.exists(".git")
+    inner = []
+    # The folder that was named may be a workspace with instructions of its own.
+    if depth == 0 or (depth < MAX_DEPTH and not is_repository):
+        children = (c for c in subfolders(folder) if os.path.basename(c) not in _NOT_REPOSITORIES)
+        inner = [each for child in children for each in _repositories(child, depth + 1)]
+    if texts and (not inner or checkout.exists(".git")):
+        yield _Found(os.path.basename(folder), folder, texts)
+    yield from inner
+
+
+def _name(members: Sequence[_Found], is_core: bool) -> None:
+    taken: Counter[str] = Counter()
+    for each in members:
+        blocks = read_blocks(each.texts[CORE_FILE], "@repo") if is_core else []
+        stated = blocks[0].fields.get("name") if blocks else None
+        name = stated.values[0].text if stated and stated.values else each.name
+        name = each.name if taken[name.lower()] else name
+        name = re.sub(r"[^\w.+@-]+", "-", name).strip("-_").rstrip(".") or "repository"
+        taken[name.lower()] += 1
+        each.name = name if taken[name.lower()] == 1 else f"{name}-{taken[name.lower()]}"
+
+
+def _marked_type(outline: Outline) -> str:
+    marked = (
+        name
+        for name, kind in core_pack().types.items()
+        if any(any(patterns.matches(marker, outline, outline.whole, {})) for marker in kind.marker)
+    )
+    return next(marked, "primary" if outline.items else "inherit")
+
+
+def _host(members: Sequence[_Found], file: str, outlines: dict[str, Outline]) -> _Found:
+    """The one that others name or that has a host's files, or else whose text is most copied."""
+    named = Counter(name for each in members for name in _NAMED_HOST.findall(each.texts[file])[:1])
+    copied = Counter(pair for outline in outlines.values() for pair in _sections(outline).items())
+    sign = core_pack().host_sign or ""
+
+    def standing(each: _Found) -> tuple[object, ...]:
+        has_sign = FolderCheckout(each.folder).exists(sign)
+        echoes = sum(copied[pair] - 1 for pair in _sections(outlines[each.folder]).items())
+        return named[each.name], has_sign, each.type == "primary", echoes, len(each.texts[file])
+
+    leaders = sorted(members, key=standing, reverse=True)
+    return next((each for each in leaders[:10] if search.registry_under(each.folder)), leaders[0])
+
+
+def _sections(outline: Outline) -> dict[str, str]:
+    """What each second-level section says, by its plain title."""
+    sections = (each for each in reversed(outline.sections) if each.level == 2)
+    return {plain_title(each.title): copies.gist(outline.of(each.body)) for each in sections}
+
+
+def _tables(members: Sequence[_Found], host: _Found, holder: _Found | None) -> Iterator[str]:
+    """Paths are relative if it is known which repository the registry goes into."""
+    for kind in ("primary", "inherit"):
+        rows = []
+        for each in sorted(members, key=lambda each: each is not host):
+            path = os.path.relpath(each.folder, holder.folder) if holder else each.folder
+            if each.type == kind:
+                name = f"{each.name} (host)" if each is host else each.name
+                rows.append(f"| {name} | `{path.replace(os.sep, '/')}` |")
+        if rows:
+            yield "\n".join(
+                [f"## {kind.capitalize()} files\n", "| Name | Path |", "|---|---|", *rows]
+            )
+
+
+def _expectations(members: Sequence[_Found]) -> Iterator[str]:
+    rows = []
+    for each in members:
+        blocks = read_blocks(each.texts[CORE_FILE], "@repo")
+        listed = dependencies_in(blocks[0].fields.get("own-dep-repos")) if blocks else []
+        names = ", ".join(dependency.name.replace("|", "") for dependency in listed)
+        rows.append(f"| {each.name} | {names or '(none)'} |")
+    header = ["## Expected own-dep-repos\n", "| Repo | Expected own-dep-repos |", "|---|---|"]
+    yield "\n".join([*header, *rows])
+
+
+def _left_out(others: Sequence[_Found], file: str) -> Iterator[str]:
+    if others:
+        lines = (f"- `{each.name}` has {' and '.join(each.texts)}" for each in others)
+        yield f"## Not audited\n\nThese have no `{file}`.\n\n" + "\n".join(lines)
+
+
+def _starting_pack(
+    members: Sequence[_Found], host: _Found, file: str, outlines: dict[str, Outline], is_core: bool
+) -> Iterator[str]:
+    """Share what most copy from the host, and require the sections that all have."""
+    everyones = [_sections(outlines[each.folder]) for each in members]
+    covered = [rule.section for rule in core_pack().rules] + [core_pack().rules_heading]
+    skipped = {plain_title(title) for title in covered if title and is_core}
+    taken = {*(key.lower() for key in ids_of(core_pack())), "protocol", "paths"}
+    taken |= {rule.id.partition("/")[2] for rule in FIXED_RULES}
+    taken |= {name.lower() for name in copies.marked_names(outlines[host.folder])}
+    tables = []
+    for title, text in reversed(_sections(outlines[host.folder]).items()):
+        holders = [sections[title] for sections in everyones if title in sections]
+        key = "-".join(re.findall(r"[a-z][a-z0-9]*", title))[:40].strip("-")
+        section = outlines[host.folder].section(title, exact=True)
+        if title in skipped or not key or key in taken or not section or "${" in section.title:
+            continue
+        taken.add(key)
+        head = f"id = {_toml(key)}\nsection = {_toml(section.title[:200])}"
+        if text and holders.count(text) > 1 and holders.count(text) * 2 >= len(holders):
+            optional = "\noptional = true" if len(holders) < len(members) else ""
+            tables.append(f"[[shared]]\n{head}{optional}")
+        elif len(holders) == len(members):
+            summary = _toml(f"There is a section on {title}.")
+            tables.append(f"[[rules]]\n{head}\nsummary = {summary}")
+    tables = tables[:_MAX_SECTIONS]
+    tables.append(
+        '[[rules]]\nid = "paths"\npaths = "resolve"\nseverity = "minor"\n'
+        'summary = "Each path that the file names exists."'
+    )
+    yield "\n\n".join([f"```toml\nformat = 1\nfile = {_toml(file)}", *tables]) + "\n```"
+
+
+def _toml(text: str) -> str:
+    return json.dumps(text.replace("\x7f", ""), ensure_ascii=False)

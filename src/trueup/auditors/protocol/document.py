@@ -1,0 +1,163 @@
+"""One file of one repository, as the checks see it, and what they hand back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from trueup.auditors.protocol import patterns
+from trueup.auditors.protocol.field_block import FieldBlock, read_blocks
+from trueup.auditors.protocol.fleet import Fleet, Member
+from trueup.auditors.protocol.outline import Item, Outline, Range, Section
+from trueup.auditors.protocol.pack import Pack, Pattern
+from trueup.repo.checkout import Checkout
+
+_UNKNOWN_HOST = {"host": "HOST", "host-path": "../HOST", "type": "TYPE"}
+
+
+class Splice(NamedTuple):
+    """Put `text` in place of the stretch from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Patch:
+    splices: tuple[Splice, ...]
+    caveat: str | None = None
+    # A guess, which counts only if it leaves its invariant no fault at all.
+    has_to_suffice: bool = False
+
+    @classmethod
+    def replace(cls, place: Range, text: str, caveat: str | None = None) -> Patch:
+        return cls((Splice(*place, text),), caveat)
+
+    @classmethod
+    def insert(cls, offset: int, text: str, caveat: str | None = None) -> Patch:
+        return cls((Splice(offset, offset, text),), caveat)
+
+
+@dataclass(frozen=True)
+class Fault:
+    subject: str
+    message: str
+    place: Range
+    # Ways to mend it, best first. They are only worked out on request.
+    patches: Callable[[], Iterable[Patch]] = tuple
+    # What a person has to decide, if none of them does.
+    decision: str = "decide how to word it"
+    # A whole scope is absent, so adding it may bring faults within it to light.
+    is_absence: bool = False
+
+
+class Unchecked(NamedTuple):
+    """What a check needs and doesn't have."""
+
+    reason: str
+
+
+Verdicts = Iterator[Fault | Unchecked]
+NO_REGISTRY = Unchecked("no registry was found")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where a check looks."""
+
+    name: str
+    stretch: Range
+    # What a finding about something absent points at.
+    anchor: Range
+    section: Section | None = None
+    item: Item | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    text: str
+    pack: Pack
+    member: Member
+    fleet: Fleet
+    checkout: Checkout
+    # The same file in the host, if it is there, whole, and not this very one.
+    canon: Document | None = None
+    _blocks: dict[str, list[FieldBlock]] = field(default_factory=dict, init=False)
+
+    def with_text(self, text: str) -> Document:
+        return replace(self, text=text)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.text, bold_rules=self.pack.bold_rules)
+
+    @cached_property
+    def values(self) -> dict[str, str]:
+        """What a pack's placeholders stand for, as far as that is known."""
+        member, host = self.member, self.fleet.host
+        values = {"name": member.name} | ({"type": member.type} if member.type else {})
+        if host:
+            way = "." if host is member else self.fleet.way(member, host)
+            values |= {"host": host.name, "host-path": way}
+        return values
+
+    def blocks(self, name: str) -> list[FieldBlock]:
+        if name not in self._blocks:
+            self._blocks[name] = read_blocks(self.text, name)
+        return self._blocks[name]
+
+    def matches(self, pattern: Pattern, within: Range) -> Iterator[Range]:
+        return patterns.matches(pattern, self.outline, within, self.values)
+
+    def first_match(self, pattern: Pattern, within: Range) -> Range | None:
+        return next(self.matches(pattern, within), None)
+
+    def render(self, template: str) -> tuple[str, str | None]:
+        """A template's text, and a caveat if a placeholder in it had to be made up."""
+        if self.values.get("host-path") == ".":
+            template = template.replace("${host-path}/", "")
+        if (text := patterns.fill(template, self.values)) is not None:
+            return text.strip("\n"), None
+        text = patterns.fill(template, _UNKNOWN_HOST | self.values) or template
+        return text.strip("\n"), "No registry says what the words in capitals stand for."
+
+    @cached_property
+    def marked_types(self) -> dict[str, Range]:
+        """The file types whose markers the text bears."""
+        found = (
+            (name, self.first_match(pattern, self.outline.whole))
+            for name, kind in self.pack.types.items()
+            for pattern in kind.marker
+        )
+        return {name: place for name, place in found if place}
+
+    @cached_property
+    def end(self) -> Range:
+        """The last line that says something."""
+        return self.outline.line_at(max(len(self.text.rstrip()) - 1, 0))
+
+    def at_the_end(self, text: str, caveat: str | None = None) -> Patch:
+        """Add paragraphs of their own."""
+        newlines = len(self.text[-2:]) - len(self.text[-2:].rstrip("\n"))
+        gap = "\n" * (2 - newlines) if self.text.strip() else ""
+        return Patch.insert(len(self.text), f"{gap}{text}\n", caveat)
+
+    def without_lines(self, lines: Range) -> Splice:
+        """Remove whole lines. A blank line goes with them, where two would be left."""
+        text = self.text
+        end = lines.end + text.startswith("\n", lines.end)
+        is_after_gap = text.endswith("\n\n", 0, lines.start)
+        if is_after_gap and end == len(text):
+            return Splice(lines.start - 1, end, "")
+        return Splice(lines.start, end + (is_after_gap and text.startswith("\n", end)), "")
+
+
+def quoted(text: str, limit: int = 90) -> str:
+    """A piece of a file, for a message."""
+    flat = re.sub(r"\s[\s>]*", " ", text[: limit * 4].replace("`", "")).strip()
+    return f"`{flat if len(flat) <= limit else flat[: limit - 1] + '…'}`"

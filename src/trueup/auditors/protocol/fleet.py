@@ -1,0 +1,215 @@
+"""The repositories of a run, and where each one is."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from trueup.auditors.contract import Context
+from trueup.auditors.protocol.book import Book, shown_path
+from trueup.auditors.protocol.field_block import read_blocks
+from trueup.auditors.protocol.options import Options
+from trueup.auditors.protocol.places import (
+    Place,
+    folder_of,
+    is_url,
+    place_of,
+    without_credentials,
+)
+from trueup.auditors.protocol.registry import Entry
+from trueup.auditors.protocol.signs import CORE_FILE, SKILL_FOLDER
+from trueup.model import Source
+from trueup.repo.checkout import Checkout, FolderCheckout, TreeCheckout, is_within, subfolders
+from trueup.text.globs import is_glob
+
+
+@dataclass(eq=False)
+class Member:
+    name: str
+    # Without a registry, these two are None until the file's own text tells.
+    type: str | None = None
+    is_host: bool | None = None
+    # As the registry writes it, and where that is.
+    location: str = ""
+    place: Place | None = None
+    # Its real path on this machine.
+    folder: str | None = None
+    # Its folder within the audited tree, if that tree is what has to be read.
+    prefix: str | None = None
+    clone: str | None = None
+    # Why it is not here.
+    absence: str = ""
+
+    @property
+    def is_here(self) -> bool:
+        return bool(self.folder or self.clone)
+
+    @property
+    def folder_names(self) -> list[str]:
+        """What a checkout of it may be called."""
+        names = [self.name, self.place.last_folder if self.place else ""]
+        return [name for name in dict.fromkeys(names) if name and ".." not in name.split("/")]
+
+
+class Fleet:
+    def __init__(self, context: Context, options: Options, book: Book) -> None:
+        self.context = context
+        self.options = options
+        self.book = book
+        self._root = context.repo.root
+        self._boundary = options.workspace_boundary and os.path.realpath(options.workspace_boundary)
+        self.members: dict[str, Member] = {}
+        self.host: Member | None = None
+        if registry := book.registry:
+            self.members = {key: self._locate(entry) for key, entry in registry.entries.items()}
+            self.host = self.members[registry.host.name.lower()]
+            self._recognise_current()
+            self._anchor_relative_places()
+        else:
+            name = context.settings.get("name") or self._stated_name or os.path.basename(self._root)
+            self.members = {name.lower(): Member(name, folder=self._root, prefix="")}
+
+    def find(self, name: str) -> Member | None:
+        return self.members.get(name.lower()) if self.book.registry else None
+
+    def may_read(self, path: str) -> bool:
+        return not self._boundary or is_within(os.path.realpath(path), self._boundary)
+
+    def open(self, member: Member) -> Checkout:
+        if member.prefix is not None:
+            context = self.context
+            return TreeCheckout(context.repo, context.tree, context.history, member.prefix)
+        if member.clone:
+            return TreeCheckout.of_clone(member.clone)
+        assert member.folder
+        return FolderCheckout(member.folder)
+
+    def label(self, member: Member) -> str | None:
+        """What its findings have for `repo`. A report on a whole fleet names every repository."""
+        names_all = self.context.own_command and self.book.registry
+        return member.name if member.prefix is None or (names_all and not member.prefix) else None
+
+    def way(self, start: Member, end: Member) -> str:
+        """The relative path from one repository to another."""
+        follows_registry = self.options.workspace or self.options.cloner
+        on_disk = None
+        if start.folder and end.folder:
+            on_disk = _on_disk(start.folder).way_to(_on_disk(end.folder))
+        registered = None
+        if start.place and end.place and not is_url(end.location):
+            registered = start.place.way_to(end.place)
+        ways = (registered, on_disk) if follows_registry else (on_disk, registered)
+        return next(filter(None, ways), f"../{end.folder_names[-1]}")
+
+    def unregistered(self) -> Iterator[str]:
+        """Instruction files beside the registered repositories, or in the workspace."""
+        known = {member.folder for member in self.members.values() if member.folder}
+        parents = {os.path.dirname(folder) for folder in known}
+        if workspace := self.options.workspace:
+            parents |= {os.path.realpath(workspace), *subfolders(os.path.realpath(workspace))}
+        names = sorted({pack.file for pack in self.book.packs if not is_glob(pack.file)})
+        for parent in sorted(parents - known):
+            for folder in subfolders(parent) if self.may_read(parent) else ():
+                for name in names if folder not in known else ():
+                    if os.path.isfile(file := os.path.join(folder, name)):
+                        yield self.unregistered_note(name, shown_path(file, self._root))
+
+    def unregistered_note(self, name: str, path: str) -> str:
+        assert self.book.registry
+        registry = os.path.basename(self.book.registry.path)
+        return (
+            f"Unregistered {name} found at {path} — add to {registry} to include in future audits."
+        )
+
+    def _locate(self, entry: Entry) -> Member:
+        assert self.book.registry
+        place = place_of(entry.location) or _on_disk(self.book.holder).joined(
+            folder_of(entry.location)
+        )
+        member = Member(
+            entry.name, entry.type, entry is self.book.registry.host, entry.location, place
+        )
+        shown = without_credentials(entry.location)
+        member.absence = f"`{shown}` is not a folder"
+        if is_url(entry.location):
+            member.absence = f"only `trueup protocol --clone` fetches `{shown}`"
+        for folder in self._candidates(member):
+            if not self.may_read(folder):
+                member.absence = f"`{shown}` lies outside the workspace"
+            elif os.path.isdir(folder):
+                self._settle(member, os.path.realpath(folder))
+                break
+        return member
+
+    def _candidates(self, member: Member) -> Iterator[str]:
+        if workspace := self.options.workspace:
+            yield from (os.path.join(workspace, name) for name in member.folder_names)
+        if not is_url(member.location):
+            path = os.path.expanduser(folder_of(member.location))
+            if os.path.isabs(path) or not place_of(path):
+                yield os.path.join(self.book.holder, path)
+        if not self.context.own_command:
+            # A hook takes no flags, and the registry may hold the paths of a colleague's laptop.
+            for parent in filter(None, (os.path.dirname(self._root), self._boundary)):
+                folders = (os.path.join(parent, name) for name in member.folder_names)
+                yield from filter(self.may_read, folders)
+
+    def _settle(self, member: Member, folder: str) -> None:
+        member.folder, member.prefix = folder, None
+        if folder == self._root:
+            member.prefix = ""
+        elif self.context.repo.git and is_within(folder, self._root):
+            prefix = self.context.repo.relative(folder)
+            member.prefix = prefix if prefix in self.context.tree.folders else None
+
+    def _recognise_current(self) -> None:
+        """Find the audited repository among the entries, when it is not where they put it."""
+        if not any(member.prefix is not None for member in self.members.values()):
+            member = next(filter(None, self._guesses_at_current()), None)
+            if member and not (member.folder and self.context.own_command):
+                self._settle(member, self._root)
+        # The registry's own skill folder lies in the host, wherever that was checked out.
+        assert self.host and self.book.registry
+        is_taken = any(member.folder == self.book.holder for member in self.members.values())
+        if not self.host.folder and not is_taken and SKILL_FOLDER in self.book.registry.path:
+            is_host_elsewhere = not place_of(self.host.location) and self.host.location != "."
+            if not is_host_elsewhere:
+                self._settle(self.host, self.book.holder)
+
+    def _guesses_at_current(self) -> Iterator[Member | None]:
+        members = self.members.values()
+        yield self.find(self.context.settings.get("name") or "")
+        git = self.context.repo.git
+        remote = place_of((git and git.attempt("config", "--get", "remote.origin.url")) or "")
+        if remote:
+            yield next((m for m in members if m.place and m.place.is_same(remote)), None)
+        yield self.find(self._stated_name or "")
+        if change := self.context.change:
+            yield self.find(_name_in(change.base.try_read(CORE_FILE)) or "")
+        for name in (os.path.basename(self._root), remote.last_folder if remote else None):
+            yield next((member for member in members if name in member.folder_names), None)
+
+    @cached_property
+    def _stated_name(self) -> str | None:
+        return _name_in(self.context.tree.try_read(CORE_FILE))
+
+    def _anchor_relative_places(self) -> None:
+        """Relative paths start where the registry itself puts the repository that holds it."""
+        members: Sequence[Member] = list(self.members.values())
+        holder = next((member for member in members if member.folder == self.book.holder), None)
+        anchor = place_of(holder.location) if holder and not is_url(holder.location) else None
+        for member in members if anchor else ():
+            if anchor and not place_of(member.location):
+                member.place = anchor.joined(folder_of(member.location))
+
+
+def _on_disk(folder: str) -> Place:
+    return place_of(folder) or Place("", folder)
+
+
+def _name_in(source: Source | None) -> str | None:
+    blocks = read_blocks(source.text, "@repo") if source else []
+    stated = blocks[0].fields.get("name") if blocks else None
+    return stated.values[0].text if stated and stated.values else None

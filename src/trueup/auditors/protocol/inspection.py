@@ -1,0 +1,178 @@
+"""Auditing one repository: which of its files count, and whether each can be read at all."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from trueup.auditors.protocol import checks, rules, sharing
+from trueup.auditors.protocol import row as cells
+from trueup.auditors.protocol.checks.fields import dependencies_in
+from trueup.auditors.protocol.damage import damage_in
+from trueup.auditors.protocol.document import Document, Patch
+from trueup.auditors.protocol.field_block import FieldBlock, field_name
+from trueup.auditors.protocol.fleet import Fleet
+from trueup.auditors.protocol.host import Host, source_of
+from trueup.auditors.protocol.judging import START, Judge, Part, applies
+from trueup.auditors.protocol.mending import spliced, whole_file
+from trueup.auditors.protocol.outline import Range
+from trueup.auditors.protocol.pack import Invariant, Pack, Shared
+from trueup.auditors.protocol.row import Row
+from trueup.model import Source, UnreadableError
+from trueup.repo.checkout import Checkout
+from trueup.repo.tree import join
+from trueup.text.globs import compile_glob, is_glob
+
+_STATE_RULES = {
+    cells.MISSING: rules.MISSING,
+    cells.UNREADABLE: rules.UNREADABLE,
+    cells.CORRUPT: rules.CORRUPT,
+}
+_MAX_DUPLICATES = 20
+
+
+class Inspection:
+    def __init__(self, row: Row, checkout: Checkout, fleet: Fleet, host: Host) -> None:
+        self._row = row
+        self._member = row.member
+        self._checkout = checkout
+        self._fleet = fleet
+        self._host = host
+
+    def run(self) -> None:
+        for pack in self._fleet.book.packs:
+            if not self._fleet.book.registry:
+                self._go_by_own_text(pack)
+            by_file: dict[str, list[Part]] = {}
+            shared = [each for owner, each in self._host.shared if owner is pack]
+            parts: list[Part] = [*pack.rules, *shared]
+            for part in parts:
+                for path in self._files_of(part, pack):
+                    by_file.setdefault(path, []).append(part)
+            for path, listed in by_file.items():
+                self._inspect(pack, path, listed)
+
+    def _go_by_own_text(self, pack: Pack) -> None:
+        member, change = self._member, self._fleet.context.change
+        # A change may take away the very words that tell the type.
+        sources = [self._checkout.try_read(pack.file), change and change.base.try_read(pack.file)]
+        docs = [self._document(pack, pack.file, source.text) for source in sources if source]
+        member.type = member.type or next((name for d in docs for name in d.marked_types), None)
+        if member.type == "inherit":
+            member.is_host = False
+        elif pack.host_sign and self._checkout.exists(pack.host_sign):
+            member.is_host = True
+        elif pack.host_sign and any(map(_has_dependencies, docs)):
+            member.is_host = False
+
+    def _files_of(self, part: Part, pack: Pack) -> list[str]:
+        if isinstance(part, Shared) and self._member.is_host:
+            return [] if part.on_change else [source_of(pack, part)]
+        if isinstance(part, Shared) and part.on_change:
+            canon = self._host.canon(pack, part)
+            if not canon or canon.before is None:
+                return []
+        pattern = part.file or pack.file
+        if not is_glob(pattern):
+            return [pattern]
+        self._row.mark(part.id, cells.NOT_APPLICABLE)
+        return list(filter(compile_glob(pattern).match, self._checkout.paths()))
+
+    def _document(self, pack: Pack, path: str, text: str) -> Document:
+        canon = None if self._member.is_host else self._host.document(pack, path)
+        return Document(path, text, pack, self._member, self._fleet, self._checkout, canon)
+
+    def _inspect(self, pack: Pack, path: str, parts: Sequence[Part]) -> None:
+        source = Source(join(self._member.prefix or "", path), "", exists=False)
+        if not self._checkout.exists(path):
+            if any(applies(part, self._member) and not part.optional for part in parts):
+                patch = self._scaffold(self._document(pack, path, ""), parts)
+                self._stop(cells.MISSING, parts, source, f"`{path}` does not exist", patch=patch)
+            else:
+                for part in parts:
+                    self._row.mark(part.id, cells.NOT_APPLICABLE)
+            return
+        try:
+            source = self._checkout.read(path)
+        except UnreadableError as error:
+            self._stop(cells.UNREADABLE, parts, source, f"`{path}` can't be read: {error.cause}")
+            return
+        doc = self._document(pack, path, source.text)
+        blocks = [doc.blocks(name) for name in _block_names(pack, parts)]
+        if damage := damage_in(doc.outline, (block for each in blocks for block in each)):
+            message = f"the file has {damage.sign}; {damage.remedy}"
+            self._stop(cells.CORRUPT, parts, source, message, damage.place)
+            return
+        judge = Judge(self._row, doc, source, self._host)
+        if source.text.strip():
+            judge.judge(parts)
+        else:
+            self._row.state = self._row.state or cells.EMPTY
+            judge.fail_all(parts, self._scaffold(doc, parts))
+        for first, *duplicates in filter(None, blocks):
+            for block in duplicates[:_MAX_DUPLICATES]:
+                self._report_duplicate(block, first, doc, source)
+
+    def _stop(
+        self,
+        state: str,
+        parts: Sequence[Part],
+        source: Source,
+        message: str,
+        place: Range = START,
+        patch: Patch | None = None,
+    ) -> None:
+        self._row.state = self._row.state or state
+        self._row.report(_STATE_RULES[state], state, source, place, source.path, message, patch)
+        for part in parts:
+            self._row.mark(part.id, state)
+
+    def _scaffold(self, doc: Document, parts: Sequence[Part]) -> Patch:
+        """A whole file, for one that is empty or absent."""
+        start = doc.with_text(f"# {self._member.name}\n")
+        for part in parts:
+            if isinstance(part, Shared) and applies(part, self._member) and not part.optional:
+                canon = self._host.canon(doc.pack, part)
+                if canon and (patch := sharing.absent_copy(part, start, canon).patch):
+                    start = start.with_text(spliced(start.text, patch.splices))
+        invariants = [
+            p for p in parts if isinstance(p, Invariant) and checks.applies(p, doc.member)
+        ]
+        text, caveat = whole_file(start, invariants)
+        return Patch.replace(doc.outline.whole, text, caveat)
+
+    def _report_duplicate(
+        self, block: FieldBlock, first: FieldBlock, doc: Document, source: Source
+    ) -> None:
+        name = doc.outline.of(block.opening).rstrip("{ \t\n")
+        line = source.line_of(first.opening.start)
+        message = f"a second `{name}` block; only the first, on line {line}, was audited"
+        whole = _extent(block, doc)
+        fenced = (f for f in doc.outline.fences if f.holds(whole.start))
+        fence = next((f for f in fenced if _inside(f, doc).strip() == doc.outline.of(whole)), None)
+        is_same = doc.outline.of(whole).split() == doc.outline.of(_extent(first, doc)).split()
+        caveat = None if is_same else "The two blocks differ; move what is right into the first."
+        patch = Patch((doc.without_lines(fence or whole),), caveat)
+        self._row.report(rules.DUPLICATE_BLOCK, name, source, block.opening, name, message, patch)
+
+
+def _extent(block: FieldBlock, doc: Document) -> Range:
+    end = (block.closing or block.opening.end) + 1
+    return Range(doc.outline.line_at(block.opening.start).start, end)
+
+
+def _inside(fence: Range, doc: Document) -> str:
+    return doc.outline.of(fence).partition("\n")[2].rpartition("\n")[0]
+
+
+def _block_names(pack: Pack, parts: Sequence[Part]) -> list[str]:
+    listed = [check for part in parts if isinstance(part, Invariant) for check in part.checks]
+    names = [check.block for check in listed if check.block]
+    if pack.dependency_list and any(check.dependencies for check in listed):
+        names.append(pack.dependency_list.block)
+    return list(dict.fromkeys(names))
+
+
+def _has_dependencies(doc: Document) -> bool:
+    where = doc.pack.dependency_list
+    blocks = doc.blocks(where.block) if where else []
+    return bool(where and blocks and dependencies_in(blocks[0].fields.get(field_name(where.field))))

@@ -1,0 +1,136 @@
+"""Choosing patches by trying them: each has to clear its invariant, and to break no other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice, pairwise
+
+from trueup.auditors.protocol.checks import faults
+from trueup.auditors.protocol.document import Document, Fault, Patch, Splice
+from trueup.auditors.protocol.pack import Invariant
+
+MAX_STEPS = 60
+MAX_ATTEMPTS = 8
+# Trying a patch means auditing the file again, which past this size is not worth the wait.
+MAX_MENDED_CHARACTERS = 200_000
+
+
+class Mender:
+    def __init__(self, doc: Document, rules: Sequence[Invariant], failing: Iterable[str]) -> None:
+        """`failing` are the ids of the rules that fail, in the order of their findings."""
+        self._doc = doc
+        by_id = {rule.id: rule for rule in rules}
+        self._failing = [by_id.pop(key) for key in failing]
+        self._passing = list(by_id.values())
+        # What the whole file lacks often comes with a section or a rule that it lacks too.
+        self._in_turn = sorted((rule for rule in rules if rule.id not in by_id), key=_is_unscoped)
+
+    def patches(self) -> Mapping[str, Patch]:
+        """A patch for each invariant that has one. They also work all together."""
+        if len(self._doc.text) > MAX_MENDED_CHARACTERS:
+            return {}
+        found: dict[str, Patch] = {}
+        results: dict[Patch, Document] = {}
+        # A second round lets an invariant with no patch of its own take a later one's.
+        for rule in (*self._in_turn, *self._in_turn):
+            if rule.id in found:
+                continue
+            patch = next((p for p, after in results.items() if not faults(rule, after)), None)
+            if not patch and (mended := self._mend(rule, self._doc, Patch(()))):
+                patch, results[mended[0]] = mended
+            if patch:
+                found[rule.id] = patch
+        mendable = [rule for rule in self._in_turn if rule.id in found]
+        if len(results) > 1 and not self._work_together(found, mendable):
+            patch, doc = self.all_at_once()
+            return found | {rule.id: patch for rule in self._in_turn if not faults(rule, doc)}
+        return found
+
+    def all_at_once(self) -> tuple[Patch, Document]:
+        patch, doc = Patch(()), self._doc
+        for rule in self._in_turn:
+            patch, doc = self._mend(rule, doc, patch) or (patch, doc)
+        return patch, doc
+
+    def breaks_nothing(self, doc: Document) -> bool:
+        return not any(faults(rule, doc) for rule in self._passing)
+
+    def _mend(self, rule: Invariant, doc: Document, so_far: Patch) -> tuple[Patch, Document] | None:
+        for _ in range(MAX_STEPS):
+            if not (remaining := faults(rule, doc)):
+                return so_far, doc
+            if not (step := self._step(rule, remaining, doc)):
+                break
+            patch, doc = step
+            so_far = Patch(composed(so_far.splices, patch.splices), so_far.caveat or patch.caveat)
+        return None
+
+    def _step(
+        self, rule: Invariant, remaining: Sequence[Fault], doc: Document
+    ) -> tuple[Patch, Document] | None:
+        fault, before = remaining[0], {each.subject for each in remaining}
+        for patch in islice(fault.patches(), MAX_ATTEMPTS):
+            mended = doc.with_text(spliced(doc.text, patch.splices))
+            after = {each.subject for each in faults(rule, mended)}
+            is_progress = after < before or (fault.is_absence and fault.subject not in after)
+            if is_progress and not (patch.has_to_suffice and after) and self.breaks_nothing(mended):
+                return patch, mended
+        return None
+
+    def _work_together(self, found: Mapping[str, Patch], rules: Sequence[Invariant]) -> bool:
+        """As a report joins them: alike splices count once, and insertions keep their order."""
+        listed = (s for rule in self._failing if rule.id in found for s in found[rule.id].splices)
+        splices = sorted(dict.fromkeys(listed), key=lambda splice: splice[:2])
+        if any(first.end > second.start for first, second in pairwise(splices)):
+            return False
+        mended = self._doc.with_text(spliced(self._doc.text, splices))
+        return not any(faults(rule, mended) for rule in rules) and self.breaks_nothing(mended)
+
+
+def whole_file(start: Document, rules: Sequence[Invariant]) -> tuple[str, str | None]:
+    """A text grown from `start` to meet as many invariants as can be met, and its caveat."""
+    failing = [rule.id for rule in rules if faults(rule, start)]
+    patch, mended = Mender(start, rules, failing).all_at_once()
+    return mended.text, patch.caveat
+
+
+def spliced(text: str, splices: Iterable[Splice]) -> str:
+    pieces, done = [], 0
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
+        pieces += [text[done:start], new]
+        done = end
+    return "".join(pieces) + text[done:]
+
+
+def _is_unscoped(rule: Invariant) -> bool:
+    return bool(rule.require) and not rule.section and rule.item is None
+
+
+def composed(earlier: Sequence[Splice], later: Sequence[Splice]) -> tuple[Splice, ...]:
+    """Splices of the original text that do what `earlier` and then `later` do."""
+    result = list(earlier)
+    # From the last to the first, so that each one's offsets still hold.
+    for start, end, text in sorted(later, key=lambda splice: splice[:2], reverse=True):
+        before, after, shift = [], [], 0
+        first, head, last, tail = None, "", None, ""
+        for each in result:
+            low = each.start + shift
+            high = low + len(each.text)
+            if low > end:
+                after.append(each)
+                continue
+            if high < start:
+                before.append(each)
+            elif first is None:
+                first = each.start if low <= start else start - shift
+                head = each.text[: max(start - low, 0)]
+            if high >= end:
+                last, tail = each.end, each.text[end - low :]
+            shift += len(each.text) - (each.end - each.start)
+        merged = Splice(
+            start - shift if first is None else first,
+            end - shift if last is None else last,
+            head + text + tail,
+        )
+        result = [*before, merged, *after]
+    return tuple(result)

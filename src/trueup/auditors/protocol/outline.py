@@ -1,0 +1,220 @@
+"""The structure of an instruction file: headings, numbered rules, code fences and paragraphs.
+
+A CommonMark parser would not do. It renumbers lists, closes an open fence in silence, and takes a
+rule's unindented lines out of it; here each of those is the very thing to find.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from trueup.text.front_matter import body_start
+
+_LEAD = r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?"
+_LANDMARK = re.compile(
+    r"\n(?:"
+    r"(?P<heading> {0,3}#{1,6}(?:[ \t].*)?$)"
+    r"|(?P<item>\d{1,9}[.)][ \t]+)(?!```|~~~)"
+    r"|(?P<ruler> {0,3}(?:-{3,}|={3,}|\*{3,}|_{3,})[ \t]*$)"
+    rf"|{_LEAD}(?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}})"
+    r"|[ \t]*(?P<comment><!--)"
+    r")",
+    re.MULTILINE,
+)
+_NEW_UNIT = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t]|\||```|~~~|<!--)")
+_ONE_LINE_UNIT = re.compile(r"[ \t>]*(?:#{1,6}[ \t]|\||```|~~~|<!--)")
+_UNINDENTED_PARAGRAPH = re.compile(r"\n[ \t]*\n(?![-*+][ \t])(?=\S)")
+_BOLD_TITLE = re.compile(r"\*\*(.{1,300}?)\*\*", re.DOTALL)
+LEAD = re.compile(_LEAD)
+
+
+class Range(NamedTuple):
+    start: int
+    end: int
+
+    def holds(self, offset: int) -> bool:
+        return self.start <= offset < self.end
+
+
+@dataclass(frozen=True)
+class Section:
+    """`whole` runs from the heading to the last word before the next heading of its level."""
+
+    title: str
+    level: int
+    heading: Range
+    whole: Range
+
+    @property
+    def body(self) -> Range:
+        return Range(self.heading.end, self.whole.end)
+
+
+@dataclass(frozen=True)
+class Item:
+    """A numbered rule. Its title is its bold opening, or else its first line."""
+
+    number: int
+    digits: Range
+    title: Range
+    whole: Range
+    is_bold: bool
+
+
+def plain_title(text: str) -> str:
+    """A title's words, without case, emphasis, emoji or a leading number."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"^\W*\d+(?:\.\d+)*[.)]\s", "", text))).lower()
+
+
+class Outline:
+    def __init__(self, text: str, *, bold_rules: bool = False) -> None:
+        self.text = text
+        self.whole = Range(0, len(text))
+        self.fences: list[Range] = []
+        self.comments: list[Range] = []
+        # Where a fence opens that never closes.
+        self.open_fence: int | None = None
+        self._bold_rules = bold_rules
+        self._headings: list[tuple[int, str, Range]] = []
+        self._item_starts: list[Range] = []
+        self._breaks: list[int] = []
+        self._scan()
+
+    def of(self, stretch: Range) -> str:
+        return self.text[stretch.start : stretch.end]
+
+    def trimmed(self, start: int, end: int) -> Range:
+        return Range(start, start + len(self.text[start:end].rstrip()))
+
+    def line_at(self, offset: int) -> Range:
+        end = self.text.find("\n", offset)
+        return Range(self.text.rfind("\n", 0, offset) + 1, len(self.text) if end < 0 else end)
+
+    def in_code(self, offset: int) -> bool:
+        place = bisect_right(self.fences, (offset, len(self.text) + 1))
+        return place > 0 and self.fences[place - 1].holds(offset)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        found = []
+        # The start of the nearest later heading, for each level and those above it.
+        ends = [len(self.text)] * 7
+        for level, title, line in reversed(self._headings):
+            found.append(Section(title, level, line, self.trimmed(line.start, ends[level])))
+            ends[level:] = [line.start] * (7 - level)
+        return found[::-1]
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        return [plain_title(section.title) for section in self.sections]
+
+    def section(self, name: str, *, exact: bool = False) -> Section | None:
+        """The section of that name, or else the first whose title starts with it."""
+        wanted = plain_title(name)
+        if wanted in self._titles:
+            return self.sections[self._titles.index(wanted)]
+        pairs = () if exact else zip(self._titles, self.sections, strict=True)
+        return next((section for title, section in pairs if title.startswith(f"{wanted} ")), None)
+
+    @cached_property
+    def items(self) -> list[Item]:
+        starts = [
+            start
+            for start in self._item_starts
+            if not self._bold_rules or self.text.startswith("**", start.end)
+        ]
+        limits = [*(start.start for start in starts[1:]), len(self.text)]
+        return [self._item(start, limit) for start, limit in zip(starts, limits, strict=False)]
+
+    def item(self, which: int | str, within: Range) -> Item | None:
+        """The first rule with that number, or whose title starts with those words."""
+        items = (item for item in self.items if within.holds(item.whole.start))
+        if isinstance(which, int):
+            return next((item for item in items if item.number == which), None)
+        wanted = plain_title(which)
+        return next((i for i in items if plain_title(self.of(i.title)).startswith(wanted)), None)
+
+    def units(self, within: Range) -> Iterator[Range]:
+        """Each paragraph, list item, heading and table row, with its wrapped lines."""
+        start = end = offset = within.start
+        for line in self.of(within).split("\n"):
+            is_blank = not line.strip(" \t>")
+            if is_blank or _NEW_UNIT.match(line) or _ONE_LINE_UNIT.match(self.text, start):
+                if end > start:
+                    yield Range(start, end)
+                start = offset
+            elif end <= start:
+                start = offset
+            end = start if is_blank else offset + len(line.rstrip())
+            offset += len(line) + 1
+        if end > start:
+            yield Range(start, end)
+
+    def unit_at(self, offset: int) -> Range:
+        gap = self.text.rfind("\n\n", 0, offset)
+        end = self.text.find("\n\n", offset)
+        around = Range(gap + 2 if gap >= 0 else 0, len(self.text) if end < 0 else end)
+        return next((u for u in self.units(around) if u.holds(offset)), self.line_at(offset))
+
+    def _item(self, opening: Range, limit: int) -> Item:
+        text, place = self.text, bisect_right(self._breaks, opening.start)
+        end = min(limit, self._breaks[place]) if place < len(self._breaks) else limit
+        # Between two rules, everything belongs to the first. After the last, prose has to be
+        # indented to belong.
+        if end < limit or end == len(text):
+            gaps = _UNINDENTED_PARAGRAPH.finditer(text, opening.end, end)
+            end = next((gap.start() for gap in gaps if not self.in_code(gap.end())), end)
+        bold = _BOLD_TITLE.match(text, opening.end, end)
+        title = Range(*bold.span(1)) if bold else Range(opening.end, self.line_at(opening.end).end)
+        digits = Range(opening.start, opening.start + len(self.of(opening).rstrip()) - 1)
+        whole = self.trimmed(opening.start, end)
+        return Item(int(self.of(digits)), digits, title, whole, bool(bold))
+
+    def _scan(self) -> None:
+        # With a newline in front, every line starts after one, which makes the search fast. An
+        # offset of that newline in `padded` is the offset of its line in the text.
+        padded, offset = "\n" + self.text, body_start(self.text)
+        while match := _LANDMARK.search(padded, offset):
+            line, offset = Range(match.start(), match.end() - 1), match.end()
+            if fence := match["fence"]:
+                closing = re.compile(rf"\n[ \t>]*{fence}{fence[0]}*[ \t]*$", re.MULTILINE)
+                closed = closing.search(padded, offset)
+                offset = closed.end() if closed else len(padded)
+                self.fences.append(Range(line.start, offset - 1))
+                self.open_fence = None if closed else line.start
+            elif match["comment"]:
+                end = padded.find("-->", offset) if offset < self._last_comment_end else -1
+                if end >= 0:
+                    offset = end + 3
+                    self.comments.append(Range(line.start, offset - 1))
+            elif match["item"]:
+                self._item_starts.append(line)
+            elif heading := match["heading"]:
+                title = heading.lstrip().lstrip("#")
+                self._add_heading(len(heading.lstrip()) - len(title), title.strip(" \t#"), line)
+            else:
+                self._add_ruler(line)
+
+    @cached_property
+    def _last_comment_end(self) -> int:
+        return self.text.rfind("-->") + 2
+
+    def _add_ruler(self, line: Range) -> None:
+        """Dashes or equals signs right under a lone line of text make that line a heading."""
+        above = self.line_at(max(line.start - 1, 0))
+        title, mark = self.of(above), self.of(line).strip()[0]
+        is_alone = above.start == 0 or not self.of(self.line_at(above.start - 1)).strip()
+        is_text = line.start > 0 and title[:1].strip() and not _NEW_UNIT.match(title)
+        if mark in "=-" and is_alone and is_text:
+            self._add_heading(1 if mark == "=" else 2, title.strip(), Range(above.start, line.end))
+        else:
+            self._breaks.append(line.start)
+
+    def _add_heading(self, level: int, title: str, line: Range) -> None:
+        self._headings.append((level, title, line))
+        self._breaks.append(line.start)

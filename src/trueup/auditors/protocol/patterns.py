@@ -1,0 +1,106 @@
+"""Finding a pack's patterns, in time that is linear in the text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from trueup.auditors.protocol.outline import Outline, Range
+
+if TYPE_CHECKING:
+    from trueup.auditors.protocol.pack import Pattern
+
+PLACEHOLDER = re.compile(r"\$\{([a-z][a-z-]*)\}")
+MAX_MATCHES = 1000
+# Between two words: a line wrap, perhaps in a blockquote, and the marks of emphasis, code or links.
+_GAP = r"[*_`]{0,4}\s[\s>]{0,200}+[*_`\[]{0,4}"
+_LIST_ITEM = re.compile(r"[ \t>]*(?:(?:[-*+•]|\d+[.)])[ \t]|.*\|)")
+
+
+def fill(template: str, values: Mapping[str, str]) -> str | None:
+    """The template with its placeholders filled in, or None if one has no value."""
+    if "${" not in template:
+        return template
+    if any(name not in values for name in PLACEHOLDER.findall(template)):
+        return None
+    return PLACEHOLDER.sub(lambda match: values[match[1]], template)
+
+
+def check_regex(expression: str) -> str:
+    compile_regex(PLACEHOLDER.sub("x", expression), False)
+    return expression
+
+
+@lru_cache(maxsize=2000)
+def compile_regex(expression: str, ignore_case: bool) -> Any:
+    """RE2 never backtracks, which is why it has no look-around and no back-references."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    options.case_sensitive = not ignore_case
+    try:
+        return re2.compile(f"(?m){expression}", options)
+    except re2.error as error:
+        cause = error.args[0].decode(errors="replace").replace("(?m)", "")
+        raise ValueError(f"not a regular expression in RE2's syntax: {cause}") from None
+
+
+def regex_matches(
+    expression: str, text: str, values: Mapping[str, str], ignore_case: bool = False
+) -> Iterator[Any]:
+    quoted = {name: re.sub(r"([!-/:-@\[-^`{-~])", r"\\\1", text) for name, text in values.items()}
+    compiled = compile_regex(fill(expression, quoted) or expression, ignore_case)
+    return islice(compiled.finditer(text), MAX_MATCHES)
+
+
+def phrase_matches(
+    phrase: str, text: str, within: Range, ignore_case: bool = False
+) -> Iterator[Range]:
+    needs_gap = _is_word_character(phrase.strip()[:1])
+    for match in _compile_phrase(phrase, ignore_case).finditer(text, *within):
+        if not (needs_gap and match.start() and _is_word_character(text[match.start() - 1])):
+            yield Range(*match.span())
+
+
+def matches(
+    pattern: Pattern, outline: Outline, within: Range, values: Mapping[str, str]
+) -> Iterator[Range]:
+    found: Iterator[Range]
+    if pattern.regex:
+        each = regex_matches(pattern.regex, outline.of(within), values, pattern.ignore_case)
+        found = (Range(within.start + m.start(), within.start + m.end()) for m in each)
+    else:
+        written = str(pattern)
+        phrase = fill(written, values) or written
+        found = phrase_matches(phrase, outline.text, within, pattern.ignore_case)
+        if written.endswith("}") and phrase != written:
+            # `Acme.Core` is not the start of `Acme.Core.Extras`.
+            found = (m for m in found if not re.match(r"[._-]\w", outline.text[m.end : m.end + 2]))
+    for match in islice(found, MAX_MATCHES):
+        if pattern.outside_code and outline.in_code(match.start):
+            continue
+        if not pattern.listed or _is_listed(outline, match.start):
+            yield match
+
+
+def _is_listed(outline: Outline, offset: int) -> bool:
+    return any(
+        _LIST_ITEM.match(outline.text, start(offset).start)
+        for start in (outline.line_at, outline.unit_at)
+    )
+
+
+@cache
+def _compile_phrase(phrase: str, ignore_case: bool) -> re.Pattern[str]:
+    words = [re.escape(word).replace("/", r"[/\\]") for word in phrase.split()]
+    ending = "(?![A-Za-z0-9])" if _is_word_character(phrase.strip()[-1:]) else ""
+    return re.compile(_GAP.join(words) + ending, re.IGNORECASE if ignore_case else 0)
+
+
+def _is_word_character(character: str) -> bool:
+    """Only in ASCII: scripts that have no spaces have no word boundaries either."""
+    return character.isascii() and character.isalnum()

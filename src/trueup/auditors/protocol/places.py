@@ -1,0 +1,72 @@
+"""Where a registry puts a repository, as a value that compares alike on every system."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from dataclasses import dataclass
+
+_URL = re.compile(r"([a-z][a-z0-9+.-]+)://(?:[^/@]*@)?([^/]*)(.*)", re.IGNORECASE)
+_SCP = re.compile(r"[\w.-]+@([\w.-]+):(.*)|([\w-]+(?:\.[\w-]+)+):(?![\\/ ])(.*)")
+_DRIVE = re.compile(r"([A-Za-z]:|//[^/]+)(/.*)?")
+# A registry may name the instruction file instead of the repository that holds it.
+_FILE_ENDING = re.compile(r"(?:^|/)(?:\.github/copilot-instructions|AGENTS|CLAUDE)\.md$")
+
+
+@dataclass(frozen=True)
+class Place:
+    """`space` is a drive, a server, or empty for POSIX paths. Paths compare only within one."""
+
+    space: str
+    path: str
+
+    @property
+    def last_folder(self) -> str:
+        return posixpath.basename(self.path)
+
+    def joined(self, written: str) -> Place:
+        if absolute := place_of(written):
+            return absolute
+        return Place(self.space, posixpath.normpath(posixpath.join(self.path, slashed(written))))
+
+    def is_same(self, other: Place) -> bool:
+        # Windows and the git hosts ignore letter case.
+        fold = str.lower if self.space else str
+        return self.space == other.space and fold(self.path) == fold(other.path)
+
+    def way_to(self, other: Place) -> str | None:
+        return posixpath.relpath(other.path, self.path) if self.space == other.space else None
+
+
+def slashed(path: str) -> str:
+    """With forward slashes. Doubled backslashes, as a quoted string has them, count once."""
+    return re.sub(r"(?<=.)\\{1,2}(?<!^\\\\)", "/", path).replace("\\", "/")
+
+
+def folder_of(location: str) -> str:
+    return _FILE_ENDING.sub("", slashed(location)) or "."
+
+
+def is_url(location: str) -> bool:
+    return bool(_URL.fullmatch(location) or _SCP.fullmatch(location))
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(?<=://)[^/@\s]*@", "", text)
+
+
+def place_of(location: str) -> Place | None:
+    """None for a relative path."""
+    if url := _URL.fullmatch(location):
+        return _on_server(url[2], url[3])
+    if scp := _SCP.fullmatch(location):
+        return _on_server(scp[1] or scp[3], scp[2] or scp[4] or "")
+    path = folder_of(location)
+    if drive := _DRIVE.fullmatch(path):
+        return Place(drive[1].lower(), posixpath.normpath(drive[2] or "/"))
+    return Place("", posixpath.normpath(path)) if path.startswith("/") else None
+
+
+def _on_server(server: str, path: str) -> Place:
+    path = posixpath.normpath("/" + path.partition("#")[0].strip("/")).removesuffix(".git")
+    return Place(f"git:{server.partition(':')[0].lower()}", path.rstrip("/") or "/")

@@ -1,0 +1,103 @@
+"""Which repositories and invariants the registry's known issues name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from trueup.auditors.protocol.registry.model import KnownIssue, Registry, refusal
+from trueup.model import nearest
+
+_WORD = re.compile(r"[\w@.+#-]+(?:/[\w.+#-]+)?")
+_ID = re.compile(r"(?<![\w.-])[A-Za-z][\w-]*(?<!-)(?!\.?\w)")
+_LOOKS_LIKE_AN_ID = re.compile(r"[A-Z]{1,2}\d{1,3}")
+_RANGE = re.compile(r"\b([A-Z])(\d{1,2}) ?(?:[-–—]|\.{2,3}|to) ?\1(\d{1,2})\b")
+_JOINER = re.compile(r"(?:[\s,;/&+]|and\b|\([^()]*\))*")
+_NEW_CLAUSE = re.compile(r"(?:[,;]|\band)\s*$")
+
+
+class Mention(NamedTuple):
+    name: str
+    start: int
+    end: int
+
+
+class NameFinder:
+    """Finds registered names in prose, in any letter case."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = {name.lower(): name for name in names}
+        self._spaced = [name for name in self._names if not _WORD.fullmatch(name)]
+
+    def within(self, text: str) -> list[Mention]:
+        lowered = text.lower()
+        found = [
+            Mention(self._names[name], place, place + len(name))
+            for name in self._spaced
+            if (place := lowered.find(name)) >= 0
+        ]
+        for word in _WORD.finditer(lowered):
+            spellings = (word[0].rstrip(".-"), *word[0].rstrip(".-").split("/"))
+            name = next((self._names[each] for each in spellings if each in self._names), None)
+            if name and not any(each.start <= word.start() < each.end for each in found):
+                found.append(Mention(name, *word.span()))
+        return sorted(found, key=lambda mention: mention.start)
+
+
+def known_failures(
+    registry: Registry, ids: Iterable[str], note: Callable[[str], None]
+) -> set[tuple[str, str]]:
+    """Each known issue, as a repository's name and an id."""
+    spellings = {each.lower(): each for each in ids}
+    registered = [entry.name for entry in registry.entries.values()]
+    finder, known = NameFinder(registered), set()
+    for issue in registry.known_issues:
+        mentions = finder.within(issue.repos)
+        is_prose = issue.repos == issue.invariants
+        text = issue.invariants
+        for mention in mentions if is_prose else ():
+            text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
+        named = list(_invariants(registry, issue, text, spellings, bool(mentions)))
+        if not named:
+            if mentions:
+                note(f"{registry.path}:{issue.line()}: this known issue names no invariant.")
+            continue
+        # A repository that is named after the invariants may be part of the reason.
+        leading = [each for each in mentions if not is_prose or each.start < named[0].start]
+        guess = re.split(r"[:,;]|\s[—–-]\s", issue.repos)[0].strip()
+        is_misspelt = not leading and len(guess) < named[0].start and " " not in guess
+        if not mentions or (is_misspelt and get_close_matches(guess, registered, 1)):
+            cause = f"this known issue names no registered repository{nearest(guess, registered)}"
+            raise refusal(registry.path, issue.line, cause)
+        known |= {(repo.name, each.name) for repo in leading or mentions[:1] for each in named}
+    return known
+
+
+def _invariants(
+    registry: Registry, issue: KnownIssue, text: str, ids: Mapping[str, str], has_repo: bool
+) -> Iterator[Mention]:
+    """The first run of ids, and any that opens a later clause. Others are part of the reason."""
+    text = _RANGE.sub(_spell_out, text)
+    run_end = None
+    for word in _ID.finditer(text):
+        before, after = text[: word.start()], text[word.end() :].lstrip()
+        in_run = run_end is None or bool(_JOINER.fullmatch(text, run_end, word.start()))
+        name = ids.get(word[0].lower())
+        # `MISSING` is a state, and "missing" is a word.
+        if name and name.isalpha() and name.isupper() and word[0] != name:
+            continue
+        if name and (in_run or _NEW_CLAUSE.search(before)):
+            yield Mention(name, *word.span())
+            run_end = word.end()
+            continue
+        stands_alone = has_repo and not before.strip(" :—–-") and after[:1] in ("", ",", ";")
+        if in_run and not name and (_LOOKS_LIKE_AN_ID.fullmatch(word[0]) or stands_alone):
+            cause = f"unknown invariant `{word[0]}`{nearest(word[0], ids.values())}"
+            raise refusal(registry.path, issue.line, cause)
+
+
+def _spell_out(match: re.Match[str]) -> str:
+    numbers = range(int(match[2]), int(match[3]) + 1)
+    return ", ".join(f"{match[1]}{number}" for number in numbers) or match[0]

@@ -1,0 +1,122 @@
+"""Markdown tables as people type them. Cells keep their backslashes, which here are no escapes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+_DELIMITER = re.compile(r"[\s|:+=–—-]*[=–—-][\s|:+=–—-]*")
+_BARE_ROW = re.compile(
+    r"\s*(?:\S+\s+){1,2}[`*]*(?:\.{0,2}|[A-Za-z]:|\w+:)[/\\]\S*[^\s.](?:\s+\S+){0,2}\s*"
+)
+_LINK = re.compile(r"\[([^\]\n]*)\]\(<?([^)>\n]*)>?\)")
+_CODE = re.compile(r"`+([^`]+)`+")
+_ASIDE = re.compile(r"\s\([^()]*\)")
+_NOTHING = re.compile(r"(?:none|nothing|no dep\w*|n/?a|empty)\b.*|[\W_]*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+    has_pipes: bool = True
+
+    def cell(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Row
+    rows: list[Row]
+
+    def column(self, *patterns: str, besides: Sequence[int | None] = ()) -> int | None:
+        """The first column whose header matches, trying the patterns in turn."""
+        titles = [plain(cell).lower() for cell in self.header.cells]
+        found = (
+            index
+            for pattern in patterns
+            for index, title in enumerate(titles)
+            if index not in besides and re.search(pattern, title)
+        )
+        return next(found, None)
+
+
+def tables_in(lines: Sequence[tuple[int, str]]) -> Iterator[Table]:
+    """Each run of lines with pipes. Rows that a blank line parted from theirs are joined to it."""
+    runs: list[list[tuple[int, str]]] = [[]]
+    for number, line in lines:
+        has_pipes = "|" in _CODE.sub("", line) or line.lstrip().startswith("|")
+        # Dropping a row that lost its pipes would drop a repository from the audit.
+        if has_pipes or (len(runs[-1]) > 1 and _BARE_ROW.fullmatch(line)):
+            runs[-1].append((number, line.strip()))
+        elif runs[-1]:
+            runs.append([])
+    table = None
+    for run in filter(None, runs):
+        ruled = [index for index, (_, line) in enumerate(run) if _DELIMITER.fullmatch(line)]
+        rows = [
+            Row(n, _cells(line), "|" in line) for n, line in run if not _DELIMITER.fullmatch(line)
+        ]
+        if ruled and ruled[0]:
+            if table:
+                yield table
+            table = Table(rows[ruled[0] - 1], rows[ruled[0] :])
+        elif table and rows and _continues(table, rows[0], run[0][1]):
+            table.rows.extend(rows)
+        elif len(rows) > 1 or (rows and run[0][1].startswith("|")):
+            if table:
+                yield table
+            table = Table(rows[0], rows[1:])
+    if table:
+        yield table
+
+
+def _continues(table: Table, row: Row, line: str) -> bool:
+    is_sentence = not line.startswith("|") and line.endswith((".", ":", "!", "?"))
+    is_header = row.cells == table.header.cells
+    return len(row.cells) == len(table.header.cells) and not is_sentence and not is_header
+
+
+def _cells(line: str) -> list[str]:
+    # `\|` is an escaped pipe, unless it follows a Windows path that ends in its separator.
+    masked = re.sub(r"(?<!\S)([^\s\\|]*)\\\|", lambda match: f"{match[1]}\0", line)
+    cells = masked.removeprefix("|").removesuffix("|").split("|")
+    return [cell.replace("\0", "|").strip() for cell in cells]
+
+
+def plain(cell: str) -> str:
+    """A cell's words, without emphasis, links or code marks."""
+    text = re.sub(r"</?[a-z]{1,8}\s*/?>", " ", _LINK.sub(r"\1", cell))
+    text = re.sub(r"\\(?=[_*.\[\]()#-])", "", text).replace("&nbsp;", " ")
+    text = re.sub(r"[*`]|~~", "", text)
+    text = re.sub(r"(?<!\w)(_{1,3})(?=\S)(.{1,200}?)\1(?!\w)", r"\2", text)
+    return " ".join(text.split())
+
+
+def name_in(cell: str) -> str:
+    """A repository's name, without a remark such as `(host)` or a decorating emoji."""
+    name = re.split(r"\s?[(\[]|\s[—–-]\s|,\s", plain(cell), maxsplit=1)[0]
+    return re.sub(r"^[^\w.@]+|[^\w+#]+$", "", name)
+
+
+def location_in(cell: str) -> str:
+    if link := _LINK.search(cell):
+        return link[2].strip()
+    if code := _CODE.search(cell):
+        return code[1].strip()
+    text = re.sub(r"\s\((?!x86\))[^()]*\)$", "", cell).strip("* \t")
+    text = re.sub(r"^(_{1,3})(.+)\1$", r"\2", text)
+    text = text.strip("<>\"' ")
+    return "" if _NOTHING.fullmatch(text) and not text.startswith((".", "/")) else text
+
+
+def names_in(cell: str) -> list[str]:
+    """A list of repositories. Each may be followed by its path, as in a `@repo` block."""
+    parted = re.sub(r"<br\s*/?>|`\s+`|\s(?:and|&|\+)\s", ",", cell)
+    text = _ASIDE.sub("", plain(parted)).strip("[]() ")
+    if _NOTHING.fullmatch(text):
+        return []
+    parts = (re.split(r":|\s?(?:→|->)", part)[0].strip("\"' ") for part in re.split("[,;]", text))
+    return list(dict.fromkeys(filter(None, map(name_in, parts))))

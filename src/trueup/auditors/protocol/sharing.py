@@ -1,0 +1,194 @@
+"""Comparing a copy of shared text with the host's, and with what the host said before."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from trueup.auditors.protocol import copies, three_way
+from trueup.auditors.protocol.checks import items
+from trueup.auditors.protocol.document import Document, Patch
+from trueup.auditors.protocol.outline import Outline, Range
+from trueup.auditors.protocol.pack import Shared
+from trueup.auditors.protocol.rules import BEHIND, EDITED, MISSING_COPY
+from trueup.model import Rule
+
+_CONFLICT = "The host and this file changed the same words. Both versions are kept; delete one."
+_DECLARE = "Give the reason. If there is none, undo the edit or make it in the host."
+_UNCOMMITTED = "an edit there that is not committed"
+
+
+class Version(NamedTuple):
+    text: str
+    # When the host came to say this, such as "commit 3d7173c".
+    since: str
+
+
+class Drift(NamedTuple):
+    rule: Rule
+    message: str
+    place: Range
+    patch: Patch | None
+    # The file says that it differs on purpose.
+    is_declared: bool = False
+
+
+@dataclass
+class Canon:
+    """The host's side of one shared text."""
+
+    shared: Shared
+    doc: Document
+    text: str
+    # What it was before the audited change, if that change edits it.
+    before: str | None = None
+
+    @cached_property
+    def versions(self) -> list[Version]:
+        """Newest first. Only a copy that differs is worth the walk through the history."""
+        if self.before is not None:
+            found = [Version(self.text, "this change"), Version(self.before, _UNCOMMITTED)]
+        else:
+            found = [Version(self.text, _UNCOMMITTED)]
+        past = () if self.shared.on_change else self.doc.checkout.versions(self.doc.path)
+        for commit, source in past:
+            outline = Outline(source.text, bold_rules=self.doc.pack.bold_rules)
+            if place := copies.find_copy(self.shared, outline):
+                text, since = outline.of(place), f"commit {commit[:7]}"
+                if copies.gist(text) == copies.gist(found[-1].text):
+                    found[-1] = Version(found[-1].text, since)
+                else:
+                    found.append(Version(text, since))
+        return found
+
+    @cached_property
+    def gist(self) -> str:
+        return copies.gist(self.text)
+
+    @cached_property
+    def _origins(self) -> dict[str, int]:
+        return {}
+
+    def origin_of(self, gist: str) -> int:
+        """The index of the version that a copy was most likely made from."""
+        if gist not in self._origins:
+            distances = [three_way.distance(gist, copies.gist(v.text)) for v in self.versions]
+            self._origins[gist] = distances.index(min(distances))
+        return self._origins[gist]
+
+
+def drift_of(canon: Canon, doc: Document) -> Iterator[Drift]:
+    shared, host = canon.shared, canon.doc.member.name
+    declared_at, reason = copies.declaration(shared, doc.outline) or (None, "")
+    if not (place := copies.find_copy(shared, doc.outline)):
+        if not reason:
+            yield absent_copy(shared, doc, canon)
+        return
+    mine = doc.outline.of(place)
+    if (gist := copies.gist(mine)) == canon.gist:
+        return
+    line = Range(place.start, min(doc.outline.line_at(place.start).end, place.end))
+    origin = 1 if shared.on_change else canon.origin_of(gist)
+    base = canon.versions[origin].text
+    is_edited = gist != copies.gist(base)
+    if origin:
+        merged, is_clean = three_way.merge(base, mine, canon.text)
+        message = f"{name_of(shared)} is behind {host}, since {canon.versions[origin - 1].since}"
+        kept = "; the patch keeps what was edited here" if is_edited else ""
+        patch = _replaced(place, mine, merged, None if is_clean else _CONFLICT)
+        if copies.gist(merged) != gist:
+            yield Drift(BEHIND, message + kept, line, patch, bool(reason))
+    if not is_edited or reason or shared.on_change:
+        return
+    if not canon.doc.checkout.has_whole_history() and not origin:
+        message = f"{name_of(shared)} differs from {host}'s, whose history is not here to say why"
+        caveat = "This takes the host's text, and drops any edit that was made here."
+        yield Drift(EDITED, message, line, _replaced(place, mine, canon.text, caveat))
+        return
+    comment = f"<!-- trueup:differs {shared.id}: TODO, say why -->"
+    if declared_at:
+        message = f"{name_of(shared)} was edited here, and its declaration gives no reason"
+        yield Drift(EDITED, message, declared_at, Patch.replace(declared_at, comment, _DECLARE))
+    else:
+        message = f"{name_of(shared)} was edited here: {_first_difference(gist, copies.gist(base))}"
+        yield Drift(EDITED, message, line, _declared(comment, shared, place, doc))
+
+
+def name_of(shared: Shared) -> str:
+    if shared.item is not None:
+        return (
+            f"Rule {shared.item}" if isinstance(shared.item, int) else f"the rule `{shared.item}`"
+        )
+    return f"the section `{shared.section}`" if shared.section else f"the block `{shared.id}`"
+
+
+def absent_copy(shared: Shared, doc: Document, canon: Canon | None) -> Drift:
+    """`canon` is None in the host, which has nothing to copy from."""
+    if shared.is_marked and (opening := copies.opening_marker(shared, doc.outline)):
+        message = f"{name_of(shared)} has no `<!-- trueup:end -->`; decide where it ends"
+        return Drift(MISSING_COPY, message, opening, None)
+    if not canon:
+        message = f"the host lacks {name_of(shared)}; write it, or take it out of the pack"
+        return Drift(MISSING_COPY, message, doc.end, None)
+    patch = _new_block(canon, doc) if shared.is_marked else _new_copy(canon, doc)
+    return Drift(MISSING_COPY, f"the file has no copy of {name_of(shared)}", doc.end, patch)
+
+
+def _new_block(canon: Canon, doc: Document) -> Patch:
+    """Around the text if the file has it unmarked, or else under the heading that the host has."""
+    name = canon.shared.id
+    block = f"<!-- trueup:begin {name} -->\n{canon.text}\n<!-- trueup:end {name} -->"
+    if canon.text and (start := f"\n{doc.text}\n".find(f"\n{canon.text}\n")) >= 0:
+        return Patch.replace(Range(start, start + len(canon.text)), block)
+    opening = copies.opening_marker(canon.shared, canon.doc.outline)
+    above = [s for s in canon.doc.outline.sections if opening and s.whole.holds(opening.start)]
+    if above and above[-1].level > 1:
+        if section := doc.outline.section(above[-1].title, exact=True):
+            return Patch.insert(section.whole.end, f"\n\n{block}")
+        return doc.at_the_end(f"{canon.doc.outline.of(above[-1].heading)}\n\n{block}")
+    first = next((section for section in doc.outline.sections if section.level > 1), None)
+    return Patch.insert(first.whole.start, f"{block}\n\n") if first else doc.at_the_end(block)
+
+
+def _new_copy(canon: Canon, doc: Document) -> Patch:
+    shared = canon.shared
+    if shared.item is None:
+        return doc.at_the_end(f"## {shared.section}\n\n{canon.text}")
+    section = doc.outline.section(shared.section, exact=True) if shared.section else None
+    stretch = section.whole if section else doc.outline.whole
+    if shared.section and not section:
+        stretch = Range(0, 0)
+    last = max((item.number for item in items.within(doc, stretch)), default=0)
+    number = shared.item if isinstance(shared.item, int) else last + 1
+    if shared.section and not section:
+        return doc.at_the_end(f"## {shared.section}\n\n{number}. {canon.text}")
+    return Patch(items.inserted({number: canon.text}, stretch, doc))
+
+
+def _declared(comment: str, shared: Shared, place: Range, doc: Document) -> Patch:
+    """Above the text, and outside of it, so that a patch of the text itself can go along."""
+    section = doc.outline.section(shared.section, exact=True) if shared.section else None
+    if section and section.heading.end < place.start:
+        return Patch.insert(section.heading.end, f"\n{comment}", _DECLARE)
+    if shared.is_marked and (opening := copies.opening_marker(shared, doc.outline)):
+        return Patch.insert(opening.start, f"{comment}\n", _DECLARE)
+    return doc.at_the_end(comment, _DECLARE)
+
+
+def _replaced(place: Range, old: str, new: str, caveat: str | None) -> Patch:
+    """An empty copy has no line of its own yet."""
+    return Patch.replace(place, new if old else f"\n{new}", caveat)
+
+
+def _first_difference(mine: str, theirs: str) -> str:
+    here, there = mine.split(), theirs.split()
+    pairs = enumerate(zip(here, there, strict=False))
+    index = next((i for i, (a, b) in pairs if a != b), min(len(here), len(there)))
+    said, meant = (
+        " ".join(words[index : index + 6]).replace("`", "")[:80] for words in (here, there)
+    )
+    if said and meant:
+        return f"it says `{said}` where the host says `{meant}`"
+    return f"it adds `{said}`" if said else f"it leaves out `{meant}`"

@@ -1,0 +1,215 @@
+"""The report of `trueup protocol`: the table, the failures, the known issues and a closing line."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any, cast
+
+from trueup.model import Finding, Report, Section
+from trueup.report.diff import preview_of
+from trueup.report.escape import printable, printable_lines
+from trueup.report.text import Paint, note_lines, width
+from trueup.report.wording import counted
+
+WIDTH = 80
+_MAX_NAME_WIDTH = 28
+_KNOWN = " (known)"
+_FAILING = ("FAIL", "BEHIND", "EDITED")
+_STOPPED = ("MISSING", "UNREADABLE", "CORRUPT")
+_DRIFT_RULES = ("protocol/behind", "protocol/edited", "protocol/missing-copy")
+# What a terminal's table has to say in fewer letters.
+_SHORT = {"UNCHECKED": "?"}
+_LEGEND = {"*": "* a known issue", "?": "? not checked; the notes say why"}
+
+
+class _Fleet:
+    """The keys that the protocol audit adds to a report."""
+
+    def __init__(self, report: Report) -> None:
+        self.matrix = cast(Mapping[str, Mapping[str, str]], report.data.get("matrix", {}))
+        self.facts = cast(Mapping[str, Mapping[str, Any]], report.data.get("repositories", {}))
+        self.ids = list(dict.fromkeys(key for row in self.matrix.values() for key in row))
+        columns = {f"protocol/{key}" for key in self.ids} | set(_DRIFT_RULES)
+        self.failures = [finding for finding in report.findings if finding.rule in columns]
+        self.others = [finding for finding in report.findings if finding.rule not in columns]
+
+    def groups(self) -> Iterator[tuple[str, list[str]]]:
+        by_type: dict[str, list[str]] = {"primary": [], "inherit": []}
+        for name, facts in self.facts.items():
+            by_type.setdefault(facts["type"] or "untyped", []).append(name)
+        return ((f"{kind.capitalize()} files", names) for kind, names in by_type.items() if names)
+
+    def label(self, name: str) -> str:
+        facts = self.facts[name]
+        marks = ["host"] * facts["host"] + ["EMPTY"] * (facts["state"] == "EMPTY")
+        return f"{name} ({', '.join(marks)})" if marks else name
+
+    def cells(self, name: str, ids: Sequence[str]) -> list[str]:
+        return [self.matrix[name].get(key, "N/A") for key in ids]
+
+
+def with_overview(report: Report) -> Report:
+    """The report with sections that the Markdown and HTML formats draw."""
+    fleet, sections = _Fleet(report), []
+    for title, names in fleet.groups():
+        rows = tuple((fleet.label(name), *fleet.cells(name, fleet.ids)) for name in names)
+        failing = [
+            f"{name} fails {', '.join(ids)}."
+            for name in names
+            if (ids := [k for k, cell in fleet.matrix[name].items() if cell.startswith(_FAILING)])
+        ]
+        lines = (" ".join(failing),) if 0 < len(failing) <= 20 else ()
+        sections.append(Section(title, lines, ("Repository", *fleet.ids), rows))
+    if known := tuple((f.repo or f.path, _short_id(f)) for f in report.findings if f.known):
+        sections.append(Section("Known issues", header=("Repository", "Failure"), rows=known))
+    sections.append(Section("Result", (" ".join(_closing_lines(fleet)),)))
+    return replace(report, sections=(*report.sections, *sections))
+
+
+def render(report: Report, colour: bool = False) -> str:
+    fleet, paint = _Fleet(report), Paint(colour)
+    parts = [f"{paint('bold', 'trueup')} audited {printable(report.scope)}"]
+    parts += ["\n".join(_table(fleet, band, paint)) for band in _bands(fleet) if fleet.matrix]
+    cells = {_short(cell) for row in fleet.matrix.values() for cell in row.values()}
+    parts.append("\n".join(text for sign, text in _LEGEND.items() if sign in "".join(cells)))
+    for title, known in (("New", False), ("Known issues", True)):
+        if findings := [finding for finding in report.findings if finding.known == known]:
+            parts.append(paint("bold", title))
+            parts += _details(report, fleet, findings, paint)
+    parts += [note_lines(report, paint), "\n".join(_closing_lines(fleet))]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _short(cell: str) -> str:
+    return _SHORT.get(cell, cell.replace(_KNOWN, "*"))
+
+
+def _short_id(finding: Finding) -> str:
+    return finding.rule.partition("/")[2]
+
+
+def _name_width(fleet: _Fleet) -> int:
+    labels = [*map(fleet.label, fleet.facts), *(title for title, _ in fleet.groups())]
+    return min(max((width(printable(label)) for label in labels), default=0), _MAX_NAME_WIDTH)
+
+
+def _column_width(fleet: _Fleet, key: str) -> int:
+    cells = {row.get(key, "") for row in fleet.matrix.values() if not _is_stopped(row)}
+    return max(len(key), len("PASS"), *(len(_short(cell)) for cell in cells))
+
+
+def _is_stopped(row: Mapping[str, str]) -> bool:
+    return len(cells := set(row.values())) == 1 and cells.pop() in _STOPPED
+
+
+def _bands(fleet: _Fleet) -> list[list[str]]:
+    """The columns in as few tables as fit the width. A series such as P1 to P10 stays whole."""
+    room = WIDTH - _name_width(fleet)
+    sizes = {key: _column_width(fleet, key) + 1 for key in fleet.ids}
+    bands: list[list[str]] = []
+    for _, members in groupby(fleet.ids, key=lambda key: re.sub(r"\d+$", "", key)):
+        series = list(members)
+        fits_whole = sum(map(sizes.__getitem__, series)) <= room
+        for keys in [series] if fits_whole else [[key] for key in series]:
+            roomy = (b for b in bands if sum(sizes[key] for key in (*b, *keys)) <= room)
+            if band := next(roomy, None):
+                band += keys
+            else:
+                bands.append(keys)
+    return bands
+
+
+def _table(fleet: _Fleet, ids: Sequence[str], paint: Paint) -> Iterator[str]:
+    first, sizes = _name_width(fleet), [_column_width(fleet, key) for key in ids]
+    heads = " ".join(key.ljust(size) for key, size in zip(ids, sizes, strict=True)).rstrip()
+    for title, names in fleet.groups():
+        yield paint("bold", f"{printable(title):{first}} {heads}")
+        for name in names:
+            label, cells = printable(fleet.label(name)), fleet.cells(name, ids)
+            if width(label) > first:
+                yield label
+                label = ""
+            if _is_stopped(fleet.matrix[name]):
+                shown = [_painted(cells[0], 0, paint)]
+            else:
+                shown = [_painted(_short(c), n, paint) for c, n in zip(cells, sizes, strict=True)]
+            yield f"{label}{' ' * (first - width(label))} {' '.join(shown)}".rstrip()
+
+
+def _painted(cell: str, size: int, paint: Paint) -> str:
+    style = "+" if cell == "PASS" else "dim" if cell in ("N/A", "DECLARED") else "important"
+    is_new_failure = cell in (*_FAILING, "UNREADABLE", "CORRUPT")
+    return paint("blocking" if is_new_failure else style, cell) + " " * (size - len(cell))
+
+
+def _details(
+    report: Report, fleet: _Fleet, findings: Sequence[Finding], paint: Paint
+) -> Iterator[str]:
+    """Findings that say the same, as all those of an empty file do, share one entry."""
+    positions = {name: facts["position"] for name, facts in fleet.facts.items()}
+    columns = {f"protocol/{key}": number for number, key in enumerate(fleet.ids)}
+    entries: dict[object, list[Finding]] = {}
+    for finding in sorted(
+        findings, key=lambda f: (positions.get(f.repo or "", 0), f.path, columns.get(f.rule, -1))
+    ):
+        key = finding.repo, finding.span, finding.message, finding.fix, finding.severity
+        entries.setdefault(key, []).append(finding)
+    shown_with: dict[object, str] = {}
+    for alike in entries.values():
+        first = alike[0]
+        lines = [*_heading(fleet, alike, first.rule in columns, paint), _wrapped(first.message)]
+        source = report.source_of(first)
+        if not first.fix and source and (line := source.line(first.span.line).strip()):
+            lines.append(paint("dim", "  | ") + printable(line[: WIDTH - 4]))
+        elif first.fix and (twin := shown_with.get((first.repo, first.fix))):
+            lines.append(f"  The patch for {printable(twin)} mends this too.")
+        elif first.fix:
+            shown_with[first.repo, first.fix] = _short_id(first)
+            lines += _patch_lines(report, first, paint)
+        yield "\n".join(lines)
+
+
+def _heading(
+    fleet: _Fleet, alike: Sequence[Finding], is_invariant: bool, paint: Paint
+) -> Iterator[str]:
+    first = alike[0]
+    name = first.repo or (next(iter(fleet.facts)) if len(fleet.facts) == 1 else "")
+    kind = fleet.facts.get(name, {}).get("type")
+    owner = f"{name} ({kind}): " if kind else f"{name}: " if name else ""
+    verdict = ("FAIL" if is_invariant else f"({first.severity})") + _KNOWN * first.known
+    title = printable(owner + ", ".join(map(_short_id, alike)))
+    yield f"{paint('bold', title)} {paint(first.severity, verdict)}"
+    yield paint("dim", f"  {printable(first.path)}:{first.span.line}")
+
+
+def _patch_lines(report: Report, finding: Finding, paint: Paint) -> Iterator[str]:
+    if finding.fix and finding.fix.caveat:
+        yield _wrapped(f"To decide first: {finding.fix.caveat}")
+    diff = preview_of(report, [finding], context=1).replace("\r\n", "\n")
+    for line in printable_lines(diff[diff.find("\n@@") + 1 :]).splitlines():
+        yield ("  " + paint("dim" if line.startswith("@@") else line[:1], line)).rstrip()
+
+
+def _wrapped(text: str) -> str:
+    options: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
+    return textwrap.fill(
+        printable(text), WIDTH, initial_indent="  ", subsequent_indent="  ", **options
+    )
+
+
+def _closing_lines(fleet: _Fleet) -> Iterator[str]:
+    total, known = len(fleet.failures), sum(finding.known for finding in fleet.failures)
+    yield f"All checks complete. {total} failures detected ({known} known, {total - known} new)."
+    if fleet.others:
+        kinds = ", ".join(dict.fromkeys(map(_short_id, fleet.others)))
+        yield f"Apart from the invariants: {counted(len(fleet.others), 'finding')} ({kinds})."
+    ids = list(dict.fromkeys(_short_id(f) for f in (*fleet.failures, *fleet.others) if f.fix))
+    if ids:
+        ids.sort(key=lambda key: fleet.ids.index(key) if key in fleet.ids else len(fleet.ids))
+        yield "To apply any of the suggested patches, pass each repository's part of"
+        yield f"`--select {','.join(ids)} --format patch` to `git apply` there."
+    yield "No files have been modified."
