@@ -9,7 +9,7 @@ RUN apt-get update \
 COPY requirements.txt pyproject.toml README.md LICENSE /opt/source/
 COPY src /opt/source/src
 RUN python3 -m venv /opt/trueup \
-    && /opt/trueup/bin/pip install --no-cache-dir --constraint /opt/source/requirements.txt /opt/source \
+    && /opt/trueup/bin/pip install --no-cache-dir --no-deps -r /opt/source/requirements.txt /opt/source \
     && ln -s /opt/trueup/bin/trueup /usr/local/bin/trueup \
     && rm -rf /opt/source
 

@@ -3,17 +3,13 @@
 usage: python bench/replays.py CHECKOUTS KEYS
 """
 
-import subprocess
 import sys
 import tempfile
 from itertools import groupby
 from pathlib import Path
 
 from instructions import audit, read_key
-
-
-def git(folder, *args, check=True):
-    return subprocess.run(["git", "-C", folder, *args], check=check, capture_output=True).stdout
+from timing import git
 
 
 def replay(source, folder, row):

@@ -16,6 +16,8 @@ from trueup.model import Finding, Report, Rule
 from trueup.repo.history import History
 from trueup.repo.repository import Target
 
+MAX_FINDINGS = 50_000
+
 
 def run(target: Target, request: Request) -> Report:
     config = load_config(target.tree)
@@ -34,6 +36,12 @@ def run(target: Target, request: Request) -> Report:
     findings = _with_markers(findings, target, request, config, rules, silencer)
     judged = (policy.judge(finding, rules[finding.rule]) for finding in findings)
     kept = sorted(filter(None, judged), key=lambda finding: finding.order)
+    if len(kept) > MAX_FINDINGS:
+        target.repo.note(
+            f"Only {MAX_FINDINGS:,} of {len(kept):,} findings are listed, failing first."
+        )
+        worst = sorted(kept, key=lambda finding: not finding.fails)[:MAX_FINDINGS]
+        kept = sorted(worst, key=lambda finding: finding.order)
     # A secret stays hidden when its own finding is old, silenced or not selected.
     kept = without_secrets(kept, (f for each in outcomes.values() for f in each.findings))
     foreign = {key: source for each in outcomes.values() for key, source in each.sources.items()}

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from trueup.auditors.contract import Context, Outcome
 from trueup.engine.own_rules import unused_suppression
@@ -13,7 +15,10 @@ from trueup.model import Finding, Source, Span
 from trueup.model.report import SourceKey
 from trueup.repo.tree import Tree
 
-MARKER_WORD = "trueup:"
+# In one file. Further comments silence nothing.
+MAX_MARKERS = 2000
+# Blank lines and other comments that may stand between a comment and its line.
+_MAX_GAP = 10
 _MARKER = re.compile(r"trueup:[ \t]*ignore[ \t]*\[([^\]\n]{1,500})\]", re.IGNORECASE)
 _OPENER = r"(?:<!--|\{/\*|/\*+|//+|#+|--|;+|%+|\*)"
 _IN_COMMENT = re.compile(rf"{_OPENER}[ \t]*$")
@@ -66,22 +71,24 @@ class Silencer:
         return unused_suppression(
             (marker.span, marker.rule)
             for source in self._tree.sources_read
-            for marker in suppressions_in(source)
+            for marker in _without_samples(source, suppressions_in(source))
             if marker not in self._used and was_checked(marker.rule, source.path)
-            if not _is_sample(source, marker)
         )
 
 
-def _is_sample(source: Source, marker: Suppression) -> bool:
-    """Whether it only shows the syntax, in a fenced block or a string."""
-    line = source.line(marker.span.line)[: marker.span.column]
-    fences = sum(bool(_FENCE.match(each)) for each in source.lines[: marker.span.line])
-    return bool(fences % 2 or line.count('"') % 2)
+def _without_samples(source: Source, markers: list[Suppression]) -> Iterator[Suppression]:
+    """Leave out those that only show the syntax, in a fenced block or a string."""
+    fences = [n for n, line in enumerate(source.lines, 1) if _FENCE.match(line)] if markers else []
+    for marker in markers:
+        quotes = source.line(marker.span.line).count('"', 0, marker.span.column)
+        if not (bisect_left(fences, marker.span.line) % 2 or quotes % 2):
+            yield marker
 
 
 def suppressions_in(source: Source) -> list[Suppression]:
     found = []
-    for match in _MARKER.finditer(source.text) if MARKER_WORD in source.text.lower() else ():
+    is_marked = "trueup:" in source.text.lower()
+    for match in islice(_MARKER.finditer(source.text), MAX_MARKERS) if is_marked else ():
         span = source.span(*match.span())
         line = source.line(span.line)
         before, after = line[: span.column - 1], line[span.end_column - 1 :]
@@ -98,8 +105,8 @@ def suppressions_in(source: Source) -> list[Suppression]:
 def _last_covered(source: Source, line: int) -> int:
     """A comment on its own line covers the next line, or the whole code block that starts there."""
     total = len(source.lines)
-    line += 1
-    while line < total and (not source.line(line).strip() or _is_marker(source.line(line))):
+    last, line = min(line + _MAX_GAP, total), line + 1
+    while line < last and (not source.line(line).strip() or _is_marker(source.line(line))):
         line += 1
     if fence := _FENCE.match(source.line(line)):
         closing = (n for n in range(line + 1, total) if source.line(n).rstrip().endswith(fence[1]))

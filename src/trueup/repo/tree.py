@@ -110,7 +110,7 @@ class Tree(ABC):
         return data
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source:
-        if path not in self._sources:
+        if path not in self._sources or len(self._sources[path].raw) > limit:
             self._sources[path] = Source.decode(path, self.read_bytes(path, limit))
         return self._sources[path]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from trueup.text.yaml import Node, YamlError, parse_yaml
 
+MAX_CHARACTERS = 50_000
 _OPENING = re.compile(r"---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.MULTILINE)
 _FIELD = re.compile(r"^([A-Za-z_][\w-]*)[ \t]*:[ \t]*(.*(?:\n(?:[ \t-].*)?$)*)", re.MULTILINE)
@@ -49,9 +50,15 @@ def read_front_matter(text: str) -> FrontMatter | None:
     matches = list(_FIELD.finditer(text, start, closing.start()))
     keys = {match[1]: match.start() for match in matches}
     by_line = {match[1]: _lenient_value(match) for match in matches}
-    if len(keys) == len(lines) and all(map(_SIMPLE.fullmatch, lines)):
+    if (
+        len(keys) == len(lines)
+        and len(block) <= MAX_CHARACTERS
+        and all(map(_SIMPLE.fullmatch, lines))
+    ):
         return FrontMatter(closing.end(), by_line, keys)
     try:
+        if len(block) > MAX_CHARACTERS:
+            raise YamlError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters", start)
         root = parse_yaml(block, start)
         if root and root.kind != "mapping":
             raise YamlError("it is not a list of `key: value` fields", root.start)

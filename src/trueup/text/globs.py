@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
+from trueup.model import TrueupError
+
 MAX_ALTERNATIVES = 1000
-MAX_WILDCARDS = 12
+MAX_STARS = 4
 
 
-class GlobError(ValueError):
+class GlobError(TrueupError):
     """A pattern is too intricate to match in bounded time."""
 
 
@@ -28,14 +30,16 @@ def compile_glob(pattern: str) -> re.Pattern[str]:
     """`**`, braces and extended globs work, and `*` also matches a leading dot."""
     from wcmatch import glob
 
-    if len(re.findall(r"\*+|[+*]\(", pattern.partition(",")[0])) > MAX_WILDCARDS:
-        raise GlobError(f"`{pattern}` has more than {MAX_WILDCARDS} wildcards")
+    # Each further star in one segment multiplies the time that a failing match takes.
+    crowded = any(segment.count("*") > MAX_STARS for segment in re.split("[/,]", pattern))
+    if crowded or pattern.count("**") > 2 * MAX_STARS or len(pattern) > 2000:
+        raise GlobError(f"`{pattern[:80]}` is too long, or has too many wildcards")
     flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.EXTGLOB | glob.FORCEUNIX
     try:
         expressions, _ = glob.translate(pattern, flags=flags, limit=MAX_ALTERNATIVES)
         return re.compile("|".join(f"(?:{each})" for each in expressions) or "(?!)")
     except Exception as error:  # wcmatch keeps its exception classes private.
-        raise GlobError(f"`{pattern}` can't be expanded: {error}") from error
+        raise GlobError(f"`{pattern[:80]}` can't be expanded: {error}") from error
 
 
 def matches_any_path(pattern: str, paths: Iterable[str]) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -58,6 +58,11 @@ class Block:
     lead: Block | None = None
     # For a row, its table's header.
     header: Block | None = None
+
+    def inlines_at(self, offset: int) -> list[Inline]:
+        """The inline that holds an offset, and any link around it."""
+        place = bisect_right(self.inlines, offset, key=lambda part: part.start)
+        return [part for part in self.inlines[max(place - 6, 0) : place] if offset < part.end]
 
     @property
     def plain(self) -> str:
@@ -171,7 +176,7 @@ class _Builder:
             block.end = max(block.end, end)
         last = block.inlines[-1] if block.inlines else None
         if name == "Text":
-            if last and last.kind == "text" and last.end == start:
+            if last and last.kind == "text" and last.end == start and len(last.value) < 10_000:
                 last.end, last.value = end, last.value + detail
             else:
                 block.inlines.append(Inline("text", start, end, detail))

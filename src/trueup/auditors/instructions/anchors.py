@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from trueup.text.markdown import parse_markdown
 
-_EXPLICIT = re.compile(r"""<[^<>]*\b(?:id|name)\s*=\s*["']?([^"'\s>]+)|\{:?\s*#([\w-]+)""")
+_EXPLICIT = re.compile(r"""<[^<>]{0,500}\b(?:id|name)\s*=\s*["']?([^"'\s>]+)|\{:?\s*#([\w-]+)""")
 _BUILT_IN = re.compile(r"L\d+.*|top|readme|fn.*|:~:.*")
 
 

@@ -11,7 +11,6 @@ from trueup.auditors.instructions.diagnosis import diagnose
 from trueup.auditors.instructions.discovery import Inventory, discover
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.reach import reach_of
-from trueup.auditors.instructions.references import links_in
 from trueup.auditors.instructions.rules.commands import dead_command
 from trueup.auditors.instructions.rules.copies import copy_drift, with_twins
 from trueup.auditors.instructions.rules.identifiers import removed_identifier
@@ -20,7 +19,7 @@ from trueup.auditors.instructions.rules.loading import front_matter, unreadable,
 from trueup.auditors.instructions.rules.paths import missing_path, stale_path, wrong_case
 from trueup.auditors.instructions.rules.scopes import dead_scope
 from trueup.auditors.instructions.rules.size import size_limit
-from trueup.model import Finding
+from trueup.model import Finding, UnreadableError
 from trueup.repo.git_trees import NOT_IN_CLONE
 
 RULES = (
@@ -50,7 +49,10 @@ def audit(context: Context) -> Outcome:
     findings: list[Finding] = []
     for doc in documents.values():
         if context.wants(doc.path) and reaches(doc):
-            findings += _audit_page(Page(doc, context), inventory, catalogue, removed)
+            try:
+                findings += list(_audit_page(Page(doc, context), inventory, catalogue, removed))
+            except UnreadableError as excess:
+                inventory.unreadable.append(excess)
     for error in inventory.unreadable:
         if error.cause == NOT_IN_CLONE and context.wants(error.path):
             context.note(f"{error.path} was not audited: {error.cause}.")
@@ -63,12 +65,12 @@ def audit(context: Context) -> Outcome:
 def _audit_page(
     page: Page, inventory: Inventory, catalogue: Catalogue, removed: Mapping[str, str]
 ) -> Iterator[Finding]:
-    diagnoses, links = list(diagnose(page)), list(links_in(page.doc))
+    diagnoses = list(diagnose(page))
     yield from stale_path(page, diagnoses)
     yield from wrong_case(page, diagnoses)
     yield from missing_path(page, diagnoses)
-    yield from dead_link(page, links)
-    yield from dead_anchor(page, links)
+    yield from dead_link(page)
+    yield from dead_anchor(page)
     yield from dead_import(page, inventory.hops)
     yield from dead_command(page, catalogue)
     yield from dead_scope(page)

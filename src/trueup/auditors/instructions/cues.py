@@ -59,8 +59,8 @@ class Surroundings:
             first, last = source.offset(line - above), source.offset(line + 1)
         else:
             first, last = block.start, block.end
-            for part in block.inlines:
-                if part.kind in ("code", "link") and part.start <= start < part.end:
+            for part in block.inlines_at(start):
+                if part.kind in ("code", "link"):
                     ticks = part.kind == "code"
                     start, end = min(start, part.start - ticks), max(end, part.end + ticks)
         before = _readable(text[max(first, start - _REACH) : start])
@@ -90,7 +90,8 @@ class Surroundings:
         frames = [*block.headings[1:][-2:], *block.headings[-1:], block.header, block.lead]
         if block.lead:
             frames.append(block.lead.lead)
-        texts = (_readable(self._doc.text[each.start : each.end]) for each in frames if each)
+        ranges = ((max(each.start, each.end - _REACH), each.end) for each in frames if each)
+        texts = (_readable(self._doc.text[start:end]) for start, end in ranges)
         last_sentences = (_SENTENCE_END.split(text)[-1] for text in texts)
         return any(map(_pattern("heading", "framing").search, last_sentences))
 

@@ -118,7 +118,7 @@ class _Case:
                 ):
                     return None
                 # A text that gives both spellings lists places to look.
-                lists_both = any(each.path == real for each in page.mentions)
+                lists_both = real in page.mentions_by_path
                 if (lists_both and not page.doc.kind.standing) or self.words.hints(*_DOUBTS):
                     return None
                 certain = is_file or mention.text.endswith("/")
@@ -241,17 +241,10 @@ class _Case:
 
     def _is_explained_elsewhere(self) -> bool:
         """Another passage may be the one that says to create the file."""
-        text = self.page.doc.text
-        starts = [match.start() for match in re.finditer(re.escape(self.tail), text)][:20]
-        if any(
-            re.search(r"(?:>|mkdir|touch|-p|-o|--output)[ =\"']*\S*$", text[max(s - 60, 0) : s])
-            for s in starts
-        ):
-            return True
-        others = (each for each in self.page.mentions if each.path == self.mention.path)
-        return any(
+        others = self.page.mentions_by_path[self.mention.path][:10]
+        return self.mention.path in self.page.outputs or any(
             self.page.around(each.block, each.start, each.end).says("made", "optional", "gone")
-            for each, _ in zip(others, range(20), strict=False)
+            for each in others
         )
 
     def _dead_pattern(self) -> Diagnosis | None:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from trueup.auditors.instructions import kinds
 from trueup.auditors.instructions.document import Document
 from trueup.auditors.instructions.kinds import Kind
+from trueup.auditors.instructions.limits import MAX_REFERENCES, read_within_limits
 from trueup.auditors.instructions.references import imports_in
 from trueup.model import UnreadableError
 from trueup.repo.tree import Tree, ancestors, join
@@ -42,7 +44,7 @@ def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
             inventory.documents[known.path] = replace(known, kind=kind, linked_from=places)
             continue
         try:
-            source = tree.read(real if real and tree.is_file(real) else path)
+            source = read_within_limits(tree, real if real and tree.is_file(real) else path)
         except UnreadableError as error:
             inventory.unreadable.append(error)
             continue
@@ -113,7 +115,7 @@ def _follow_imports(tree: Tree, inventory: Inventory) -> None:
     for hop in range(1, MAX_IMPORT_HOPS + 1):
         following = []
         for doc in layer:
-            for reference in imports_in(doc):
+            for reference in islice(imports_in(doc), MAX_REFERENCES):
                 path = tree.resolve(join(doc.folder, reference.path))
                 if not path or path in inventory.hops or not kinds.is_prose(path):
                     continue
@@ -122,7 +124,12 @@ def _follow_imports(tree: Tree, inventory: Inventory) -> None:
                 inventory.hops[path] = hop
                 try:
                     fresh = Document(
-                        tree.read(path), kinds.IMPORTED, doc.home, None, (), doc.published
+                        read_within_limits(tree, path),
+                        kinds.IMPORTED,
+                        doc.home,
+                        None,
+                        (),
+                        doc.published,
                     )
                 except UnreadableError as error:
                     inventory.unreadable.append(error)

@@ -10,11 +10,15 @@ from functools import cached_property
 from trueup.auditors.contract import Context
 from trueup.auditors.instructions.cues import Surroundings
 from trueup.auditors.instructions.document import Document
+from trueup.auditors.instructions.limits import bounded
 from trueup.auditors.instructions.mentions import Form, Mention, has_extension, mentions_in
+from trueup.auditors.instructions.references import Reference, imports_in, links_in
 from trueup.auditors.instructions.shell import Command, commands_in
 from trueup.model import Source, Span
 from trueup.repo.tree import join
 from trueup.text.markdown import Block
+
+_OUTPUT = re.compile(r"""(?:\S >>?|\b(?:mkdir(?: -p)?|touch)| -o| --output)[ =]["']?([\w./-]+)""")
 
 
 class Page:
@@ -43,11 +47,31 @@ class Page:
 
     @cached_property
     def commands(self) -> list[Command]:
-        return list(commands_in(self.doc))
+        return bounded(commands_in(self.doc), self.doc.path, "commands")
 
     @cached_property
     def mentions(self) -> list[Mention]:
-        return list(mentions_in(self.doc, self.tree, self.commands))
+        return bounded(mentions_in(self.doc, self.tree, self.commands), self.doc.path, "paths")
+
+    @cached_property
+    def links(self) -> list[Reference]:
+        return bounded(links_in(self.doc), self.doc.path, "links")
+
+    @cached_property
+    def imports(self) -> list[Reference]:
+        return bounded(imports_in(self.doc), self.doc.path, "imports")
+
+    @cached_property
+    def mentions_by_path(self) -> dict[str, list[Mention]]:
+        found: dict[str, list[Mention]] = {}
+        for mention in self.mentions:
+            found.setdefault(mention.path, []).append(mention)
+        return found
+
+    @cached_property
+    def outputs(self) -> frozenset[str]:
+        """The paths that its commands make."""
+        return frozenset(join("", path) for path in _OUTPUT.findall(self.doc.text))
 
     @cached_property
     def named_folders(self) -> dict[Block | None, list[str]]:

@@ -13,7 +13,7 @@ from trueup.text.markdown import Block, Inline, link_definitions
 _IMPORT = re.compile(r"""(?<![^\s(*_])@((?:[^\s`'"<>()*,;\\]|\\ )+)""")
 _MAY_IMPORT = re.compile(r"(?<![^\s(*_])@[\w./~-]")
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
-_HTML_TARGET = re.compile(r"""<(?:a|img)\s[^<>]*?\b(?:href|src)=["']([^"'<>]+)["']""")
+_HTML_TARGET = re.compile(r"""<(?:a|img)\s[^<>]{0,500}?\b(?:href|src)=["']([^"'<>]+)["']""")
 _COPILOT_FILE = re.compile(r"#file:([^\s`'\")]*[\w/])")
 
 
@@ -42,7 +42,7 @@ def imports_in(doc: Document) -> Iterator[Reference]:
         if block.kind in ("code", "html") or doc.text.find("@", block.start, block.end) < 0:
             continue
         for match in _IMPORT.finditer(doc.text, block.start, block.end):
-            if any(p.kind == "text" and p.start <= match.start() < p.end for p in block.inlines):
+            if any(part.kind == "text" for part in block.inlines_at(match.start())):
                 text = match[1].partition("#")[0].rstrip(".:!?]_")
                 if text and not text.startswith(("~", "/", "$")):
                     yield Reference(text, match.start(1), text.replace("\\ ", " "), block)

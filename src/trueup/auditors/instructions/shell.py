@@ -20,8 +20,9 @@ SHELL_LANGUAGES = frozenset(
 UNLABELLED = (None, "", "text", "txt", "plaintext")
 _TOKEN = re.compile(
     r"""(?P<skip>\\\n|(?<!\S)\#.*)|(?P<end>&&|\|\|?|[;\n]|(?<!\S)[(]|[)](?!\S))"""
-    r"""|(?P<redirect>\d?>>?&?)|(?P<word>(?:"[^"\n]*"|'[^'\n]*'|<[^<>\n]+>|[^\s;|&>)]|[)](?=\S))+)"""
+    r"""|(?P<redirect>\d?>>?&?)|(?P<word>(?:"[^"\n]*"|'[^'\n]*'|<[^<>\n]{1,100}>|[^\s;|&>)]|[)](?=\S))+)"""
 )
+_MAX_FOLDER_LENGTH = 400
 _HEREDOC = re.compile(r"""<<-?\s*["']?(\w+)""")
 _PREFIX = re.compile(r"[$%❯]|\w+=.*|sudo|time|env|exec|xvfb-run|corepack")
 
@@ -67,7 +68,7 @@ def _commands(text: str, start: int, end: int, block: Block, certain: bool) -> I
             continue
         yield Command(tuple(words), block, folder, certain)
         if words[0].text in ("cd", "pushd") and len(words) > 1:
-            folder = join(folder, words[1].text)
+            folder = join(folder, words[1].text)[:_MAX_FOLDER_LENGTH]
 
 
 def _split(text: str, start: int, end: int) -> Iterator[list[Word]]:

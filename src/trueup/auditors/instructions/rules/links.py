@@ -13,7 +13,7 @@ from trueup.auditors.instructions.discovery import MAX_IMPORT_HOPS
 from trueup.auditors.instructions.kinds import is_prose
 from trueup.auditors.instructions.mentions import has_extension
 from trueup.auditors.instructions.page import Page, names
-from trueup.auditors.instructions.references import Reference, imports_in
+from trueup.auditors.instructions.references import Reference
 from trueup.auditors.instructions.spelling import exists_in_any_form, real_case, respell_from
 from trueup.model import Edit, Fix, Problem, Severity, rule
 from trueup.repo.tree import join
@@ -22,13 +22,13 @@ _DATA_ENDINGS = (".json", ".toml", ".yaml", ".yml")
 
 
 @rule("instructions/dead-link", Severity.IMPORTANT)
-def dead_link(page: Page, links: Sequence[Reference]) -> Iterator[Problem]:
+def dead_link(page: Page) -> Iterator[Problem]:
     """A link leads to a file that isn't there.
 
     Agents follow links to load more instructions, and go on without them when that fails. Cursor's
     `mdc:` links and Copilot's `#file:` references count too.
     """
-    for link in links:
+    for link in page.links:
         if link.path and (problem := _dead(page, link, _bases(page, link), is_import=False)):
             yield problem
 
@@ -41,7 +41,7 @@ def dead_import(page: Page, hops: Mapping[str, int]) -> Iterator[Problem]:
     Code follows four of them in a row at most.
     """
     doc = page.doc
-    for reference in imports_in(doc):
+    for reference in page.imports:
         bases = [doc.folder, *doc.linked_from] if doc.kind.imports else doc.bases
         target = page.tree.resolve(join(doc.folder, reference.path))
         if problem := _dead(page, reference, bases, is_import=True):
@@ -54,12 +54,12 @@ def dead_import(page: Page, hops: Mapping[str, int]) -> Iterator[Problem]:
 
 
 @rule("instructions/dead-anchor", Severity.IMPORTANT)
-def dead_anchor(page: Page, links: Sequence[Reference]) -> Iterator[Problem]:
+def dead_anchor(page: Page) -> Iterator[Problem]:
     """A link names a heading that its file doesn't have.
 
     The section was renamed or removed, so the reader has to guess which part was meant.
     """
-    for link in links:
+    for link in page.links:
         subject = f"{link.text}#{link.anchor}"
         places = (join(base, link.path.lstrip("/")) for base in _bases(page, link))
         path = next(filter(page.tree.is_file, places), None) if link.path else page.doc.path

@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
+from trueup.auditors.instructions import kinds
 from trueup.auditors.instructions.document import Document
 from trueup.model import Edit, Fix, Problem, Severity, Span, UnreadableError, rule
 from trueup.text.front_matter import FrontMatter, read_front_matter
@@ -30,8 +31,12 @@ def unreadable(errors: Iterable[UnreadableError]) -> Iterator[Problem]:
     It is binary, too large, or a symbolic link that leads nowhere. Nothing in it was audited.
     """
     for error in errors:
-        # A link that leaves the repository may well work on the machines that it is meant for.
-        severity = Severity.MINOR if "out of the repository" in error.cause else None
+        # A link that leaves the repository may work where it is meant to, and a skill may bring a
+        # long reference page that agents only search.
+        is_long_page = "the limit of" in error.cause and not _is_loaded_whole(error.path)
+        severity = (
+            Severity.MINOR if is_long_page or "out of the repository" in error.cause else None
+        )
         message = f"this file was not audited: {error.cause}"
         yield Problem(Span(error.path), error.path, message, severity=severity)
 
@@ -71,6 +76,11 @@ def wrong_extension(doc: Document) -> Iterator[Problem]:
         name = posixpath.basename(doc.path)
         message = f"Cursor never loads `{name}`; rename it to `{name}c`"
         yield Problem(doc.source.line_span(1), ".md", message)
+
+
+def _is_loaded_whole(path: str) -> bool:
+    found = kinds.classify(path)
+    return found is not None and found[0] is not kinds.SKILL_PAGE
 
 
 def _invalid_yaml(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
