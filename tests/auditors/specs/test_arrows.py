@@ -23,6 +23,7 @@ FILES = {
         f"arrows:\n  stove:\n    specs: [{SPECS}]\n    path: docs/llds/stove.md#door",
         "arrows:\n  stove:\n    specs: docs/specs/\n    tests: [npm run build]\n    lld: null",
         f"arrows:\n- id: all\n  children: [stove]\n  specs: {SPECS}\n- id: stove\n  specs: {SPECS}",
+        "arrows:\n  stove:\n    specs: [oven-specs.md, R-1.1]\n    tests: 12/12\n    lld: n/a",
         "arrows:\n  all:\n  stove:\n    parent: all\n    detail: heat/stove.md",
         "arrows:\n  all:\n    children:\n      stove:\n        detail: heat/stove.md",
     ],

@@ -100,3 +100,10 @@ def test_a_duplicate_gets_the_next_free_number(oven):
 def test_a_row_that_says_something_else_is_a_duplicate(oven):
     oven.write({SPECS: f"{BEEP}{PAUSE}\n| OVEN-001 | The lamp shall glow. |\n"})
     assert oven.found("specs") == [("duplicate-id", "OVEN-001")]
+
+
+def test_a_new_citation_of_a_long_gone_id_gets_the_patch(oven):
+    oven.commit({SPECS: RENAMED})
+    oven.stage({"a.py": "# @spec OVEN-001\n"})
+    [finding] = oven.findings("check", "--staged")
+    assert finding["path"] == "a.py" and "+# @spec BELL-007" in finding["patch"]

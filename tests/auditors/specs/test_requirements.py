@@ -125,6 +125,8 @@ def test_what_only_resembles_a_note_stays(body):
         "| ID | Test |\n|---|---|\n| OVEN-001 | beeps in `test_oven.py` |\n| OVEN-002 | x.py |",
         "| OVEN-001 | When the timer ends, the oven shall beep. |",
         "- OVEN-001: Reworded in May",
+        "| SHA-256 | Hashes the recipe |\n\n- **UTF-8**: The encoding",
+        "  | Code | Meaning |\n  |---|---|\n  | ERR-001 | The oven shall stop |",
     ],
 )
 def test_only_a_leading_id_defines(text):

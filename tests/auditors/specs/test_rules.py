@@ -153,11 +153,34 @@ def test_an_unreadable_spec_file_is_one_finding(oven):
 def test_encodings_and_line_ends_change_nothing(oven, encoding, line_end):
     expected = oven.report("specs")
     for path, text in OVEN.items():
-        cannot_run = path.endswith(".py") and encoding == "utf-16"
-        oven.write({path: text.replace("\n", line_end).encode("utf-8" if cannot_run else encoding)})
+        oven.write({path: text.replace("\n", line_end).encode(encoding)})
     assert oven.report("specs") == expected
 
 
 def test_a_comment_silences_a_citation(oven):
     oven.write({"a.py": "# @spec OVEN-404  # trueup: ignore[dangling-citation] lands next week\n"})
     assert oven.findings("specs") == []
+
+
+def test_a_merge_does_not_answer_for_the_other_branch(project):
+    project.commit({SPECS: BEEP, "a.py": "# @spec OVEN-001\n"})
+    project.git("switch", "-qc", "other")
+    project.commit({"a.py": ""})
+    project.git("switch", "-q", "main")
+    project.commit({"b.py": ""})
+    project.git("merge", "--no-commit", "other")
+    assert project.findings("check", "--staged") == []
+
+
+def test_only_an_unreadable_file_that_cites_gets_a_note(oven):
+    oven.stage({"logo.png": b"\x89PNG\0\0\0\r@spec A-1", "src/oven.py": CODE + "x = 1\n"})
+    assert oven.report("check", "--staged")["notes"] == []
+    oven.write({"huge.py": "# @spec OVEN-001\n" + "x = 1\n" * 800_000})
+    [note] = oven.report("check")["notes"]
+    assert "`huge.py`" in note and "limit" in note
+
+
+def test_renaming_an_identifier_is_reported_on_that_commit(oven):
+    oven.commit({SPECS: BEEP + PAUSE.replace("pause", "call `open_door`")})
+    oven.stage({"src/oven.py": CODE.replace("open_door", "unlatch")})
+    assert oven.found("check", "--staged") == [("missing-identifier", "open_door")]

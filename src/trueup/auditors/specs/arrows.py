@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from trueup.auditors.specs import layout
 from trueup.auditors.specs.model import Flaw, Overlay, Reference, Segment
@@ -19,7 +20,13 @@ _SPECS = ("specs", "spec")
 _CODE = ("sources", "source_dirs", "code", "tests")
 # A path, which may be followed by an anchor or a remark.
 _PATH = re.compile(r"([^\s#:§]*[/.][^\s#:§]*)(?:$|#|:\d|::|\s+[(§—])")
+# Counts, IDs, "n/a" and placeholders.
+_NO_PATH = re.compile(r"^[^a-z]*$|^n/a$|^v?\d+(?:\.\d+)+$|<|\.{3}")
+# Where a bare name may be meant, after the project's root.
+_FOLDERS = (layout.ARROWS, "docs", "docs/specs", "docs/llds", "docs/intent")
 _NULLS = ("", "~", "null", "Null", "NULL")
+# The two sides of a change mostly have the same index.
+_parse = lru_cache(maxsize=64)(parse_yaml)
 
 
 def read_overlay(tree: Tree, root: str) -> Overlay:
@@ -53,7 +60,7 @@ class _Reader:
 
     def segments(self) -> tuple[Segment, ...]:
         try:
-            top = parse_yaml(self.source.text)
+            top = _parse(self.source.text)
         except YamlError as error:
             self._flaw(error.offset, f"it is not valid YAML: {error.cause}", fatal=True)
             return ()
@@ -120,10 +127,10 @@ class _Reader:
 
     def _reference(self, field: str, value: Node) -> Reference | None:
         match = _PATH.match(value.text)
-        if not match or match[1].upper() == "N/A" or "<" in match[1]:
+        if not match or _NO_PATH.search(match[1]):
             return None
         written = match[1]
-        folders = [self.root, join(self.root, layout.ARROWS), join(self.root, "docs"), ""]
+        folders = [self.root, *(join(self.root, each) for each in _FOLDERS), ""]
         if field == "detail" or written.startswith("../"):
             folders.insert(0, folders[1])
         relative = written.replace("\\", "/").lstrip("/")
@@ -135,10 +142,11 @@ class _Reader:
         if found is None and (is_outside or self.tree.is_ignored(next(iter(inside)))):
             return None
         meant = inside if found is None else {found: inside[found]}
+        is_code = field in _CODE or not layout.is_markdown(written)
         start = self.source.text.find(written, value.start, value.end)
         edges = (start, start + len(written)) if start >= 0 else (value.start, value.end)
         span = self.source.span(*edges)
-        return Reference(span, field, written, tuple(meant), tuple(meant.values()), field in _CODE)
+        return Reference(span, field, written, tuple(meant), tuple(meant.values()), is_code)
 
     def _markdown_at(self, pattern: str) -> list[str]:
         """The Markdown files that a file's name, a folder's or a wildcard stands for."""

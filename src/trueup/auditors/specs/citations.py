@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from trueup.auditors.specs.annotations import Mention, mentions_after
 from trueup.auditors.specs.comments import comments_in
@@ -31,6 +32,8 @@ class Annotation:
     in_test: bool = False
 
 
+# The two sides of a change share most of their files.
+@lru_cache(maxsize=1024)
 def annotations_in(source: Source) -> list[Annotation]:
     lists = {
         match.start(): mentions

@@ -14,14 +14,20 @@ from trueup.model import Source
 MAX_ATTRIBUTES = 20
 
 _DECLARATION = re.compile(
-    r"\s*+(?:[@\w()]++\s++){0,5}?(?:func|function|fn|fun|defp?|sub|proc|init|class|struct|enum|actor"
-    r"|extension|protocol|interface|module|defmodule|test|[Ii]t|[Dd]escribe|Context)\b"
-    r"|\s*+(?!(?:if|for|while|switch|else|catch|do|return|guard)\b)[\w:<>*&~ \[\],-]++\([^;]*$"
+    r"\s*+(?!(?:if|for|while|switch|else|catch|do|return|guard|try|await)\b)"
+    r"(?:(?:[@\w()]++\s++){0,5}?(?:func|function|fn|fun|defp?|sub|proc|init|class|struct|enum"
+    r"|actor|extension|protocol|interface|module|defmodule|test|[Ii]t|[Dd]escribe|Context)\b"
+    # As in C, and in the shell.
+    r"|[\w:<>*&~ \[\],-]++\([^;]*$)"
+)
+_TEST_CASE = re.compile(
+    r"\s*(?:test\w*|it|describe|context|group|section)[ (]+['\"]", re.IGNORECASE
 )
 _TYPE = re.compile(r"[^(]*\b(?:class|struct|enum|actor|extension|protocol|interface|defmodule)\b")
 _PREAMBLE = re.compile(
     r"\s*(?:(?:@testable |@_exported )?import\b|#\s*(?:include|import|pragma|ifndef)\b|set -|---$"
-    r"|(?:package|using|use|require|library|part)\b|<\?xml|<!DOCTYPE|\[CmdletBinding|param\(|<script\b)"
+    r"|(?:package|using|use|require|library|part)\b"
+    r"|<\?xml|<!DOCTYPE|\[CmdletBinding|param\(|<script\b)"
 )
 _ATTRIBUTE = re.compile(
     r"\s*(?:@(?!test )[\w.]+(?:\(.*\))?|@(?:spec|impl) .*|\[.*\]|template\b.*)$"
@@ -65,14 +71,15 @@ class IndentedFile:
         if target is not None and _indent(self.code[target]) < depth:
             target = None
         item = target if target is None else self._past_attributes(target)
-        declares = item is not None and self._declares(item)
         owner = self._opener(row, depth)
-        if owner is not None and not (attached and (declares or _TYPE.match(self.code[owner]))):
-            return Placement.FIRST_LINE, owner, self._block_end(owner)
+        if owner is not None:
+            is_case = item is not None and _TEST_CASE.match(self.code[item])
+            if not (attached and (is_case or _TYPE.match(self.code[owner]))):
+                return Placement.FIRST_LINE, owner, self._block_end(owner)
         if target is None or item is None:
             previous = self._previous_code(row)
             return Placement.BODY, row if previous is None else previous, end_row
-        if declares:
+        if self._declares(item):
             return Placement.DECLARATION, target, self._block_end(item)
         return Placement.BODY, target, self._paragraph_end(item)
 

@@ -54,9 +54,20 @@ class Moves:
         self.removals: dict[tuple[str, str], str] = {}
         if base and context.change and any(map(layout.is_markdown, context.change.paths)):
             self._compare(Past(base, "in this change"))
-        missing = {each.key for each in trace.citations if not trace.get(each.key)}
+        missing = {each.key for each in self._news(base) if not trace.get(each.key)}
         for past in self._pasts(missing - set(self.removals)):
             self._compare(past)
+
+    def _news(self, base: Trace | None) -> list[Citation]:
+        """Old debt is not reported on a change, so it is not worth a search through history."""
+        change = self._context.change
+        if not change or not base:
+            return self._trace.citations if self._context.suspects is None else []
+        found = []
+        for path in change.touched.intersection(self._trace.citing_files):
+            known = {each.key for each in base.citations_in(change.old_path(path))}
+            found += [each for each in self._trace.citations_in(path) if each.key not in known]
+        return found
 
     def _pasts(self, missing: set[tuple[str, str]]) -> Iterator[Past]:
         """The states just before a missing ID went."""

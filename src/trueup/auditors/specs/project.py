@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import replace
@@ -56,7 +57,7 @@ class Project:
         if low.series != high.series:
             return [name for name in (first, last) if name in self.by_id]
         start = bisect_left(self._in_order, (low, ""))
-        end = bisect_right(self._in_order, (high, "~"))
+        end = bisect_right(self._in_order, (high._replace(suffix=high.suffix or "~"), "~"))
         return [name for _, name in self._in_order[start:end]]
 
     @cached_property
@@ -86,7 +87,14 @@ def _without_echoes(found: list[Requirement]) -> list[Requirement]:
     for each in found:
         if each.id not in best or _weight(each) > _weight(best[each.id]):
             best[each.id] = each
-    return [each for each in found if each is best[each.id] or _is_rival(each, best[each.id])]
+    # `| SHA-256 | Hashes the body |` has the form of a requirement, but not the look of one.
+    families = {family_of(each.id) for each in best.values() if _weight(each) or each.marker_span}
+    return [
+        each
+        for each in found
+        if family_of(each.id) in families or re.search(r"-0\d|\.\d", each.id)
+        if each is best[each.id] or _is_rival(each, best[each.id])
+    ]
 
 
 def _weight(requirement: Requirement) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from trueup.auditors.specs import nodes
@@ -32,8 +32,8 @@ class ParsedFile:
         self.root = syntax.parse(grammar, self.code)
         # The latest run of remarks that was skipped. Many citations may share what follows it.
         self._skipped = range(0)
-        self._start_row = cache(_start_row)
-        self._paragraph_end = cache(self._find_paragraph_end)
+        self._start_rows: dict[Node, int] = {}
+        self._paragraph_ends: dict[Node, Node] = {}
 
     def remark_at(self, offset: int) -> Node | None:
         """The comment or docstring that holds this offset."""
@@ -70,7 +70,9 @@ class ParsedFile:
         placement, first, last = self._cover(remark)
         if placement is Placement.HEADER:
             return Region.whole_file(self.source, self.grammar)
-        start = self._start_row(first)
+        if first not in self._start_rows:
+            self._start_rows[first] = min(map(first_row, (first, *nodes.attributes_of(first))))
+        start = self._start_rows[first]
         return Region(self.source.path, start + 1, last_row(last) + 1, placement, self.grammar)
 
     def _cover(self, remark: Node) -> tuple[Placement, Node, Node]:
@@ -93,7 +95,9 @@ class ParsedFile:
             return Placement.DECLARATION, target, _with_impls(item)
         in_function = owner and owner.type in nodes.FUNCTIONS
         placement = Placement.BODY if in_function else Placement.DECLARATION
-        return placement, target, self._paragraph_end(item)
+        if item not in self._paragraph_ends:
+            self._paragraph_ends[item] = self._paragraph_end(item)
+        return placement, target, self._paragraph_ends[item]
 
     def _is_remark(self, node: Node) -> bool:
         if self.grammar == "python" and node.type == "expression_statement":
@@ -193,7 +197,7 @@ class ParsedFile:
         may_be_whole = owner.type in nodes.CLOSURES or self.grammar == "python"
         return may_be_whole and not nodes.declares(item)
 
-    def _find_paragraph_end(self, first: Node) -> Node:
+    def _paragraph_end(self, first: Node) -> Node:
         """Statements run on to a blank line, a declaration or another citation."""
         last = node = first
         assigned: set[bytes] = set()
@@ -210,10 +214,6 @@ class ParsedFile:
             elif WORD.encode() in nodes.text(node) and not self._follows_code(node):
                 break
         return last
-
-
-def _start_row(node: Node) -> int:
-    return min(map(first_row, (node, *nodes.attributes_of(node))))
 
 
 def _with_impls(item: Node) -> Node:

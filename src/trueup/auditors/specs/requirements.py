@@ -56,7 +56,7 @@ def read_spec_file(source: Source) -> SpecFile:
     for number, line in enumerate(lines, 1):
         requirement, inside = None, number <= covered
         if line.lstrip().startswith("|"):
-            requirement = _row(source, number, line)
+            requirement = None if inside else _row(source, number, line)
         elif entry := _entry(line, inside=inside):
             covered = _last_line(lines, number)
             requirement = _item(source, number, covered, entry)
@@ -98,10 +98,9 @@ def _entry(line: str, *, inside: bool) -> re.Match[str] | None:
     if not entry or entry["marker"] is not None:
         return entry
     rest = line[entry.end() :]
-    is_set_off = bool(entry["separator"]) and not rest[:1].islower()
+    is_set_off = entry["separator"] or (entry["opening"] == "**" and rest[:1].isupper())
     if SHALL.search(rest):
-        is_sentence = is_set_off or (entry["opening"] == "**" and rest[:1].isupper())
-        return entry if is_sentence and (entry["bullet"] or not inside) else None
+        return entry if is_set_off and (entry["bullet"] or not inside) else None
     return entry if is_set_off and entry["bullet"] and not inside else None
 
 

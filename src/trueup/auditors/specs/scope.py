@@ -40,7 +40,7 @@ def _spec_files(trace: Trace) -> dict[str, list[str]]:
 
 
 def _ids_in(trace: Trace, paths: Iterable[str]) -> Iterator[str]:
-    for path in filter(trace.tree.is_file, paths):
+    for path in paths:
         yield from (citation.id for citation in trace.citations_in(path))
         if layout.is_markdown(path) and (source := trace.tree.try_read(path)):
             yield from ANY_ID.findall(source.text)

@@ -23,10 +23,10 @@ class Survey:
         self.trace = Trace.of(context)
         self.base = Trace(context.change.base, context.settings) if context.change else None
         # Telling a spec file by its citations takes all of them.
-        series = None if self._doubtful_files else affected_series(context, self.trace, self.base)
-        self._series = series
-        if series is not None:
-            self.trace.narrow(series)
+        can_narrow = not self._doubtful_files
+        self._series = affected_series(context, self.trace, self.base) if can_narrow else None
+        if self._series is not None:
+            self.trace.narrow(self._series)
 
     def covers(self, requirement: Requirement) -> bool:
         """Whether all its citations were read. If not, the change can't have affected it."""
@@ -79,7 +79,8 @@ class Survey:
 
     def with_status(self, *statuses: Status) -> Iterator[tuple[Requirement, list[Citation]]]:
         """Each requirement to report on, with the citations that mean it."""
-        return ((e, self._meant.get(e.key, [])) for e in self._reportable if e.status in statuses)
+        chosen = (each for each in self._reportable if each.status in statuses)
+        return ((each, self._meant.get(each.key, [])) for each in chosen)
 
     @cached_property
     def _reportable(self) -> list[Requirement]:

@@ -118,12 +118,13 @@ class Trace:
         return grouped
 
     def _read(self, path: str) -> Iterator[Citation]:
-        if not layout.can_cite(path) or self.tree.is_link(path):
+        if not layout.can_cite(path) or not self.tree.is_file(path) or self.tree.is_link(path):
             return
         try:
             source = self.tree.read(path)
         except UnreadableError as error:
-            self.unreadable.append(error)
+            if "not text" not in error.cause and path in self.citing_files:
+                self.unreadable.append(error)
             return
         if layout.WORD not in source.text:
             return

@@ -16,8 +16,11 @@ def last_citation_removed(survey: Survey) -> Iterator[Problem]:
     Either the behaviour went, and the requirement should be reopened or deleted, or it moved,
     and the citation should move with it.
     """
-    for each, _ in survey.with_status(Status.DONE):
-        if last := survey.orphaned.get(each.key):
+    for each, citations in survey.with_status(Status.DONE):
+        if survey.context.suspects is not None and not citations:
+            # One parent of a merge had lost it already, so the merge is not to blame.
+            yield Problem(each.span, each.id, f"Nothing cites `{each.id}`")
+        elif last := survey.orphaned.get(each.key):
             message = (
                 f"`{each.id}` is marked done, but this change removes its last citation, in "
                 f"`{last.path}`; cite it where the code went, or reopen it"

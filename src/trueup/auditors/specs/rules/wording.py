@@ -40,7 +40,11 @@ def missing_identifier(survey: Survey) -> Iterator[Problem]:
         for name in dict.fromkeys(_identifiers(each.text))
         if not any(_folded(name) in vocabulary(citation.path) for citation in citations)
     ]
-    missing = _nowhere(tree, {name for _, name in doubtful})
+    names = {name for _, name in doubtful}
+    # The files that cite something are in memory already, and hold nearly every name.
+    for path in {each.path for each in survey.trace.citations} if names else ():
+        names.difference_update(re.findall(r"\w+", tree.read(path).text))
+    missing = _nowhere(tree, names)
     for each, name in doubtful:
         if name in missing:
             message = f"`{each.id}` names `{name}`, which is nowhere in the code"
@@ -64,9 +68,12 @@ def missing_number(survey: Survey) -> Iterator[Problem]:
 
 
 def _implemented(survey: Survey) -> Iterator[tuple[Requirement, list[Citation]]]:
+    change = survey.context.change
     for each, citations in survey.with_status(Status.DONE, Status.OPEN, Status.UNMARKED):
         kinds = {citation.test for citation in citations}
-        if kinds and (each.status is not Status.OPEN or len(kinds) == 2):
+        paths = (each.path, *(citation.path for citation in citations))
+        is_affected = not change or not change.touched.isdisjoint(paths)
+        if kinds and is_affected and (each.status is not Status.OPEN or len(kinds) == 2):
             yield each, citations
 
 
