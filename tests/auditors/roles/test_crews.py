@@ -95,6 +95,11 @@ def test_a_fault_is_found_at_its_place(folder, edit, rule, where):
     assert [(f["rule"], place(f)) for f in folder.findings("roles")] == [(f"roles/{rule}", where)]
 
 
+def test_an_empty_expected_output_still_loads(folder):
+    folder.write(CREW | changed(TASKS, "    An article.\n", ""))
+    assert [(f["subject"], f["severity"]) for f in folder.findings("roles")] == [("draft", "minor")]
+
+
 def test_the_class_may_give_the_expected_output_and_name_its_files(folder):
     code = CREW[CODE].replace('["edit"]', '["edit"], expected_output="Less."')
     code = code.replace("Newsroom:\n", "Newsroom:\n    tasks_config: str = '../news_tasks.yml'\n")

@@ -13,10 +13,11 @@ from trueup.model import Source
 from trueup.text.front_matter import FrontMatter, body_start, read_front_matter
 from trueup.text.yaml import Node
 
-_PLAIN_NAME = re.compile(r"""^name:[ \t]+(["']?)(\w[\w .-]*?)\1[ \t]*\n(?![ \t])""", re.MULTILINE)
+_PLAIN_NAME = re.compile(r"""^name:[ \t]+(["']?)(\w[\w .-]*+)\1\n(?![ \t])""", re.MULTILINE)
 _PLAIN_DESCRIPTION = re.compile(r"""^description:[ \t]+["']?\w{5}""", re.MULTILINE)
 _HAS_TARGETS = re.compile(r"""^["']?(?:handoffs|agents)["']?[ \t]*:""", re.MULTILINE)
 _SPAWN = re.compile(r"\b(?:Agent|Task)\(([^()]*)\)")
+_SPAWN_OR_COMMENT = re.compile(rf"{_SPAWN.pattern}|\s#.*")
 _SPAWNED = re.compile(r"""[^\s,"'][^,"'\n]*(?<!\s)""")
 _DOCUMENTS = frozenset({"readme", "claude", "agents", "index", "changelog", "contributing"})
 
@@ -74,7 +75,7 @@ class AgentFile:
     @cached_property
     def declared_name(self) -> str:
         if len(plain := _PLAIN_NAME.findall(self.header)) == 1:
-            return str(plain[0][1])
+            return str(plain[0][1]).strip()
         return self.front_matter.text("name") if self.front_matter and "name" in self.header else ""
 
     @property
@@ -102,10 +103,9 @@ class AgentFile:
     def _spawned(self, tools: Node) -> Iterator[Target]:
         # In the file's text, because a comma inside the parentheses splits a YAML flow list.
         text = self.source.text
-        for call in _SPAWN.finditer(text, tools.start, tools.end):
-            if "#" not in text[text.rfind("\n", 0, call.start()) : call.start()]:
-                for name in _SPAWNED.finditer(text, *call.span(1)):
-                    yield Target(name[0], *name.span(), "tools", is_enclosed=True)
+        for call in _SPAWN_OR_COMMENT.finditer(text, tools.start, tools.end):
+            for name in _SPAWNED.finditer(text, *call.span(1)) if call[1] else ():
+                yield Target(name[0], *name.span(), "tools", is_enclosed=True)
 
 
 def _handed_to(fields: dict[str, Node]) -> Iterator[Target]:

@@ -103,24 +103,25 @@ def crew_output(crew: Crew) -> Iterator[Fault]:
     """A task has no `expected_output`.
 
     It is the task's completion contract: it tells the agent when it is done, and CrewAI refuses a
-    task without one.
+    task without one. It accepts an empty string, so that is minor.
     """
-    file = crew.files.get(TASK)
-    needed = {e.key for e in crew.code.lookups if e.kind == TASK and not e.sets_output}
-    for task, (key, fields) in file.entries.items() if file else ():
+    if not (file := crew.files.get(TASK)):
+        return
+    needed = {each.key for each in crew.code.lookups if each.kind == TASK and not each.sets_output}
+    for task, (key, fields) in file.entries.items():
         output = fields.get("expected_output")
-        if (
-            file
-            and task in needed
-            and not (output and output.plain() and str(output.plain()).strip())
-        ):
-            yield Fault(
-                file.span_of(key),
-                task,
-                f"The task `{task}` has no `expected_output`",
-                field=f"{file.source.path}:[{task}].expected_output",
-                remedy="Add expected_output, saying what the finished work looks like.",
-            )
+        if task not in needed or (output and (output.kind != "scalar" or output.text.strip())):
+            continue
+        # With no quotes or block indicator, an empty value is null.
+        is_blank = bool(output and output.style)
+        yield Fault(
+            file.span_of(key),
+            task,
+            f"The task `{task}` has {'an empty' if is_blank else 'no'} `expected_output`",
+            severity=Severity.MINOR if is_blank else None,
+            field=f"{file.source.path}:[{task}].expected_output",
+            remedy="Say in expected_output what the finished work looks like.",
+        )
 
 
 _TITLES: Checks = {

@@ -16,6 +16,8 @@ from trueup.auditors.roles.prose.routes import Route, Way
 from trueup.auditors.roles.prose.signals import Signal, Use
 from trueup.model import Fix, Severity, rule
 
+# Each finding quotes its sentence, so an endless one would cost its length squared.
+MAX_HOPS_A_SENTENCE = 20
 _OR_ADD_THE_EDGE = "if this route is meant, add the edge instead"
 
 
@@ -42,6 +44,7 @@ def cross_edge(role: Role) -> Iterator[Fault]:
 def _impossible_hops(role: Role, routes: list[Route]) -> Iterator[Fault]:
     """Those of one sentence."""
     broken = [route for route in routes if route.is_firm and not _is_possible(role, route, routes)]
+    del broken[MAX_HOPS_A_SENTENCE:]
     if hops := [route for route in broken if route.sender]:
         sender, recipient = hops[0].sender, hops[0].recipient
         assert sender
