@@ -11,14 +11,12 @@ from trueup.auditors.roles.prose.routes import Route, Way
 from trueup.auditors.roles.prose.sentences import Kind, Sentence
 from trueup.auditors.roles.prose.words import VERBS, WORDS
 
-_NEGATIONS = WORDS["negators"] | {"no", "isn't", "aren't", "hasn't", "fails", "stops", "unable"}
-_NEGATIONS |= {"lacks", "omits", "without", "nobody", "didn't"}
-_LINKS = WORDS["copulas"] | WORDS["determiners"] | WORDS["adverbs"] | WORDS["modals"] | _NEGATIONS
-_LINKS |= {"seems", "appears", "goes", "stays", "remains", "becomes", "ever", "to", "longer", "in"}
-_LINKS |= {"currently", "temporarily", "node", "pane", "from", "of", "list", "happens", "on"}
+_NEGATIONS = WORDS["negators"] | WORDS["denials"]
+_LINKS = _NEGATIONS.union(
+    *(WORDS[kind] for kind in ("links", "copulas", "determiners", "adverbs", "modals"))
+)
+_CUES = WORDS["absent"] | WORDS["present"] | {"fails"}
 _ELSE = frozenset({"otherwise", "else"})
-_PRONOUNS = frozenset({"it", "they", "he", "she", "them"})
-_OPENERS = frozenset({"if", "when", "whenever", "once", "on", "upon", "for"})
 
 
 @dataclass(frozen=True)
@@ -70,6 +68,8 @@ def _absent_nodes(
     """Who can't be reached, if the sentence is about that."""
     if sentence.is_japanese:
         return japanese.absent_nodes(sentence)
+    if _CUES.isdisjoint(sentence.words):
+        return None
     has_else = not _ELSE.isdisjoint([*sentence.words, *(s.words[0] for s in following[:1])])
     found: frozenset[str] | None = None
     for place, token in enumerate(words.tokens):
@@ -84,7 +84,7 @@ def _absent_nodes(
             if named := _named_at(words, place):
                 return named
             subject = words[words.skip(place - 1, -1, _LINKS - WORDS["contacts"])]
-            if subject in _PRONOUNS:
+            if subject in WORDS["pronouns"]:
                 if earlier := [each.node for each in words.tokens[:place] if each.node]:
                     return frozenset(earlier[-1:])
                 found = frozenset() if has_topic else found
@@ -110,15 +110,18 @@ def _named_at(words: Words, place: int) -> frozenset[str]:
     if words[before].endswith("'s") and words[place] == "absence":
         return frozenset({words[before].removesuffix("'s")})
     takes_object = words[place] not in WORDS["absent"] or words[place] == "absence"
-    after = words.skip(place + 1, 1, _LINKS | {"include", "contain", "show", "list", "back"})
-    for start, step in ((before, -1), (after if takes_object else -1, 1)):
-        names: list[str] = []
-        while (token := words.node(start)) and token.node and len(names) < REACH:
-            names.append(token.node)
-            start += step * 2 if words[start + step] in ("or", "and", "/") else -start - 1
-        if names:
-            return frozenset(names)
-    return frozenset()
+    after = words.skip(place + 1, 1, _LINKS)
+    return frozenset(_listed(words, before, -1)) or frozenset(
+        _listed(words, after, 1) if takes_object else ()
+    )
+
+
+def _listed(words: Words, start: int, step: int) -> Iterator[str]:
+    for place in range(start, start + step * REACH, step * 2):
+        if (token := words.node(place)) and token.node:
+            yield token.node
+        if not token or words[place + step] not in ("or", "and", "/"):
+            return
 
 
 def _consequences(condition: Sentence, following: Sequence[Sentence]) -> Iterator[Sentence]:
@@ -132,23 +135,19 @@ def _consequences(condition: Sentence, following: Sequence[Sentence]) -> Iterato
         goes_on = not WORDS["continuations"].isdisjoint(sentence.words)
         if sentence.kind is Kind.HEADING:
             return
-        if condition.kind is Kind.HEADING or sentence.lead in members:
-            members.add(sentence)
-        elif first in _OPENERS and not goes_on:
+        hangs_from_it = condition.kind is Kind.HEADING or sentence.lead in members
+        if first in WORDS["openers"] and not (goes_on or hangs_from_it):
             return
-        elif (
-            goes_on
-            or (sentence.block == condition.block and not is_settled)
-            or (is_open and (sentence.indent > condition.indent or _is_next(condition, sentence)))
-        ):
+        is_beside = sentence.block == condition.block and not is_settled
+        if hangs_from_it or goes_on or is_beside or (is_open and _is_below(condition, sentence)):
             members.add(sentence)
-        if sentence in members:
             yield sentence
             is_settled |= _says_to_wait(sentence)
 
 
-def _is_next(condition: Sentence, sentence: Sentence) -> bool:
-    return condition.kind is Kind.PARAGRAPH and sentence.block == condition.block + 1
+def _is_below(condition: Sentence, sentence: Sentence) -> bool:
+    is_next = condition.kind is Kind.PARAGRAPH and sentence.block == condition.block + 1
+    return is_next or sentence.indent > condition.indent
 
 
 def _says_to_wait(sentence: Sentence) -> bool:

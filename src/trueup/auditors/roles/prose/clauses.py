@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import NamedTuple
 
-from trueup.auditors.roles.prose.sentences import CLOSE_QUOTE, OPEN_QUOTE, Token
+from trueup.auditors.roles.prose.sentences import CLOSE_QUOTE, OPEN_QUOTE, Kind, Sentence, Token
 from trueup.auditors.roles.prose.words import VERBS, WORDS, Form
 
 # How far a look ahead or behind goes, which keeps an endless sentence linear.
@@ -19,6 +20,13 @@ _IN_CONDITION = (
 _RELATIVES = ("who", "which", "that")
 # With one of these for a subject, a sentence says what somebody else does.
 _OTHERS = frozenset({*_RELATIVES, "it", "they", "he", "she"})
+_TURNS = (
+    WORDS["breaks"]
+    | WORDS["conditions"]
+    | WORDS["negators"]
+    | WORDS["prohibitions"]
+    | {":", ",", "on", "and", "without", "no", "rather", "except", "other"}
+)
 
 
 class Clause(NamedTuple):
@@ -38,6 +46,11 @@ class Clause(NamedTuple):
     # A quotation, or a stretch that an earlier "not" may still govern.
     is_doubtful: bool = False
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether what it says can be held against the template."""
+        return self.is_firm and not (self.is_condition or self.is_doubtful)
+
 
 class Words:
     """A sentence's tokens, safe to read past either end, each with its clause."""
@@ -45,8 +58,12 @@ class Words:
     def __init__(self, tokens: list[Token], *, negated: bool = False) -> None:
         self.tokens = tokens
         self._words = [token.word for token in tokens]
-        self.clauses: list[Clause] = []
-        clause, outer = Clause(is_negated=negated), []
+        self._negated = negated
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        """Worked out on demand: most sentences name no node and no signal."""
+        clause, outer, found = Clause(is_negated=self._negated), [], []
         for place, word in enumerate(self._words):
             if word in ("(", OPEN_QUOTE):
                 outer.append(clause)
@@ -56,15 +73,22 @@ class Words:
                 clause = outer.pop() if outer else clause
             elif word in _TURNS:
                 clause = self._turn(clause, place)
-            elif word in VERBS and not tokens[place].node:
+            elif word in VERBS and not self.tokens[place].node:
                 clause = self._verb(clause, place)
-            self.clauses.append(clause)
+            found.append(clause)
+        return found
 
     def __getitem__(self, place: int) -> str:
         return self._words[place] if 0 <= place < len(self._words) else ""
 
     def node(self, place: int) -> Token | None:
-        return self.tokens[place] if self[place] and self.tokens[place].node else None
+        is_node = 0 <= place < len(self.tokens) and self.tokens[place].node
+        return self.tokens[place] if is_node else None
+
+    def ends_phrase(self, place: int) -> bool:
+        """Whether the word at `place` can follow a whole noun phrase."""
+        word = self[place]
+        return word != "/" and (not word[:1].isalnum() or word in WORDS["phrase-ends"])
 
     def skip(self, place: int, step: int, words: frozenset[str]) -> int:
         """The first place from here on, in this direction, that holds none of these words."""
@@ -213,10 +237,20 @@ class Words:
         return topic
 
 
-_TURNS = (
-    WORDS["breaks"]
-    | WORDS["conditions"]
-    | WORDS["negators"]
-    | WORDS["prohibitions"]
-    | {":", ",", "on", "and", "without", "no", "rather", "except", "other"}
-)
+def words_of(sentence: Sentence) -> Words:
+    """A list item completes its lead-in, as in "Never contact:" and "- boss"."""
+    lead, tokens = sentence.lead, sentence.tokens
+    last = [word for word in lead.words[-3:] if word != ":"] if lead else []
+    if not lead or not last:
+        return Words(tokens)
+    is_open = lead.kind in (Kind.HEADING, Kind.CELL) or lead.tokens[-1].word == ":"
+    is_verb = last[-1] in VERBS or last[-1] in ("to", "with", "recipient", "recipients")
+    if is_open and is_verb and tokens[0].node and len(lead.tokens) <= 3 * REACH:
+        return Words(lead.tokens + tokens)
+    forbids = last[-1] in WORDS["negators"] or not WORDS["prohibitions"].isdisjoint(last)
+    forbids |= last[-1] in ("do", "following", "these") and _is_negated(lead)
+    return Words(tokens, negated=is_open and forbids and len(lead.tokens) <= 6)
+
+
+def _is_negated(lead: Sentence) -> bool:
+    return not WORDS["negators"].isdisjoint(lead.words[:6])

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from trueup.auditors.roles.prose import japanese
 from trueup.auditors.roles.prose.absences import Absence, read_absences
-from trueup.auditors.roles.prose.routes import Route, read_routes, words_of
+from trueup.auditors.roles.prose.clauses import words_of
+from trueup.auditors.roles.prose.routes import Route, read_routes
 from trueup.auditors.roles.prose.sentences import Names, Sentence, split_sentences
 from trueup.auditors.roles.prose.signals import Signal, read_signals
+from trueup.auditors.roles.prose.strangers import read_strangers
 
 
 @dataclass(frozen=True)
@@ -25,18 +27,16 @@ def read_template(text: str, names: Names, reader: str | None = None) -> Reading
     words = {sentence: words_of(sentence) for sentence in split_sentences(text, names)}
     routes: dict[Sentence, list[Route]] = {}
     for sentence, each in words.items():
-        found = read_routes(sentence, each, names)
+        found = [*read_routes(sentence, each), *read_strangers(sentence, each, names)]
         if sentence.is_japanese:
             found += japanese.read_routes(sentence)
         routes[sentence] = [
             replace(route, sender=None) if route.sender and route.sender.node == reader else route
             for route in found
         ]
-    tokens = (token for sentence in words for token in sentence.tokens)
-    mentions = (token.node or names.owner(token.word) for token in tokens)
     return Reading(
         [route for found in routes.values() for route in found],
         list(read_absences(words, routes)),
         [s for sentence, each in words.items() for s in read_signals(sentence, each, reader)],
-        list(dict.fromkeys(filter(None, mentions))),
+        names.mentioned(word for sentence in words for word in sentence.words),
     )

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from trueup.auditors.roles.places import DAEMON
-from trueup.auditors.roles.prose.clauses import REACH, Clause, Words
-from trueup.auditors.roles.prose.sentences import Kind, Names, Sentence, Token
+from trueup.auditors.roles.prose.clauses import Words
+from trueup.auditors.roles.prose.sentences import Kind, Sentence, Token
 from trueup.auditors.roles.prose.words import VERBS, WORDS
 
 _CARRYING = ("deliver", "rout", "relay", "forward")
 _FILLERS = WORDS["determiners"] | {"node", "agent", "directly", ":", "="}
 _BETWEEN_NAMES = WORDS["joiners"] | WORDS["determiners"]
+_TITLES = WORDS["fallbacks"] | {"recipient", "recipients"}
 _VERBAL = WORDS["copulas"] | WORDS["modals"]
-_OBJECTS = frozenset({"the", "a", "an", "your", "it", "them", "this", "each", "every"})
 
 
 class Way(Enum):
@@ -45,39 +45,17 @@ class Route:
     opening: int = 0
 
 
-def words_of(sentence: Sentence) -> Words:
-    """A list item completes its lead-in, as in "Never contact:" and "- boss"."""
-    lead, tokens = sentence.lead, sentence.tokens
-    last = [word for word in lead.words[-3:] if word != ":"] if lead else []
-    if not lead or not last:
-        return Words(tokens)
-    is_open = lead.kind in (Kind.HEADING, Kind.CELL) or lead.tokens[-1].word == ":"
-    is_verb = last[-1] in VERBS or last[-1] in ("to", "with", "recipient", "recipients")
-    if is_open and is_verb and tokens[0].node and len(lead.tokens) <= 3 * REACH:
-        return Words(lead.tokens + tokens)
-    forbids = last[-1] in WORDS["negators"] or not WORDS["prohibitions"].isdisjoint(last)
-    forbids |= last[-1] in ("do", "following", "these") and _is_negated(lead)
-    return Words(tokens, negated=is_open and forbids and len(lead.tokens) <= 6)
-
-
-def _is_negated(lead: Sentence) -> bool:
-    return not WORDS["negators"].isdisjoint(lead.words[:6])
-
-
-def read_routes(sentence: Sentence, words: Words, names: Names) -> list[Route]:
+def read_routes(sentence: Sentence, words: Words) -> list[Route]:
     routes: list[Route] = []
-    place = len(words.tokens) - len(sentence.tokens)
-    while place < len(words.tokens):
-        if words.node(place):
+    lead_in = done = len(words.tokens) - len(sentence.tokens)
+    for place, token in enumerate(words.tokens):
+        if token.node and place >= done:
             group = _group(words, place)
             routes += _routes_to(sentence, words, group)
-            place = group[-1]
-        elif route := _stranger(sentence, words, place, names):
-            routes.append(route)
-        place += 1
-    if sentence.kind is Kind.HEADING or (sentence.kind is Kind.CELL and not routes[1:]):
-        is_bare = len(words.tokens) > len(sentence.tokens) or sentence.kind is Kind.HEADING
-        routes = [replace(route, is_firm=route.is_firm and not is_bare) for route in routes]
+            done = group[-1] + 1
+    # A heading is only a title, and a column of recipients may stand beside one of senders.
+    if sentence.kind is Kind.HEADING or (sentence.kind is Kind.CELL and lead_in):
+        routes = [replace(route, is_firm=False) for route in routes]
     return through_go_betweens(routes)
 
 
@@ -127,7 +105,8 @@ def _routes_to(sentence: Sentence, words: Words, group: list[int]) -> Iterator[R
         sentence,
         tokens[0],
         clause.subject,
-        is_firm=clause.is_firm and not (clause.is_condition or clause.is_doubtful),
+        # "a reviewer" is a kind of node, even where one has that name.
+        is_firm=clause.is_plain and words[first - 1] not in WORDS["indefinite"],
         group=tokens,
         opening=max(words.tokens[min(clause.start, first)].start, sentence.tokens[0].start),
     )
@@ -142,48 +121,55 @@ def _addressed(words: Words, first: int, last: int, route: Route) -> Route | Non
     """How the words around a group of names make recipients of them, if they do."""
     clause = words.clauses[first]
     place = words.skip(first - 1, -1, _FILLERS)
-    marker, after = words[place], words[last + 1]
-    role = words[words.skip(last + 2, 1, WORDS["determiners"])] if after == "as" else ""
+    marker = words[place]
     if marker == "--to":
         return replace(route, sender=None, is_firm=True)
     if marker in WORDS["arrows"]:
         return _arrow(words, place, last, route)
-    if after in WORDS["owned"] and words.tokens[last + 1].text.islower() and marker != "ask":
+    if place == clause.verb_place and clause.verb in WORDS["send-directly"]:
+        return route if _is_whole_object(words, last) else None
+    if words[last + 1] in WORDS["owned"] and words.tokens[last + 1].text.islower():
         return None
-    is_via = marker in ("via", "through") or (words[place - 1], marker) == ("way", "of")
-    if is_via or role in WORDS["go-betweens"]:
+    if marker in ("via", "through") or (words[place - 1], marker) == ("way", "of"):
         return replace(route, way=Way.GO_BETWEEN)
     if marker == "to":
         return _after_to(words, place, last, route)
-    if place == clause.verb_place and clause.verb in WORDS["send-directly"]:
-        return route if _ends_object(words, last + 1) else None
     if marker == "with" and clause.verb in WORDS["send-with"]:
         return route
     if marker == "from" and clause.verb in WORDS["send-from"] and clause.is_firm:
         return replace(route, is_firm=route.is_firm and clause.verb != "get")
     if marker in ("but", "except", "than", "for") and _was_negated(words, place):
         return route
-    if after == "is":
-        role = words[words.skip(last + 2, 1, WORDS["determiners"])]
-    if words[last + 1 + (after in WORDS["modals"])] in WORDS["taking"]:
-        rest = words.ahead(last)
-        is_from_reader = "from" not in rest or "you" in rest
-        return replace(route, is_firm=False) if is_from_reader and not clause.is_condition else None
-    labels = {role, words[place - (marker in ("is", "node", "contact"))]}
-    if labels & ({"recipient", "recipients"} | WORDS["fallbacks"]):
+    return _in_an_idiom(words, place, last, route)
+
+
+def _in_an_idiom(words: Words, place: int, last: int, route: Route) -> Route | None:
+    """Recipients that no verb of sending points at. `place` is the word before the names."""
+    marker, after = words[place], words[last + 1]
+    is_supposed = words.clauses[last].is_condition
+    title = words[words.skip(last + 2, 1, WORDS["determiners"])] if after in ("as", "is") else ""
+    label = words[place - (marker in ("is", "contact"))]
+    if title in WORDS["go-betweens"]:  # "Use lead as intermediary."
+        return replace(route, way=Way.GO_BETWEEN)
+    if not _TITLES.isdisjoint([title, label]):  # "Recipient: lead", "lead is your fallback".
         return replace(route, is_firm=True)
     if marker in ("keep", "let") and after in WORDS["informed"]:
-        return replace(route, is_firm=not clause.is_condition)
+        return replace(route, is_firm=not is_supposed)
+    if words[last + 1 + (after in WORDS["modals"])] in WORDS["taking"] and not is_supposed:
+        rest = words.ahead(last)
+        return replace(route, is_firm=False) if "from" not in rest or "you" in rest else None
     is_used = marker in ("use", "try") and route.recipient.node != DAEMON
     return replace(route, is_firm=False) if is_used else None
 
 
-def _ends_object(words: Words, place: int) -> bool:
-    """Whether a name is the whole object of its verb, unlike in "update the boss section"."""
-    word = words[place]
-    if _ends_phrase(words, place) or word == "/" or not words.tokens[place].text.islower():
+def _is_whole_object(words: Words, last: int) -> bool:
+    """Unlike in "update the boss section" and "send worker reports to lead"."""
+    word = words[last + 1]
+    if words.ends_phrase(last + 1) or word == "/" or not words.tokens[last + 1].text.islower():
         return True
-    return word in WORDS["after-object"] | WORDS["determiners"] or word.endswith("ly")
+    if word in WORDS["owned"]:
+        return words.clauses[last].verb in WORDS["send-twice"] and "to" not in words.ahead(last)
+    return word in WORDS["after-object"] or word in WORDS["determiners"] or word.endswith("ly")
 
 
 def _was_negated(words: Words, place: int) -> bool:
@@ -195,7 +181,7 @@ def _was_negated(words: Words, place: int) -> bool:
 def _after_to(words: Words, place: int, last: int, route: Route) -> Route | None:
     before, after = words[place - 1], words[last + 1]
     # A node may be named after a verb: "to review the plan", "to lead to".
-    is_verb = after in _OBJECTS or (after == "to" and not words.clauses[place].verb)
+    is_verb = after in WORDS["object-starts"] or (after == "to" and not words.clauses[place].verb)
     if before in WORDS["not-an-address"] or (is_verb and not route.is_firm):
         return None
     has_origin = words.node(place - 1) and words[words.skip(place - 2, -1, _FILLERS)] == "from"
@@ -231,49 +217,3 @@ def _is_ruled_out(words: Words, last: int, route: Route) -> bool:
         if word in _VERBAL or word == ":":
             return any(w in WORDS["prohibitions"] | WORDS["negators"] for w in rest[count:][:4])
     return False
-
-
-def _stranger(sentence: Sentence, words: Words, place: int, names: Names) -> Route | None:
-    """A word that stands where a recipient does, and is no node's name."""
-    token, clause = words.tokens[place], words.clauses[place]
-    if not (clause.verb or words[place - 1] == "--to") or clause.is_negated or clause.subject:
-        return None
-    if not token.word[0].isalpha() or not token.word.replace("-", "").replace("_", "").isalnum():
-        return None
-    route = Route(sentence, token, group=(token,), is_firm=True, opening=token.start)
-    if words[place - 1] == "--to":
-        return route if token.text.islower() and token.word not in WORDS["not-nodes"] else None
-    before = words.skip(place - 1, -1, WORDS["determiners"])
-    follows_verb = before == clause.verb_place and clause.verb in WORDS["send-directly"]
-    is_addressed = words[before] == "to" and words[before - 1] not in WORDS["not-an-address"]
-    if not (is_addressed or follows_verb) or not _ends_phrase(words, place + 1):
-        return None
-    if names.family(token.word) and token.word not in WORDS["not-nodes"]:
-        return replace(route, is_firm=_is_order(clause))
-    if (
-        before < place - 1
-        or not _is_order(clause)
-        or not _could_be_node(token, clause, follows_verb)
-    ):
-        return None
-    return replace(route, is_guess=not any(map(_is_role, token.word.split("-"))))
-
-
-def _is_role(word: str) -> bool:
-    return word.endswith(tuple(WORDS["role-endings"])) or word in WORDS["role-names"]
-
-
-def _ends_phrase(words: Words, place: int) -> bool:
-    word = words[place]
-    return word != "/" and (not word[:1].isalnum() or word in WORDS["phrase-ends"])
-
-
-def _is_order(clause: Clause) -> bool:
-    return clause.is_firm and not (clause.is_condition or clause.is_doubtful)
-
-
-def _could_be_node(token: Token, clause: Clause, follows_verb: bool) -> bool:
-    verbs = frozenset({"notify", "inform"}) if follows_verb else WORDS["send-mail"]
-    is_plain = token.word in WORDS["not-nodes"] or token.word in VERBS or token.word.endswith("ly")
-    is_plural = token.word.endswith("s") and token.word not in WORDS["role-names"]
-    return clause.verb in verbs and token.text.islower() and not (is_plain or is_plural)

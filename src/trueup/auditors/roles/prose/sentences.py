@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -28,6 +28,8 @@ _LINE = re.compile(
     r"^([ \t>]*+)(?:(#{1,6}) |([-*+•・]|\d+[.)])[ \t]+(?:\[.\] )?|(\|)|(```|~~~))?(.*)",
     re.MULTILINE,
 )
+_JAPANESE = re.compile(f"[{CJK}]")
+_OPENERS = WORDS["negators"] | WORDS["adverbs"]
 _CELL = re.compile(r"[^|]+")
 
 
@@ -48,7 +50,7 @@ class Kind(Enum):
     CELL = auto()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Sentence:
     tokens: list[Token]
     kind: Kind
@@ -57,11 +59,12 @@ class Sentence:
     indent: int
     # What it hangs from: the line before its list, or its column's title.
     lead: Sentence | None
-    is_japanese: bool
+    words: list[str] = field(init=False)
+    is_japanese: bool = field(init=False)
 
-    @property
-    def words(self) -> list[str]:
-        return [token.word for token in self.tokens]
+    def __post_init__(self) -> None:
+        self.words = [token.word for token in self.tokens]
+        self.is_japanese = bool(_JAPANESE.search("".join(self.words)))
 
 
 class Names:
@@ -81,9 +84,10 @@ class Names:
             for label in (stem, f"{stem}s", f"{word}s"):
                 self._families.setdefault(label, set()).add(name)
 
-    def owner(self, word: str) -> str | None:
-        """The node in a word such as "lead's"."""
-        return self._by_word.get(word[:-2]) if word.endswith("'s") else None
+    def mentioned(self, words: Iterable[str]) -> list[str]:
+        """The nodes that these words name, also as owners, in the order of their first mention."""
+        bare = dict.fromkeys(word.removesuffix("'s") for word in dict.fromkeys(words))
+        return [self._by_word[word] for word in bare if word in self._by_word]
 
     def family(self, word: str) -> set[str]:
         """The nodes that a word such as "observers" can mean."""
@@ -117,10 +121,7 @@ def split_sentences(text: str, names: Names) -> list[Sentence]:
         row = []
         for column, tokens in enumerate(cells):
             lead = titles[column] if column < len(titles) else leads[-1] if leads else None
-            parts = [
-                Sentence(part, kind, block, indent, lead, _is_japanese(part))
-                for part in _split(tokens)
-            ]
+            parts = [Sentence(part, kind, block, indent, lead) for part in _split(tokens)]
             sentences += parts
             row += parts[-1:]
         if kind is Kind.CELL:
@@ -132,10 +133,6 @@ def split_sentences(text: str, names: Names) -> list[Sentence]:
 
 def _is_sibling(lead: Sentence, indent: int) -> bool:
     return lead.kind is Kind.ITEM and lead.indent >= indent
-
-
-def _is_japanese(tokens: list[Token]) -> bool:
-    return any("\u3040" <= token.word[0] <= "\u9fff" for token in tokens)
 
 
 def _blocks(text: str, names: Names) -> list[tuple[Kind, int, list[list[Token]]]]:
@@ -167,7 +164,7 @@ def _starts_anew(last: Token, first: Token) -> bool:
     """Whether a line break stands for a full stop, as it does in terse templates."""
     if last.word in WORDS["unfinished"] or last.word in (".", ":"):
         return False
-    opens = first.word in VERBS or first.word in WORDS["negators"] | WORDS["adverbs"]
+    opens = first.word in VERBS or first.word in _OPENERS
     return first.text[0].isupper() and (opens or not first.text.isupper())
 
 

@@ -12,9 +12,9 @@ from trueup.auditors.roles.prose.clauses import REACH, Words
 from trueup.auditors.roles.prose.sentences import CLOSE_QUOTE, OPEN_QUOTE, Kind, Sentence, Token
 from trueup.auditors.roles.prose.words import VERBS, WORDS
 
-_SHAPE = re.compile(r"[A-Z]{2,}(?:[-_][A-Z0-9]+)*")
-_BEFORE_SIGNAL = WORDS["determiners"] | WORDS["joiners"] | {":", OPEN_QUOTE, "with", "not"}
-_BEFORE_SIGNAL |= {"exactly", "literal", "single", "line", "token", "keyword", "status", "for"}
+_SHAPE = re.compile(r"(?!HEARTBEAT|ACK)[A-Z]{2,}(?:[-_][A-Z0-9]+)*")
+_BEFORE_SIGNAL = WORDS["before-signals"] | WORDS["determiners"] | WORDS["joiners"] | {OPEN_QUOTE}
+_INTRODUCERS = frozenset(VERBS) | WORDS["emit"] | WORDS["awaiting"]
 
 
 class Use(Enum):
@@ -34,9 +34,8 @@ class Signal:
 def read_signals(sentence: Sentence, words: Words, reader: str | None) -> Iterator[Signal]:
     if sentence.kind is Kind.HEADING:
         return
-    for place in range(len(words.tokens) - len(sentence.tokens), len(words.tokens)):
-        token = words.tokens[place]
-        if token.node or not _SHAPE.fullmatch(token.text) or not _is_signal(sentence, words, place):
+    for place, token in enumerate(sentence.tokens, len(words.tokens) - len(sentence.tokens)):
+        if not token.text.isupper() or token.node or not _is_signal(words, place):
             continue
         clause, origin = words.clauses[place], _origin(words, place)
         origin = None if origin == reader else origin
@@ -49,12 +48,12 @@ def read_signals(sentence: Sentence, words: Words, reader: str | None) -> Iterat
             yield Signal(sentence, token, Use.SENT)
 
 
-def _is_signal(sentence: Sentence, words: Words, place: int) -> bool:
+def _is_signal(words: Words, place: int) -> bool:
     text = words.tokens[place].text
-    if text in WORDS["not-signals"] or text.startswith(("HEARTBEAT", "ACK")):
+    if text in WORDS["not-signals"] or not _SHAPE.fullmatch(text):
         return False
     before = words.skip(place - 1, -1, _BEFORE_SIGNAL)
-    is_introduced = words[before] in VERBS or words[before] in WORDS["emit"] | WORDS["awaiting"]
+    is_introduced = words[before] in _INTRODUCERS
     if not is_introduced and (text in WORDS["weak-completions"] or _is_shouted(words, place)):
         return False
     if text in WORDS["completions"] or not WORDS["completions"].isdisjoint(text.split("_")):
