@@ -36,9 +36,10 @@ def run(args: Namespace) -> int:
     report = run_audit(target, request)
     if args.directory is not None:
         if not (report.data["configs"] or report.data["agent_sets"]):
+            skipped = "".join(f" {note}" for note in report.notes[:3] if "not audited" in note)
             raise TrueupError(
                 f"{args.directory} holds no role configuration; name a folder with postman.toml, "
-                "postman.md, .claude/agents, .github/agents or a CrewAI crew"
+                f"postman.md, .claude/agents, .github/agents or a CrewAI crew.{skipped}"
             )
         where = f"{args.directory}, in {report.scope}" if target.change else args.directory
         report = replace(report, scope=where)

@@ -14,11 +14,11 @@ from trueup.report.wording import tally
 def render(report: Report, colour: bool = False) -> str:
     paint = Paint(colour)
     remedies = cast(list[dict[str, Any]], report.data.get("remedies", []))
-    by_place = {(r["rule"], r["path"], r["line"], r["column"], r["subject"]): r for r in remedies}
+    by_place = {(r["rule"], r["path"], r["line"], r["column"], r["message"]): r for r in remedies}
     parts = []
     for finding in report.findings:
         span = finding.span
-        place = finding.rule, span.path, span.line, span.column, finding.subject
+        place = finding.rule, span.path, span.line, span.column, finding.message
         parts.append("\n".join(_block(finding, by_place.get(place, {}), paint)))
     parts += ["\n".join(section_lines(section, paint)) for section in report.sections]
     summary = f"{paint('bold', 'trueup')} audited the roles in {printable(report.scope)}: "

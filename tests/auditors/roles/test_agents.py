@@ -140,6 +140,12 @@ def test_a_subagent_needs_a_name_and_a_description(folder, name, text, severitie
     assert [finding["severity"] for finding in folder.findings("roles")] == severities
 
 
+def test_a_link_to_an_agent_is_no_duplicate(folder):
+    folder.write({".claude/agents/a.md": agent("name: a", "description: Reviews")})
+    (folder.path / ".claude/agents/b.md").symlink_to("a.md")
+    assert folder.found("roles") == []
+
+
 def test_a_missing_name_is_taken_from_the_file(folder):
     folder.write({".claude/agents/reviewer.md": agent("description: Reviews")})
     folder.mend("roles")

@@ -27,9 +27,12 @@ def test_deleting_a_node_file_stops_the_commit(project):
     assert project.run("hook", "--only", "roles").status == 1
 
 
-def test_a_commit_elsewhere_is_silent(project):
+@pytest.mark.parametrize(
+    "edit", [{"app.py": "", "docs/nodes/intro.md": "Hello."}, toml_team({"boss": "Older debt."})]
+)
+def test_a_commit_that_adds_no_fault_is_silent(project, edit):
     project.commit(toml_team({"boss": "Old debt."}))
-    project.stage({"app.py": "", "docs/nodes/intro.md": "Hello."})
+    project.stage(edit)
     result = project.run("hook", "--only", "roles")
     assert (result.status, result.out) == (0, "")
 

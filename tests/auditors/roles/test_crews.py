@@ -100,6 +100,12 @@ def test_an_empty_expected_output_still_loads(folder):
     assert [(f["subject"], f["severity"]) for f in folder.findings("roles")] == [("draft", "minor")]
 
 
+def test_moving_a_yaml_file_away_from_its_class_is_stopped(project):
+    project.commit(CREW)
+    project.move(TASKS, "src/settings/tasks.yaml")
+    assert project.found(*STAGED) == [("crew-yaml", TASKS)]
+
+
 def test_the_class_may_give_the_expected_output_and_name_its_files(folder):
     code = CREW[CODE].replace('["edit"]', '["edit"], expected_output="Less."')
     code = code.replace("Newsroom:\n", "Newsroom:\n    tasks_config: str = '../news_tasks.yml'\n")

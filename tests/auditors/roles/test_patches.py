@@ -77,6 +77,8 @@ def test_each_patch_stands_alone(folder):
         ("worker", "Tell lead, boss and critic.", "Tell lead and critic."),
         ("worker", "Tell `boss` and `lead`.", "Tell `lead`."),
         ("worker", "If lead is absent, tell boss.", "If lead is absent, tell critic."),
+        ("worker", "Tell lead. Ask reviewer.", "Tell lead. Ask critic."),
+        ("lead", "Send it to workr.", "Send it to worker."),
         ("worker", "critic sends it to desk.", "critic sends it to lead."),
         ("lead", "Escalate to boss through critic.", "Escalate to boss yourself."),
         ("boss", "If lead is absent, tell desk.", "If lead is absent, save your message, carry"),

@@ -146,6 +146,12 @@ def test_a_dir_without_a_configuration_is_an_error(project, name):
     assert name in result.err
 
 
+def test_the_error_names_a_file_that_could_not_be_read(folder):
+    folder.write({"postman.md": b"## `edges`\0"})
+    result = folder.run("roles", ".")
+    assert result.status == 2 and "NUL bytes" in result.err
+
+
 def test_no_configuration_anywhere_is_a_note(project):
     project.commit({"x/nodes/a.toml": node_toml("a", ""), "postman.toml": "[api]\nurl = 'x'\n"})
     report = project.report("roles")

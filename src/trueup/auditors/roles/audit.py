@@ -37,7 +37,7 @@ def _remedy(verdict: Verdict) -> dict[str, object]:
         "path": finding.path,
         "line": finding.span.line,
         "column": finding.span.column,
-        "subject": finding.subject,
+        "message": finding.message,
         "node": verdict.node,
         "field": verdict.fault.field,
         "check": verdict.title,

@@ -58,10 +58,12 @@ def duplicate_agent(roster: Roster) -> Iterator[Fault]:
     """
     owners: dict[str, AgentFile] = {}
     named = (file for file in roster.files if file.is_claude and file.name)
+    resolve = roster.context.tree.resolve
     for file in sorted(named, key=lambda file: file.stem != file.name):
-        if (owner := owners.setdefault(file.name, file)) is not file:
-            assert file.front_matter
-            value = file.front_matter.fields["name"]
+        owner = owners.setdefault(file.name, file)
+        if owner is file or resolve(owner.path) == resolve(file.path):
+            continue
+        if file.front_matter and (value := file.front_matter.fields.get("name")):
             yield Fault(
                 file.source.span(value.start, value.end),
                 file.name,

@@ -35,13 +35,13 @@ def folders_seen_from(folder: str) -> list[str]:
 class Roster:
     def __init__(self, context: Context, folder: str, paths: Mapping[str, Sequence[str]]) -> None:
         """`paths` has the files of every folder of agents."""
-        self._context = context
+        self.context = context
         self._paths = paths
         self.folder = folder
         self.files = self._read(folder)
 
     def _read(self, folder: str) -> list[AgentFile]:
-        sources = map(self._context.tree.try_read, self._paths.get(folder, ()))
+        sources = map(self.context.tree.try_read, self._paths.get(folder, ()))
         return [AgentFile(source) for source in sources if source]
 
     @cached_property
@@ -81,7 +81,7 @@ class Roster:
     @cached_property
     def _past(self) -> dict[str, tuple[AgentFile, str]]:
         """For each name, the last file that had it, and the commit that ended that version."""
-        context = self._context
+        context = self.context
         found: dict[str, tuple[AgentFile, str]] = {}
         folders = [f for f in folders_seen_from(self.folder) if f in self._paths and f != "."]
         for folder in folders:
@@ -96,8 +96,8 @@ class Roster:
         return found
 
     def _fate(self, old: AgentFile, ended_by: str) -> Loss | None:
-        tree = self._context.tree
-        fate = self._context.history.fate_of(old.path)
+        tree = self.context.tree
+        fate = self.context.history.fate_of(old.path)
         path = fate.successor if fate else old.path
         if path and tree.exists(path) and not tree.try_read(path):
             return None

@@ -21,10 +21,23 @@ _WEAK_SIGN = re.compile(
 
 @rule("roles/crew-yaml", Severity.BLOCKING)
 def crew_yaml(crew: Crew) -> Iterator[Fault]:
-    """A crew's `agents.yaml` or `tasks.yaml` doesn't parse.
+    """A crew's `agents.yaml` or `tasks.yaml` is missing, or doesn't parse.
 
     CrewAI loads both when the crew's class is made, so the crew doesn't start.
     """
+    tree = crew.context.tree
+    for kind, lookup in {each.kind: each for each in crew.code.lookups[::-1]}.items():
+        if (missing := crew.code.paths[kind]) and not (
+            tree.exists(missing) or tree.is_ignored(missing)
+        ):
+            yield Fault(
+                lookup.span,
+                missing,
+                f"`{crew.code.name}` reads its {kind}s from `{missing}`, which doesn't exist",
+                field=f"{lookup.span.path}:[{crew.code.name}].{kind}s_config",
+                remedy=f"Restore the file, or set {kind}s_config to its new path.",
+                node=crew.code.name,
+            )
     for kind, file in crew.files.items():
         if error := file.error:
             path = file.source.path
@@ -150,7 +163,8 @@ def audit(scope: Scope) -> Iterator[Audited]:
             paths = [path, *filter(None, code.paths.values())]
             unclaimed -= set(paths)
             crew = Crew(context, code)
-            if scope.wants(paths, is_changed=not scope.changed.isdisjoint(paths)) and crew.files:
+            is_changed = not scope.changed.isdisjoint(paths)
+            if scope.wants(paths, is_changed=is_changed) and (crew.files or code.lookups):
                 yield _audit_crew(scope, crew)
     for path in sorted(unclaimed):
         if scope.wants([path], is_changed=path in scope.changed):

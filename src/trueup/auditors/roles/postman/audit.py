@@ -44,15 +44,17 @@ def audit(scope: Scope) -> Iterator[Audited]:
         if scope.wants(paths, is_changed=folder in changed) and is_configuration(
             scope.context, folder
         ):
-            yield _audit_team(scope, Cast(load_team(scope.context, folder)))
+            yield _audit_team(scope, Cast(load_team(scope.context, folder)), folder in changed)
 
 
-def _audit_team(scope: Scope, cast: Cast) -> Audited:
+def _audit_team(scope: Scope, cast: Cast, is_changed: bool) -> Audited:
     context, team = scope.context, cast.team
     verdicts = list(verdicts_of(_GATE, cast))
     for role in cast.roles.values():
         verdicts += verdicts_of(_TEMPLATE, role)
-    for note in overview.notes_on(cast):
+    # What holds on every commit would be noise in a hook.
+    standing = overview.assumptions(team) if context.own_command or not context.change else ()
+    for note in (*standing, *overview.gaps(cast)):
         context.note(note)
     # A column of the table is named after its rule.
     failed = {(v.node, v.finding.rule.partition("/")[2].replace("-", "_")) for v in verdicts}
@@ -67,4 +69,4 @@ def _audit_team(scope: Scope, cast: Cast) -> Audited:
         "edges": team.pairs,
         "nodes": table,
     }
-    return Audited(verdicts, "configs", data, [replace(section, in_review=bool(context.change))])
+    return Audited(verdicts, "configs", data, [replace(section, in_review=is_changed)])

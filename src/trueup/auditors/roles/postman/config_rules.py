@@ -193,7 +193,7 @@ def _no_edges(team: Team) -> Iterator[Fault]:
     """A configuration that only holds settings has nothing to cut off."""
     spans = [layer.edges_span for layer in team.layers if layer.edges_span]
     if team.definitions:
-        span = spans[-1] if spans else Span(team.layers[-1].path)
+        span = spans[-1] if spans else Span(team.path)
         text = "The daemon finds no edges, so no node can write to another"
         if span.path.endswith(".md"):
             text += (

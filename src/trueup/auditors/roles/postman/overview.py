@@ -48,16 +48,12 @@ def section_of(team: Team, table: Table, faulty: Set[str], *, in_full: bool) -> 
     if not fits:
         lines.append(f"The graph is not drawn, as it has more than {MAX_DRAWN_EDGES} edges.")
     return Section(
-        f"Roles in {label_of(team)}",
+        f"Roles in {team.path}",
         tuple(lines),
         ("node", "exists", *CHECKS) if in_full else (),
         tuple((name, *row.values()) for name, row in table.items()) if in_full else (),
         "\n".join(_mermaid(team, table, faulty)) if fits else None,
     )
-
-
-def label_of(team: Team) -> str:
-    return f"{team.folder or '.'}/"
 
 
 def _mermaid(team: Team, table: Table, faulty: Set[str]) -> Iterator[str]:
@@ -81,8 +77,8 @@ def _escaped(name: str) -> str:
     return re.sub(r"[^\w .-]|^-", lambda match: f"#{ord(match[0])};", name)
 
 
-def notes_on(cast: Cast) -> Iterator[str]:
-    team, label = cast.team, f"`{label_of(cast.team)}`"
+def assumptions(team: Team) -> Iterator[str]:
+    label = f"`{team.path}`"
     yield (
         f"{label} was read as of the `{team.era}` era, because {team.era_evidence}. "
         "`trueup roles --era` and the setting `roles.era` choose another."
@@ -92,13 +88,16 @@ def notes_on(cast: Cast) -> Iterator[str]:
             yield f"{label} has Markdown layers. They were read, but no daemon before 0.4.0 does."
         if any(edge.link == "--" and not edge.flaw for edge in team.edges):
             yield f"Today's daemon rejects the edges in {label}: it takes only `---`."
-    if team.hides_edges:
-        yield f"The edges of {label} can't be read, so no route there was checked."
-    elif team.edges and not team.ui_node:
+    if team.edges and not team.ui_node:
         yield f"{label} has no human-facing node (`ui_node`), so islands were not looked for."
-    if shells := [n for n, role in cast.roles.items() if "$(" in role.node.template.passage.text]:
-        yield f"`$(...)` was not run, so its output is unread in the template of {listed(shells)}."
     yield (
         "INCONCLUSIVE (environment): no file shows whether a tmux session is disabled in the "
         "daemon, or which nodes are live in talks_to_line."
     )
+
+
+def gaps(cast: Cast) -> Iterator[str]:
+    if cast.team.hides_edges:
+        yield f"The edges of `{cast.team.path}` can't be read, so no route there was checked."
+    if shells := [n for n, role in cast.roles.items() if "$(" in role.node.template.passage.text]:
+        yield f"`$(...)` was not run, so its output is unread in the template of {listed(shells)}."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from trueup.auditors.roles.postman import wording
 from trueup.auditors.roles.postman.roles import Role
@@ -15,6 +16,7 @@ from trueup.model import Edit
 
 # A stretch of the template, and its new text.
 Change = tuple[int, int, str]
+_MOST_NAMES_TO_COMPARE = 20
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,18 @@ def _between(role: Role, route: Route) -> str | None:
 def _stand_in(role: Role, route: Route) -> str | None:
     absences = (each for each in role.own.absences if route.recipient.node in each.alternatives)
     away = {name for absence in absences for name in absence.absent}
-    return next((name for name in role.ways_to(route.recipient.node) if name not in away), None)
+    heirs = [] if route.recipient.node else _heirs(role, route.recipient.word)
+    choices = chain(heirs, role.ways_to(route.recipient.node))
+    return next((name for name in choices if name not in away), None)
+
+
+def _heirs(role: Role, word: str) -> list[str]:
+    """For a name that is no node: a neighbour spelled alike, or the one that is never mentioned."""
+    from difflib import get_close_matches
+
+    near = role.ranked_neighbours[:_MOST_NAMES_TO_COMPARE]
+    unmentioned = [name for name in near if name not in role.own.mentions]
+    return get_close_matches(word, near, n=1, cutoff=0.75) or unmentioned * (len(unmentioned) == 1)
 
 
 def _dropped(token: Token, group: Sequence[Token], kept: Token) -> Change:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from trueup.auditors.roles.places import DAEMON
+from trueup.auditors.roles.places import DAEMON, POSTMAN_MARKDOWN
 from trueup.auditors.roles.postman.edges import Edge, Flaw, read_edge
 from trueup.auditors.roles.postman.era import Era
 from trueup.auditors.roles.postman.graph import Graph
@@ -29,6 +29,12 @@ class Team:
     layers: Sequence[Layer]
     # Nodes whose file trueup could not see, though the daemon may.
     unseen: frozenset[str] = frozenset()
+
+    @property
+    def path(self) -> str:
+        """Its main file."""
+        last = self.layers[-1].path
+        return last if posixpath.basename(last) == POSTMAN_MARKDOWN else self.layers[0].path
 
     @cached_property
     def definitions(self) -> dict[str, Definition]:

@@ -46,9 +46,10 @@ def _judged(
     if is_family:
         return replace(route, is_firm=clause.is_plain)
     takes_only_people = clause.verb in WORDS["send-notice" if is_object else "send-mail"]
+    is_role = any(map(_is_role, token.word.split("-")))
     # With an article it describes somebody, and doesn't name them.
     if takes_only_people and clause.is_plain and place == marker + 1 and _could_be_name(token):
-        return replace(route, is_guess=not any(map(_is_role, token.word.split("-"))))
+        return replace(route, is_guess=not is_role) if is_role or not is_object else None
     return None
 
 
@@ -60,4 +61,4 @@ def _could_be_name(token: Token) -> bool:
 
 
 def _is_role(word: str) -> bool:
-    return word.endswith(_ROLE_ENDINGS) or word in WORDS["role-names"]
+    return (len(word) > 4 and word.endswith(_ROLE_ENDINGS)) or word in WORDS["role-names"]
