@@ -4,14 +4,23 @@ from __future__ import annotations
 
 from trueup.auditors.contract import Context
 from trueup.auditors.roles import places
+from trueup.repo.tree import Tree, join
 
 
 def has_work(context: Context) -> bool:
     change, tree = context.change, context.tree
-    if any(map(places.may_hold_roles, change.paths if change else tree.entries)):
+    paths = list(filter(places.may_hold_roles, change.paths if change else tree.entries))
+    if any(places.agent_folder(path) or _is_layer(tree, path) for path in paths):
         return True
     # A crew's references are resolved in its Python class.
     code = [path for path in change.touched if path.endswith(".py")] if change else []
-    if not code or not any(map(places.is_crew_yaml, tree.entries)):
+    has_yaml = any(map(places.is_crew_yaml, paths))
+    if not (has_yaml or code) or not any(places.crew_files(tree)):
         return False
-    return any(places.CREW_MARK in source.text for source in map(tree.try_read, code) if source)
+    return has_yaml or any(places.CREW_MARK in s.text for s in map(tree.try_read, code) if s)
+
+
+def _is_layer(tree: Tree, path: str) -> bool:
+    folder = places.postman_folder(path)
+    mains = (places.POSTMAN_TOML, places.POSTMAN_MARKDOWN)
+    return folder is not None and any(join(folder, name) in tree.entries for name in mains)

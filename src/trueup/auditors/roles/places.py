@@ -1,6 +1,12 @@
-"""Which paths may hold roles, told from the path alone."""
+"""Which files may hold roles. This runs on every commit, so it is mostly told from the path."""
 
 from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from trueup.model import Source
+from trueup.repo.tree import Tree
 
 DAEMON = "postman"
 POSTMAN_TOML, POSTMAN_MARKDOWN, NODES = "postman.toml", "postman.md", "nodes"
@@ -39,3 +45,19 @@ def is_crew_yaml(path: str) -> bool:
         return False
     name = path.rpartition("/")[2]
     return "task" in name or "agent" in name
+
+
+def crew_files(tree: Tree) -> Iterator[Source]:
+    """The YAML files that look like a crew's. Ansible and others have a `tasks.yaml` too."""
+    for source in map(tree.try_read, filter(is_crew_yaml, tree.entries)):
+        if source and (is_surely_crew(source) or _may_be_crew(source)):
+            yield source
+
+
+def is_surely_crew(source: Source) -> bool:
+    return bool(re.search(r"(?m)^[ \t]+(?:expected_output|backstory)[ \t]*:", source.text))
+
+
+def _may_be_crew(source: Source) -> bool:
+    fields = r"(?m)^[ \t]+(?:description|role|agent)[ \t]*:"
+    return "config/" in source.path and bool(re.search(fields, source.text))

@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from trueup.auditors.roles.crews.classes import AGENT, TASK, crew_classes
 from trueup.auditors.roles.crews.crew import Crew, Successor
 from trueup.auditors.roles.fault import Audited, Checks, Fault, verdicts_of
-from trueup.auditors.roles.places import CREW_MARK, is_crew_yaml
+from trueup.auditors.roles.places import CREW_MARK, crew_files, is_crew_yaml, is_surely_crew
 from trueup.auditors.roles.scope import Scope
 from trueup.model import Fix, Section, Severity, Span, rule
-
-# Ansible and others have a `tasks.yaml` too.
-_SIGN = re.compile(r"^[ \t]+(?:expected_output|backstory)[ \t]*:", re.MULTILINE)
-_WEAK_SIGN = re.compile(
-    r"^[ \t]+(?:description|role|agent|expected_output|backstory)[ \t]*:", re.MULTILINE
-)
 
 
 @rule("roles/crew-yaml", Severity.BLOCKING)
@@ -151,12 +144,10 @@ def audit(scope: Scope) -> Iterator[Audited]:
     is_touched = any(is_crew_yaml(path) or path.endswith(".py") for path in scope.changed)
     if context.change and not (is_touched or scope.shows_overview):
         return
-    sources = (tree.try_read(path) for path in scope.paths if is_crew_yaml(path))
-    candidates = [source for source in sources if source and _WEAK_SIGN.search(source.text)]
-    unclaimed = {source.path for source in candidates if _SIGN.search(source.text)}
     # Searching every file for the class is slow, so it takes a file that looks like a crew's.
-    if not unclaimed and not any("config/" in source.path for source in candidates):
+    if not (candidates := list(crew_files(tree))):
         return
+    unclaimed = {source.path for source in candidates if is_surely_crew(source)}
     for path in tree.containing(CREW_MARK):
         source = tree.try_read(path) if path.endswith(".py") else None
         for code in crew_classes(source) if source else ():
