@@ -1,0 +1,128 @@
+"""Score a model back end on requirements and code whose relation is known.
+
+python bench/differential.py [CHECKOUTS KEYS] [--only ID,...] -- FLAGS OF trueup differential
+python bench/differential.py [CHECKOUTS KEYS] --always-match
+
+Without the two folders, the pairs from public repositories are left out.
+"""
+
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import tomli
+
+PAIRS = tomli.loads(Path(__file__).with_name("differential_pairs.toml").read_text())
+DRIFTS = ("A-ONLY-DRIFT", "B-ONLY-DRIFT", "BIDIRECTIONAL-DRIFT")
+AGREEMENT = {"code": "run()", "requirement": "The system shall run.", "verdict": "match"}
+FALSE_COHERENT = "false BD-COHERENT"
+PASS_MARK = 0.5
+
+
+def write_project(folder, pairs):
+    files = {
+        "docs/arrows/index.yaml": "arrows:\n  pairs: {specs: docs/specs/pairs-specs.md}\n",
+        "docs/arrows/pairs.md": "# Pairs\n",
+        "docs/specs/pairs-specs.md": "".join(
+            f"- [x] **{name}**: {pair['requirement']}\n" for name, pair in pairs.items()
+        ),
+    }
+    for name, pair in pairs.items():
+        opening = {"php": "<?php\n\n", "go": 'package pairs\n\nimport "errors"\n\n'}
+        marker = "#" if pair["extension"] in ("py", "rb") else "//"
+        text = f"{opening.get(pair['extension'], '')}{marker} @spec {name}\n{pair['code']}"
+        files[f"src/unit{name[-3:]}.{pair['extension']}"] = text
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
+
+
+def audit(folder, names, flags):
+    command = [sys.executable, "-m", "trueup", "differential", "-C", str(folder), *names]
+    done = subprocess.run([*command, "--no-write", "--format=json", *flags], stdout=subprocess.PIPE)
+    if not done.stdout:
+        sys.exit(done.returncode)
+    return json.loads(done.stdout)["audits"]
+
+
+def checkout(args, repository):
+    folder = args.checkouts / repository.replace("/", "+")
+    wanted = json.loads((args.keys / "specs.json").read_text())[repository]["commit"]
+    if (
+        subprocess.check_output(["git", "-C", folder, "rev-parse", "HEAD"], text=True).strip()
+        != wanted
+    ):
+        sys.exit(f"{folder} has to be at {wanted}")
+    return folder
+
+
+def outcome(entry, has_drifted):
+    code = entry["classification"]
+    if code == "BD-COHERENT" and has_drifted:
+        return FALSE_COHERENT
+    if code in DRIFTS:
+        return "right" if has_drifted else "false drift"
+    if code == "BD-COHERENT" and not entry["suspected_leak"]:
+        return "right"
+    return "undecided" if code else "no verdict"
+
+
+def score(outcomes):
+    """The share of drifts found, plus the share of coherent pairs confirmed, minus one.
+
+    A back end that is always right gets 1, and one that always says the same gets 0 at best.
+    """
+    groups = [[o for has_drifted, o in outcomes if has_drifted == side] for side in (True, False)]
+    return sum(group.count("right") / len(group) for group in groups if group) - 1
+
+
+def main(argv):
+    own, flags = (
+        (argv[: argv.index("--")], argv[argv.index("--") + 1 :]) if "--" in argv else (argv, [])
+    )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkouts", type=Path, nargs="?")
+    parser.add_argument("keys", type=Path, nargs="?")
+    parser.add_argument("--only", type=lambda text: text.split(","), default=list(PAIRS))
+    parser.add_argument("--always-match", action="store_true", help="score a yes-sayer")
+    args = parser.parse_args(own)
+    if args.always_match:
+        flags += ["--yes", "--command", f"echo {shlex.quote(json.dumps(AGREEMENT))}"]
+    groups = {}
+    for name in args.only:
+        groups.setdefault(PAIRS[name].get("repository"), []).append(name)
+    entries = []
+    for repository, names in groups.items():
+        if repository is None:
+            with tempfile.TemporaryDirectory() as folder:
+                write_project(Path(folder), {name: PAIRS[name] for name in names})
+                entries += audit(folder, names, flags)
+        elif args.keys:
+            entries += audit(checkout(args, repository), names, flags)
+        else:
+            print(f"Left out, for want of a checkout: {', '.join(names)}")
+    print("\n| Pair | Label | Verdict | Outcome |\n|---|---|---|---|")
+    outcomes = []
+    for entry in entries:
+        has_drifted = "drift" in PAIRS[entry["id"]]
+        outcomes.append((has_drifted, outcome(entry, has_drifted)))
+        label, verdict = "drifted" if has_drifted else "coherent", entry["classification"]
+        print(f"| {entry['id']} | {label} | {verdict or entry['reason']} | {outcomes[-1][1]} |")
+    counts = Counter(name for _, name in outcomes)
+    drifted = sum(has_drifted for has_drifted, _ in outcomes)
+    is_good = score(outcomes) > PASS_MARK and counts[FALSE_COHERENT] * 10 <= drifted
+    print(
+        f"\n{len(outcomes)} pairs: " + ", ".join(f"{n} {name}" for name, n in counts.most_common())
+    )
+    print(f"False BD-COHERENT: {counts[FALSE_COHERENT]} of {drifted} drifted pairs")
+    print(f"Score: {score(outcomes):.2f} ({'good' if is_good else 'bad'})")
+    return int(not is_good)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
