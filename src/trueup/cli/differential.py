@@ -76,11 +76,10 @@ def run(args: Namespace) -> int:
 
     target = _hook_target(args.folder) if args.hook else common.target_of(args)
     session = Session(target, _options(args))
-    chosen = (
-        session.scope.touched_if_wanted()
-        if args.hook
-        else session.scope.choose(args.ids, args.segment)
-    )
+    if args.hook and not (args.ids or args.segment):
+        chosen = session.scope.touched_if_wanted()
+    else:
+        chosen = session.scope.choose(args.ids, args.segment)
     if args.dry_run:
         return common.finish(session.rehearse(chosen), args, text=session.prompts_as_text)
     report = session.audit(chosen)

@@ -117,6 +117,9 @@ class Session:
         prepared = [preparer.prepare(requirement) for requirement in chosen]
         for error in self._trace.unreadable:
             self._target.repo.note(f"The citations in {error.path} were not read: {error.cause}.")
+        for root in dict.fromkeys(requirement.root for requirement in chosen):
+            for flaw in self._trace.projects[root].overlay.flaws[:1]:
+                self._target.repo.note(f"{flaw.span.path} may miss arrows: {flaw.cause}.")
         subjects = [each for each in prepared if isinstance(each, Subject)]
         return subjects, [each for each in prepared if isinstance(each, Result)]
 

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from trueup.auditors.differential.advice import REPAIR_STEPS, SIGNPOSTS
 from trueup.auditors.differential.results import Direction, Result, Run
 from trueup.auditors.differential.rules import CAVEAT, proposal_of
+from trueup.auditors.differential.stripping.strip import restore
 from trueup.auditors.differential.summary import action_of
 from trueup.auditors.differential.voting import RERUN_SIZE, Code
 from trueup.auditors.differential.words import LEAK_THRESHOLD, overlap
-from trueup.report.escape import fenced, markdown_code, markdown_text, printable_lines
+from trueup.report.escape import (
+    fenced,
+    markdown_code,
+    markdown_message,
+    markdown_text,
+    printable_lines,
+)
 
 _PROPOSAL_STEP = 3
 
@@ -70,27 +76,27 @@ def _leak_check(result: Result) -> str:
 def _signposts() -> Iterator[str]:
     yield "## Findings"
     yield "The requirement only forbids, and neither code nor a test cites it. Either:"
-    yield _bullets(iter(SIGNPOSTS))
+    yield _bullets(SIGNPOSTS)
 
 
 def _evidence(result: Result) -> Iterator[str]:
     yield "## Code"
     yield _bullets(markdown_code(str(excerpt)) for excerpt in result.excerpts)
-    yield from map(markdown_text, (caveat.replace("`", "") for caveat in result.caveats))
+    yield from map(markdown_message, result.caveats)
     yield "## A: code written from the requirement alone"
     yield _tally(result.a, "the real code")
-    yield from _remarks(result, result.a.runs, "What was invented")
+    yield from _remarks(result.a.runs, "What was invented")
     yield "## B: a requirement inferred from the stripped code"
     yield _tally(result.b, "the real requirement")
     yield "The majority's requirement, with the real names put back:"
-    yield f"> {_restored(result, _typical(result.b.deciding).answer)}"
-    yield from _remarks(result, result.b.runs, "What it added")
+    yield f"> {markdown_text(restore(_typical(result.b.deciding).answer, result.legend))}"
+    yield from _remarks(result.b.runs, "What it added")
     yield "## Findings"
     if result.drifts and not result.has_drift:
         yield "Only a minority of the runs raised these."
     yield (
         _bullets(
-            f"**{drift.kind}** ({', '.join(drift.runs)}): {_restored(result, drift.summary)}"
+            f"**{drift.kind}** ({', '.join(drift.runs)}): {markdown_text(drift.summary)}"
             for drift in result.drifts
         )
         or "None."
@@ -110,7 +116,7 @@ def _tally(direction: Direction, original: str) -> str:
     return text
 
 
-def _remarks(result: Result, runs: Sequence[Run], added: str) -> Iterator[str]:
+def _remarks(runs: Sequence[Run], added: str) -> Iterator[str]:
     topics = {"What agreed": "agreed", "What differed": "difference", added: "added"}
     for title, attribute in topics.items():
         said: dict[str, list[str]] = {}
@@ -119,7 +125,7 @@ def _remarks(result: Result, runs: Sequence[Run], added: str) -> Iterator[str]:
         yield f"### {title}"
         yield (
             _bullets(
-                f"{', '.join(labels)}: {_restored(result, text)}"
+                f"{', '.join(labels)}: {markdown_text(text)}"
                 for text, labels in said.items()
                 if text
             )
@@ -134,10 +140,6 @@ def _typical(runs: Sequence[Run]) -> Run:
     return max(side, key=lambda run: sum(overlap(run.answer, other.answer) for other in side))
 
 
-def _restored(result: Result, text: str) -> str:
-    return markdown_text(re.sub(r"\w+", lambda word: result.legend.get(word[0], word[0]), text))
-
-
 def _repair_steps(result: Result) -> Iterator[str]:
     for number, step in enumerate(REPAIR_STEPS, 1):
         yield f"{number}. {step}"
@@ -146,5 +148,5 @@ def _repair_steps(result: Result) -> Iterator[str]:
             yield f"   - First {CAVEAT}"
 
 
-def _bullets(items: Iterator[str]) -> str:
+def _bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)

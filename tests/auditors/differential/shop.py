@@ -22,7 +22,7 @@ def sign_out(visitor):
     visitor.ticket = None
 '''
 FILES = {
-    "docs/high-level-design.md": "# Design\n\nA bazaar for rare\nteapots.\n\nMore follows.\n",
+    "docs/high-level-design.md": "# Design\n\nStatus: new\n\nA bazaar for rare\nteapots.\n\nEtc.",
     "docs/arrows/index.yaml": """\
 arrows:
   login:

@@ -137,6 +137,12 @@ def test_the_rewording_is_a_patch_to_confirm(shop, model, line_end):
     assert shop.read(SPEC) == FILES[SPEC].replace(LOCK_TEXT, REWORDED).replace("\n", line_end)
 
 
+def test_the_user_reads_real_names_and_no_stand_ins(shop, model):
+    model.b, model.remark = "xxx", "Sym1 stops late"
+    shop.run(*LOCK)
+    assert "freeze_after_failures stops late" in model.of("sort")[0].prompt
+
+
 def test_a_proposal_that_is_no_requirement_makes_no_patch(shop, model):
     model.b, model.proposal = "xxx", "No change needed."
     assert shop.findings(*LOCK)[0]["patch"] is None

@@ -111,6 +111,11 @@ def test_a_message_loses_its_numbers_and_an_unrelated_string_stays():
     assert code == 'print("msg2", "Good morning", "msg1")\n'
 
 
+def test_an_option_of_a_library_stays_and_a_key_of_the_projects_goes():
+    code = 'import os, unicodedata\nunicodedata.normalize("NFC", os.getenv("TITLE"))\n'
+    assert 'normalize("NFC", os.getenv("SYM1"))' in stripped(code, "A title shall be in NFC.")
+
+
 def test_a_part_of_a_file_is_dedented_but_its_strings_are_not():
     code = 'class A:\n    def loan(self):\n        return """a\n        b"""\n'
     (function,) = ast.parse(stripped(code, lines=(2, 4))).body

@@ -21,22 +21,27 @@ class Estimate:
     # With a rerun in every direction, and a call to sort each requirement's differences.
     most_calls: int
     recalled: int
+    # How many requirements the cap has no room for.
+    left_out: int
     input_tokens: int
     output_tokens: int
 
     def describe(self, price: Price | None) -> str:
         dollars = price.of(self.input_tokens, self.output_tokens) if price else None
         cached = f", {self.recalled:,} more from the cache" if self.recalled else ""
+        capped = (
+            f" The cap leaves out {self.left_out} of the requirements." if self.left_out else ""
+        )
         return (
             f"{_calls(self.calls)}{cached}; about {self.input_tokens:,} tokens in and "
             f"{self.output_tokens:,} out; estimated cost {_money(dollars)}. "
-            f"Drifts and reruns can take that to {_calls(self.most_calls)}."
+            f"Drifts and reruns can take that to {_calls(self.most_calls)}.{capped}"
         )
 
 
 def estimate(subjects: Sequence[Subject], caller: Caller | None) -> Estimate:
     cap = caller.max_calls if caller else None
-    calls = most = recalled = tokens = 0
+    calls = most = recalled = left_out = tokens = 0
     for subject in subjects:
         questions = list(unanswered(subject, caller))
         if cap is None or calls + len(questions) <= cap:
@@ -45,10 +50,12 @@ def estimate(subjects: Sequence[Subject], caller: Caller | None) -> Estimate:
             reruns = 2 * len(WAYS) * RERUN_SIZE if subject.runs < RERUN_SIZE else 0
             most += len(questions) + reruns + 1
             tokens += sum(tokens_in(question.text) for question in questions)
+        else:
+            left_out += 1
     # Each comparison also reads one blind answer.
     read = tokens + calls // 2 * _TOKENS_AN_ANSWER
     most = most if cap is None else min(most, cap)
-    return Estimate(calls, most, recalled, read, calls * _TOKENS_AN_ANSWER)
+    return Estimate(calls, most, recalled, left_out, read, calls * _TOKENS_AN_ANSWER)
 
 
 def describe_spending(spending: Spending) -> str:

@@ -112,7 +112,6 @@ def synthesise(subject: Subject, differing: Sequence[Run]) -> Question:
     parts = [
         _requirement(subject),
         _blocks("Real code", subject.code),
-        _legend(subject, differences),
         _blocks("Differences", [differences]),
     ]
     return _question(_SYNTHESISE, parts, Synthesis)

@@ -20,6 +20,7 @@ from trueup.auditors.differential.backend import CallError, Question, SetupError
 from trueup.auditors.differential.calls import Caller, CapError
 from trueup.auditors.differential.parallel import as_finished, each_at_once
 from trueup.auditors.differential.results import Direction, Drift, DriftKind, Result, Run, State
+from trueup.auditors.differential.stripping.strip import restore
 from trueup.auditors.differential.subjects import Subject
 from trueup.auditors.differential.voting import (
     FEWEST_VOTES,
@@ -148,7 +149,10 @@ def _run(subject: Subject, way: Way, number: int, caller: Caller) -> Run | str:
         return "the comparison found the answer to be nonsense"
     models = frozenset({blind.model, compared.model})
     label, differs = f"{way.letter}{number}", found.verdict == "differ"
-    return Run(label, text, differs, found.agreed, found.difference, found.added, models)
+    agreed, difference, added = (
+        restore(remark, subject.legend) for remark in (found.agreed, found.difference, found.added)
+    )
+    return Run(label, text, differs, agreed, difference, added, models)
 
 
 def _drifts(

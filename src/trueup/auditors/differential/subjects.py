@@ -35,6 +35,8 @@ _NOT_PROSE = re.compile(
     r"\A---\n.*?^---$|^(```|~~~).*?(?:^\1|\Z)|<!--.*?-->|^#[^\n]*|^[^\n]+\n[=-]{3,}$",
     re.MULTILINE | re.DOTALL,
 )
+# It starts with a word, and not with a label such as `**Status**:`.
+_PARAGRAPH = re.compile(r"\n* {0,3}(?:> ?)?[*_`\"]*+(?!\w+(?: \w+)?[*_]*:)[^\W\d]")
 _WHOLE_DECLARATIONS = (Placement.DECLARATION, Placement.FIRST_LINE, Placement.DOCSTRING)
 
 
@@ -201,7 +203,7 @@ def description_of(trace: Trace, root: str) -> str:
     """The first paragraph of the high-level design, on one line."""
     source = trace.tree.try_read(join(root, "docs/high-level-design.md"))
     paragraphs = re.split(r"\n\s*\n", _NOT_PROSE.sub("\n", source.text)) if source else []
-    prose = (each for each in paragraphs if re.match(r"\n* {0,3}(?:> ?)?[*_`\"]*\w", each))
+    prose = (each for each in paragraphs if _PARAGRAPH.match(each))
     line = " ".join(next(prose, "").lstrip("\n >").split())
     if len(line) <= _LONGEST_DESCRIPTION:
         return line

@@ -16,7 +16,9 @@ _FIELD = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SQL = re.compile(
-    r"\s*(select\s.+\sfrom|insert\s+into|update\s+\w+\s+set|delete\s+from|create\s+table)\b",
+    # "Select one from the list" is prose.
+    r"\s*(?!(?-i:[A-Z][a-z]))"
+    r"(select\s.+\sfrom|insert\s+into|update\s+\w+\s+set|delete\s+from|create\s+table)\b",
     re.IGNORECASE | re.DOTALL,
 )
 # Patterns, JSON, struct tags and markup: their shape is behaviour, so only their words change.

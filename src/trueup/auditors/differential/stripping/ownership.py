@@ -16,6 +16,7 @@ from trueup.auditors.differential.words import Vocabulary
 
 _SELF = ("self", "this", "cls", "Self")
 _MODULE = re.compile(r"(?:(?:from|import|pub|use|using|static|function)\b\s*)*([\w.:\\]+)")
+_OPTION = re.compile(r"[a-z]+\d+|[A-Z][A-Z\d]*")
 _MAJOR_VERSION = re.compile(r"[/.]v\d+$")
 
 
@@ -55,8 +56,19 @@ class Ownership:
         if use.is_member:
             return self._is_foreign_member(use)
         if use.is_key and use.callee:
+            # A base class may be the project's or a library's, so its keys go by their own names.
+            if use.callee.name == "__init__":
+                return not self._is_declared(use.name)
             return self._takes_fixed_keys(use.callee)
         return self._is_foreign_name(use)
+
+    def is_option(self, use: Use) -> bool:
+        """Whether a string names a standard to a library, as in `normalize("NFC", s)`."""
+        callee = use.callee
+        if not callee or use.before not in ("(", ",") or not _OPTION.fullmatch(use.name):
+            return False
+        is_lookup = callee.name in listed("names", "lookup-calls") | listed("names", "data-calls")
+        return not is_lookup and self._is_library_root(callee.root or callee)
 
     def _is_foreign_name(self, use: Use) -> bool:
         name = use.name
@@ -72,29 +84,34 @@ class Ownership:
         return False
 
     def _is_foreign_member(self, use: Use) -> bool:
-        root, name = use.root, use.name
-        on_self = use.receiver is not None and use.receiver.name in _SELF
-        if root and root.token.kind is Kind.NAME and self._is_library_root(root):
+        name, owner = use.name, use.receiver.name if use.receiver else ""
+        if use.root and use.root.token.kind is Kind.NAME and self._is_library_root(use.root):
             return True
-        owner = use.receiver.name if use.receiver else ""
-        if owner[:1].isupper() and any(
-            name in code.members for code in self._codebase.declaring(owner, self._path)
-        ):
-            return False
-        if is_standard_member(name):
-            surely_standard = use.is_called or name in listed("names", "properties")
-            return (surely_standard and not on_self) or not self._is_declared(name)
         if self._is_declared(name):
-            return False
+            return not (owner in _SELF or self._has_own(owner, name)) and self._is_ambiguous(use)
         # Nothing declares it: it is a library's, or belongs to an object that is made at run time.
-        receivers = [each for each in (root, use.receiver) if each]
-        if any(
-            each.name in self._library_values or each.token.kind is Kind.TEXT for each in receivers
-        ):
+        if is_standard_member(name) or _is_framework_member(name) or self._on_library_value(use):
             return True
-        if not use.is_called or self._vocabulary.echoes(name) > 1:
-            return False
-        return not (use.receiver and self._vocabulary.echoes(use.receiver.name))
+        echoes = self._vocabulary.echoes
+        return use.is_called and echoes(name) < 2 and not echoes(owner)
+
+    def _is_ambiguous(self, use: Use) -> bool:
+        """Whether a member that the project declares may be a library's namesake here."""
+        if is_standard_member(use.name):
+            return use.is_called or use.name in listed("names", "properties")
+        return _is_framework_member(use.name) and self._on_library_value(use)
+
+    def _has_own(self, owner: str, member: str) -> bool:
+        """Whether `owner` is a type of the project's, declared beside this member."""
+        homes = self._codebase.declaring(owner, self._path) if owner[:1].isupper() else ()
+        return any(member in home.members for home in homes)
+
+    def _on_library_value(self, use: Use) -> bool:
+        return any(
+            each.name in self._library_values or each.token.kind is Kind.TEXT
+            for each in (use.root, use.receiver)
+            if each
+        )
 
     def _takes_fixed_keys(self, callee: Use) -> bool:
         if callee.name in listed("names", "data-calls"):
@@ -156,6 +173,10 @@ def builtin_names(language: str) -> frozenset[str]:
 
 def is_standard_member(name: str) -> bool:
     return name.lower().replace("_", "") in listed("names", "members") or name in _python_members()
+
+
+def _is_framework_member(name: str) -> bool:
+    return name.lower().replace("_", "") in listed("names", "framework-members")
 
 
 @cache

@@ -61,6 +61,15 @@ def strip(
     return Stripped(tuple(citation.sub("", text) for text in texts), stripper.disguise.legend)
 
 
+def restore(text: str, legend: Mapping[str, str]) -> str:
+    """Put the real names back into what a model wrote, which may have capitalised them."""
+
+    def real(word: re.Match[str]) -> str:
+        return legend.get(word[0]) or legend.get(word[0].lower()) or word[0]
+
+    return WORD.sub(real, text)
+
+
 def without_comments(codebase: Codebase, excerpt: Excerpt) -> str:
     """The code with its real names. A comment that restates the requirement would sway a judge."""
     return _assemble(codebase, excerpt, {})
@@ -90,12 +99,12 @@ class _Stripper:
         ]
         for excerpt, use in shown:
             self._telling.update(self._telling_names(excerpt, use))
+        self._names = {use.name for _, use in shown if use.token.kind is Kind.NAME}
         # A name with one foreign use stays everywhere: its word is in sight anyway.
         self._fixed: set[str] = set()
         for excerpt, use in shown:
             if self._hides(use.name) and self._is_foreign(use, self._owners[excerpt.path]):
                 self._fixed.add(use.name)
-        self._names = {use.name for _, use in shown if use.token.kind is Kind.NAME}
         words = {word for _, use in shown for word in WORD.findall(use.name)}
         self.disguise = Disguise(self._hides, words)
 
@@ -143,6 +152,8 @@ class _Stripper:
         if use.token.kind is Kind.NAME:
             return not self._own_id.search(use.name) and owner.is_foreign(use)
         is_member = use.callee and use.callee.name in listed("names", "reflective-calls")
+        if use.name not in self._names and owner.is_option(use):
+            return True
         return use.name.startswith("__") or bool(is_member and is_standard_member(use.name))
 
     def _hides(self, name: str) -> bool:
