@@ -138,14 +138,20 @@ class Scope:
         if not ready:
             raise TrueupError("no requirement is marked done, so there is nothing to audit")
         while words := ask("What do you want to audit? (plain words, or nothing to quit)"):
-            found = matching(ready, words)
-            say("That sounds like:" if found else "No arrow sounds like that. There are:")
-            for number, arrow in enumerate(found or ready, 1):
-                about = shorten(arrow.description, 60, placeholder="…")
-                say(f"{number:>4}. {arrow.name} ({len(arrow.requirements)} done) {about}".rstrip())
-            if found and (confirmed := _confirmed(found)):
-                return confirmed
+            if found := matching(ready, words):
+                _list_arrows("That sounds like:", found)
+                if confirmed := _confirmed(found):
+                    return confirmed
+            opening = "" if found else "No arrow sounds like that. "
+            _list_arrows(f"{opening}Try other words, or one of these names:", ready)
         return []
+
+
+def _list_arrows(title: str, arrows: Sequence[Arrow]) -> None:
+    say(title)
+    for number, arrow in enumerate(arrows, 1):
+        about = shorten(arrow.description, 60, placeholder="…")
+        say(f"{number:>4}. {arrow.name} ({len(arrow.requirements)} done) {about}".rstrip())
 
 
 def _confirmed(found: list[Arrow]) -> list[Arrow]:

@@ -137,7 +137,7 @@ def test_the_dialogue_leads_from_plain_words_to_an_audit(shop, model, typed):
 
 
 def test_the_dialogue_never_picks_by_itself(shop, model, typed):
-    typed("billing", "yes", "")
+    typed("2", "yes", "")
     assert (shop.report("differential")["audits"], model.calls) == ([], [])
 
 

@@ -116,6 +116,10 @@ def test_an_option_of_a_library_stays_and_a_key_of_the_projects_goes():
     assert 'normalize("NFC", os.getenv("SYM1"))' in stripped(code, "A title shall be in NFC.")
 
 
+def test_a_body_of_nothing_but_strings_keeps_a_statement():
+    assert stripped("def f():\n" + '    "loan"  # late\n' * 3000) == "def f():\n    pass\n"
+
+
 def test_a_part_of_a_file_is_dedented_but_its_strings_are_not():
     code = 'class A:\n    def loan(self):\n        return """a\n        b"""\n'
     (function,) = ast.parse(stripped(code, lines=(2, 4))).body

@@ -42,7 +42,9 @@ def arrows_in(trace: Trace) -> list[Arrow]:
 
 
 def matching(arrows: Sequence[Arrow], words: str) -> list[Arrow]:
-    """The likeliest first. A word counts for most in an arrow's name, and least in its body."""
+    """The likeliest first, or the one of this number. A word counts most in an arrow's name."""
+    if words.isdecimal():
+        return [arrow for number, arrow in enumerate(arrows, 1) if str(number) == words]
     wanted = [Vocabulary([word]) for word in Vocabulary([words]).words]
 
     def score(arrow: Arrow) -> float:

@@ -180,7 +180,8 @@ def _drifts(
         if run.label not in placed:
             strays.setdefault(_remark(run), []).append(run.label)
     drifts += (Drift(DriftKind.POSSIBLE_BUG, text, tuple(runs)) for text, runs in strays.items())
-    drifts.sort(key=lambda drift: (list(DriftKind).index(drift.kind), -len(drift.runs)))
+    # What a single run saw comes after what several did.
+    drifts.sort(key=lambda d: (len(d.runs) == 1, list(DriftKind).index(d.kind), -len(d.runs)))
     return tuple(drifts), synthesis.proposed_requirement
 
 

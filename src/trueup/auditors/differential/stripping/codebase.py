@@ -16,7 +16,7 @@ from trueup.repo.tree import Tree, ancestors
 from trueup.text.syntax import grammar_of
 
 # How many of the files that mention a name are searched for its declaration, nearest first.
-_FILES_SEARCHED = 60
+_FILES_SEARCHED = 30
 _LARGEST_SEARCHED = 300_000
 _VENDORED = re.compile(r"(^|/)(node_modules|vendor|third_party|site-packages|dist)/|\.min\.")
 _MANIFESTS = ("go.mod", "Cargo.toml", "package.json")
@@ -48,9 +48,11 @@ class Codebase:
             self._declares[name, near] = any(self.declaring(name, near))
         return self._declares[name, near]
 
-    def declaring(self, name: str, near: str) -> Iterator[Code]:
+    def declaring(self, name: str, near: str, *, with_value: bool = False) -> Iterator[Code]:
         """The files in the language of the file `near` that declare a name outside a function."""
-        word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+        # Parsing is slow, so first rule out the files that can only be using the name.
+        value = r"[^\n=(),]{0,60}=" * with_value
+        word = re.compile(rf"(?:(?<=self\.)|(?<![\w.])){re.escape(name)}(?!\w){value}")
         kin = self._by_language.get(_family(near), ())
         texts = ((path, source.text) for path in kin if (source := self.tree.try_read(path)))
         mentioning = [

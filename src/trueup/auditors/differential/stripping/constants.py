@@ -25,9 +25,10 @@ def constants_for(codebase: Codebase, excerpts: Sequence[Excerpt]) -> list[Excer
         local = {token.text for token in tokens if token.declares}
         used = (token.text for token in tokens if token.kind is Kind.NAME)
         for name in dict.fromkeys(name for name in used if name not in local):
+            if len(known) >= len(excerpts) + _MOST_CONSTANTS:
+                break
             for found in _definitions(codebase, code, name):
-                is_new = not any(_overlap(found, each) for each in known)
-                if is_new and len(known) < len(excerpts) + _MOST_CONSTANTS:
+                if not any(_overlap(found, each) for each in known):
                     known.append(found)
     return sorted(known[len(excerpts) :])
 
@@ -37,7 +38,7 @@ def _definitions(codebase: Codebase, code: Code, name: str) -> list[Excerpt]:
     if name in code.declared:
         homes = [code]
     elif name[:1].isupper() or code.language == "go":
-        homes = list(islice(codebase.declaring(name, code.path), 3))
+        homes = list(islice(codebase.declaring(name, code.path, with_value=True), 3))
     else:
         return []
     found = [excerpt for home in homes for excerpt in _values(home, name)]

@@ -78,9 +78,10 @@ class Ownership:
             # A variable may hide a built-in function, but a type or a call may still mean it.
             is_variable = use.token.declares or name in self._code.declared
             return not is_variable or use.is_called or name in listed("builtin", "all")
-        if self._ambient and (use.is_called or name[:1].isupper()):
+        if self._ambient and (self._may_be_call(use) or name[:1].isupper()):
             is_own = name in self._code.declared or self._is_declared(name)
-            return not is_own and self._vocabulary.echoes(name) < 2
+            is_assertion = name.lower().startswith("assert")
+            return not is_own and (is_assertion or self._vocabulary.echoes(name) < 2)
         return False
 
     def _is_foreign_member(self, use: Use) -> bool:
@@ -93,7 +94,13 @@ class Ownership:
         if is_standard_member(name) or _is_framework_member(name) or self._on_library_value(use):
             return True
         echoes = self._vocabulary.echoes
-        return use.is_called and echoes(name) < 2 and not echoes(owner)
+        return self._may_be_call(use) and echoes(name) < 2 and not echoes(owner)
+
+    def _may_be_call(self, use: Use) -> bool:
+        """Ruby's calls need no brackets. What has a sigil or is a key is none."""
+        if self._code.language != "ruby":
+            return use.is_called
+        return self._code.data[use.token.start - 1] not in b"@$:" and use.after not in (":", "=")
 
     def _is_ambiguous(self, use: Use) -> bool:
         """Whether a member that the project declares may be a library's namesake here."""
@@ -172,11 +179,15 @@ def builtin_names(language: str) -> frozenset[str]:
 
 
 def is_standard_member(name: str) -> bool:
-    return name.lower().replace("_", "") in listed("names", "members") or name in _python_members()
+    return _plain(name) in listed("names", "members") or name in _python_members()
 
 
 def _is_framework_member(name: str) -> bool:
-    return name.lower().replace("_", "") in listed("names", "framework-members")
+    return _plain(name) in listed("names", "framework-members")
+
+
+def _plain(member: str) -> str:
+    return member.removesuffix("Async").lower().replace("_", "")
 
 
 @cache

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _SIGILS = re.compile(rb"""(?:[@$:#'"]|<<[~-]?|r#)*""")
 _FUNCTION = re.compile("function|method|lambda|func_literal")
+_BLANK = re.compile(rb"(?:\s|#[^\n]*)*+")
 _SUFFIX = b"?!='\" \t"
 
 
@@ -146,11 +147,10 @@ def _token(node: Node, above: tuple[Node, ...], code: Code) -> Token | None:
     if "comment" in kind:
         return Token(Kind.COMMENT, start, end, _text(code, start, end))
     if kind == "expression_statement" and code.language == "python" and _is_docstring(node):
-        alone = all(
-            each.type == "comment" or (each.start_byte <= start and _is_docstring(each))
-            for each in above[0].named_children
-        )
-        needed = (alone and above[0].type == "block") or code.data[end:].lstrip(b" ")[:1] == b";"
+        # Neither a block nor the place before a semicolon may be left empty.
+        after = blank.end() if (blank := _BLANK.match(code.data, end)) else end
+        is_last = above[0].type == "block" and after >= above[0].end_byte
+        needed = is_last or code.data.startswith(b";", after)
         return Token(Kind.COMMENT, start, end, "", filler="pass" * needed)
     if kind in listed("nodes", "text"):
         whole = above[1] if above[1:] and above[1].type == "concatenated_string" else above[0]
