@@ -5,7 +5,7 @@ import string
 
 import pytest
 
-from tests.auditors.differential.shop import LOCK_RECORD, LOCK_TEXT, LOCKOUT, SPEC
+from tests.auditors.differential.shop import FILES, LOCK_RECORD, LOCK_TEXT, LOCKOUT, SPEC
 from trueup.auditors.differential.words import overlap
 
 TOKEN = "ghp_" + "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))
@@ -189,3 +189,17 @@ def test_an_overlap_at_the_limit_is_no_leak(shop, audit, model):
     model.reconstruction = f"It shall {words}."
     entry = audit()
     assert (entry["overlap"], entry["suspected_leak"]) == (0.7, False)
+
+
+@pytest.mark.parametrize(
+    ("line_end", "encoding"),
+    [("\r\n", "utf-8"), ("\r", "utf-8"), ("\n", "utf-8-sig"), ("\r\n", "utf-16"), ("\n", "cp1252")],
+)
+def test_line_ends_and_encodings_change_no_prompt(shop, line_end, encoding):
+    files = {path: text.replace("tries", "essais ratés") for path, text in FILES.items()}
+    shop.write(files)
+    expected = shop.report("differential", "AUTH-LOCK-001", "--dry-run")["prompts"]
+    shop.write(
+        {path: text.replace("\n", line_end).encode(encoding) for path, text in files.items()}
+    )
+    assert shop.report("differential", "AUTH-LOCK-001", "--dry-run")["prompts"] == expected != []

@@ -122,7 +122,7 @@ def test_a_drift_is_in_every_format_and_never_fails_a_run(shop, model, form):
     assert done.status == 0
     assert "AUTH-LOCK-001" in done.out
     assert "```suggestion" not in done.out
-    assert form in ("github", "sarif") or "could write a bug into the specification" in done.out
+    assert REWORDED not in done.out or "could write a bug into the specification" in done.out
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
