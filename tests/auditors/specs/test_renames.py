@@ -107,3 +107,10 @@ def test_a_new_citation_of_a_long_gone_id_gets_the_patch(oven):
     oven.stage({"a.py": "# @spec OVEN-001\n"})
     [finding] = oven.findings("check", "--staged")
     assert finding["path"] == "a.py" and "+# @spec BELL-007" in finding["patch"]
+
+
+def test_an_old_duplicate_of_a_cited_id_needs_a_decision(oven):
+    oven.stage({SPECS: BEEP + PAUSE + GLOW})
+    assert [each["caveat"] for each in oven.findings("check", "--staged")] == [None]
+    oven.commit()
+    assert "citations" in oven.findings("check")[0]["caveat"]

@@ -184,3 +184,11 @@ def test_renaming_an_identifier_is_reported_on_that_commit(oven):
     oven.commit({SPECS: BEEP + PAUSE.replace("pause", "call `open_door`")})
     oven.stage({"src/oven.py": CODE.replace("open_door", "unlatch")})
     assert oven.found("check", "--staged") == [("missing-identifier", "open_door")]
+
+
+def test_a_design_note_or_a_link_that_cannot_be_read_is_only_noted(project):
+    project.write({"docs/specs/scan.md": b"\x00\x01\x02\x00\x00\xff"})
+    (project.path / "docs/specs/shared-specs.md").symlink_to("../../../shared.md")
+    project.commit()
+    report = project.report("specs")
+    assert (report["findings"], len(report["notes"])) == ([], 2)

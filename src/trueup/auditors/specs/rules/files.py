@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Iterator
 
 from trueup.auditors.contract import Context
+from trueup.auditors.specs import layout
 from trueup.auditors.specs.meaning import STRICT_SHALL
 from trueup.auditors.specs.model import Reference, Segment
 from trueup.auditors.specs.survey import Survey
@@ -23,9 +24,14 @@ def unreadable_file(survey: Survey) -> Iterator[Problem]:
 
     Its requirements are unknown, so no citation of its project is reported as dangling.
     """
-    for project in survey.trace.projects.values():
+    trace = survey.trace
+    for project in (each for each in trace.projects.values() if each.unreadable):
+        # Otherwise it may be a design note, in a project that does not use the method.
+        is_in_use = project.overlay.index or any(c.root == project.root for c in trace.citations)
         for error in project.unreadable:
-            if error.cause != NOT_IN_CLONE:
+            # A link into a submodule, or a partial clone, is no fault of the file.
+            is_at_fault = error.cause != NOT_IN_CLONE and trace.tree.resolve(error.path)
+            if is_at_fault and (is_in_use or layout.has_spec_name(error.path)):
                 message = f"This spec file can't be read: {error.cause}"
                 yield Problem(Span(error.path), error.path, message)
 

@@ -69,6 +69,11 @@ def duplicate_id(survey: Survey) -> Iterator[Problem]:
     for project in (each for each in survey.trace.projects.values() if each.duplicates):
         highest = _highest_numbers(survey, project)
         for first, *others in _namesakes(survey, project):
+            # Only a change shows which of them came first, and so which the citations mean.
+            is_sure = not survey.trace.citations_of(first) or (
+                survey.base and survey.base.get(first.key)
+            )
+            caveat = None if is_sure else "citations that mean this one need the new ID too"
             for each in others:
                 series = parts_of(each.id).series
                 highest[series] += 1
@@ -77,7 +82,7 @@ def duplicate_id(survey: Survey) -> Iterator[Problem]:
                     f"`{each.id}` is already defined at `{first.path}:{first.span.line}`; "
                     f"the next free ID is `{free}`"
                 )
-                yield Problem(each.span, each.id, message, Fix.replace(each.span, free))
+                yield Problem(each.span, each.id, message, Fix.replace(each.span, free, caveat))
 
 
 def _describe(move: Move) -> str:
