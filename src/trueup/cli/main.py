@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser
@@ -46,6 +47,8 @@ class Parser(ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # A run makes many objects and few cycles, so frequent collections only cost time.
+    gc.set_threshold(100_000)
     try:
         return _dispatch(list(sys.argv[1:] if argv is None else argv))
     except TrueupError as error:

@@ -18,13 +18,19 @@ if TYPE_CHECKING:
 _NEVER_AUDITED = frozenset({".git", ".hg", ".svn", ".venv", ".tox", "node_modules", "__pycache__"})
 
 
-def read_from_disk(root: str, path: str, limit: int) -> bytes:
-    """Read a regular file, or a link's target. Links are not followed, and a FIFO can't block."""
+def read_from_disk(root: str, path: str, limit: int, real_folders: set[str] | None = None) -> bytes:
+    """Read a regular file, or a link's target. Links are not followed, and a FIFO can't block.
+
+    `real_folders` remembers the folders that were seen to be no links.
+    """
     full = os.path.join(root, path)
+    real_folders = set() if real_folders is None else real_folders
     try:
-        folder = os.path.dirname(full)
-        if os.path.normcase(os.path.realpath(folder)) != os.path.normcase(os.path.normpath(folder)):
-            raise OSError(errno.ELOOP, "a folder above it was replaced by a link")
+        if (folder := os.path.dirname(full)) not in real_folders:
+            real, written = os.path.realpath(folder), os.path.normpath(folder)
+            if os.path.normcase(real) != os.path.normcase(written):
+                raise OSError(errno.ELOOP, "a folder above it was replaced by a link")
+            real_folders.add(folder)
         status = os.lstat(full)
         if stat.S_ISLNK(status.st_mode):
             return os.fsencode(os.readlink(full))
@@ -43,6 +49,7 @@ class FolderTree(Tree):
         super().__init__()
         self.root = os.path.realpath(root)
         self._notes = [] if notes is None else notes
+        self._real_folders: set[str] = set()
         self._ignore_files: dict[str, GitIgnoreSpec] = {}
 
     @property
@@ -91,7 +98,7 @@ class FolderTree(Tree):
         return not _NEVER_AUDITED.isdisjoint(path.split("/")) or self._matches(path + "/")
 
     def _content(self, path: str, limit: int) -> bytes:
-        return read_from_disk(self.root, path, limit)
+        return read_from_disk(self.root, path, limit, self._real_folders)
 
 
 class MemoryTree(Tree):

@@ -93,6 +93,10 @@ class IndexTree(GitTree):
 class WorkTree(GitTree):
     """Tracked files that are on disk or hidden by a sparse checkout, and untracked ones."""
 
+    def __init__(self, git: Git) -> None:
+        super().__init__(git)
+        self._real_folders: set[str] = set()
+
     @cached_property
     def untracked(self) -> list[str]:
         return [path for path, entry in self.entries.items() if " " not in entry]
@@ -120,7 +124,7 @@ class WorkTree(GitTree):
         full = os.path.join(self.git.folder, path)
         if " " in self.entries[path] and not os.path.lexists(full):
             return super()._content(path, limit)
-        return read_from_disk(self.git.folder, path, limit)
+        return read_from_disk(self.git.folder, path, limit, self._real_folders)
 
     def _grep(self, *options: str) -> list[str]:
         found = self._run_grep(*options)

@@ -60,7 +60,10 @@ def parse_yaml(text: str, offset: int = 0) -> Node | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return _build(YAML(typ="base", pure=True).parse(text), offset)
-    except (YAMLError, AssertionError) as error:
+    except YamlError:
+        raise
+    # The parser lets the last three out, for an unknown version or a bad escape.
+    except (YAMLError, AssertionError, OverflowError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         place = mark.index if mark else getattr(error, "position", 0)
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]

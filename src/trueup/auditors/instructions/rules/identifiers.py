@@ -11,7 +11,7 @@ from trueup.model import Problem, Severity, rule
 
 _QUOTED = re.compile(r"@?(?:\w+(?:\.|::|#))*(\w+)(\(.*\))?")
 # A plain word in backticks could be anything: a value, a flag, a folder.
-_DISTINCTIVE = re.compile(r".*(?:[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z])|[A-Z][a-z]{3,}")
+_DISTINCTIVE = re.compile(r".*(?:[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z])")
 
 
 @rule("instructions/removed-identifier", Severity.MINOR, change_only=True)
@@ -26,7 +26,8 @@ def removed_identifier(page: Page, removed: Mapping[str, str]) -> Iterator[Probl
             if not match or match[1] not in removed or is_source(part.value):
                 continue
             name = match[1]
-            if not (match[2] or _DISTINCTIVE.match(name)) or _is_still_there(page, name):
+            is_type = name[0].isupper() and name[1:].islower() and page.doc.kind.standing
+            if not (match[2] or is_type or _DISTINCTIVE.match(name)) or _is_still_there(page, name):
                 continue
             if not page.around(block, part.start, part.end).says("gone"):
                 message = (

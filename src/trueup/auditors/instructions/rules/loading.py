@@ -97,7 +97,8 @@ def _invalid_yaml(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
         for _, node in loose
     )
     mended = Document(doc.source.edited(edits), doc.kind, doc.home, doc.bundle, (), doc.published)
-    if not loose or not mended.front_matter or mended.front_matter.error:
+    is_too_large = "the limit of" in matter.error.cause
+    if is_too_large or not loose or not mended.front_matter or mended.front_matter.error:
         line = doc.source.line_of(min(matter.error.offset, matter.end - 1))
         above = (
             key for key, start in reversed(matter.keys.items()) if start <= matter.error.offset

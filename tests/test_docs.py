@@ -1,0 +1,133 @@
+"""The manual's commands run, its snippets are valid, and its links lead somewhere."""
+
+import json
+import os
+import re
+import shlex
+import sys
+import textwrap
+
+import jsonschema
+import pytest
+import tomli
+import yaml
+
+from scripts.generate import generated
+from tests.delivery.conftest import shell
+from tests.support import ROOT, Project, program
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RELEASE = "a" * 40
+START = {"AGENTS.md": "# Rules\n\nQueries live in `src/store.py`.\n", "src/store.py": "x = 1\n"}
+
+
+def snippets(language, containing="", pages=PAGES):
+    pattern = rf"(?ms)^( *)```{language}\n(.*?)^\1```"
+    found = [(page, match) for page in pages for match in re.findall(pattern, page.read_text())]
+    chosen = [(page.stem, textwrap.dedent(text)) for page, (_, text) in found if containing in text]
+    assert chosen
+    return [pytest.param(text, id=stem) for stem, text in chosen if stem != "rules"]
+
+
+@pytest.fixture
+def on_path(tmp_path, monkeypatch):
+    launcher = tmp_path / "bin/trueup"
+    launcher.parent.mkdir()
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m trueup "$@"\n')
+    launcher.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{launcher.parent}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.mark.parametrize("name", ["docs/rules.md", "schemas/config.schema.json"])
+def test_generated_files_are_current(name):
+    assert (ROOT / name).read_text() == generated()[name], "run `python scripts/generate.py`"
+
+
+def test_links_and_paths_are_alive(project):
+    listed = shell(
+        "git", "-c", "safe.directory=*", "ls-files", "-co", "--exclude-standard", cwd=ROOT
+    )[1]
+    files = dict.fromkeys(name for name in listed.splitlines() if not name.startswith("examples/"))
+    project.write({name: (ROOT / name).read_bytes() for name in files if (ROOT / name).is_file()})
+    project.write({"examples/protocol/x": "", "examples/agents-fleet/x": ""})
+    project.commit({"trueup.toml": 'instructions.include = ["/README.md", "/docs/"]'})
+    assert project.found("--select", "dead-link,dead-anchor,wrong-case") == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_readme_shows_real_output(project):
+    project.commit(START)
+    project.move("src/store.py", "src/db/store.py")
+    assert project.run("--staged").out in PAGES[0].read_text()
+
+
+OWN_WORKFLOWS = [
+    pytest.param(p.read_text(), id=p.name) for p in sorted(ROOT.glob(".github/workflows/*"))
+]
+
+
+@pytest.mark.parametrize("text", [*snippets("yaml", "\njobs:"), *OWN_WORKFLOWS])
+def test_workflows_pass_three_checkers(project, text):
+    path = ".github/workflows/a.yml"
+    # As a local action, its inputs and outputs are checked too.
+    project.write(
+        {
+            path: text.replace("OWNER/trueup@REV", "./"),
+            "action.yml": (ROOT / "action.yml").read_text(),
+        }
+    )
+    assert shell(program("actionlint"), cwd=project.path) == (0, "")
+    project.write({path: text.replace("@REV", f"@{RELEASE}")})
+    schema = "--builtin-schema", "vendor.github-workflows"
+    for command in ([program("check-jsonschema"), *schema], [program("zizmor"), "--offline"]):
+        status, log = shell(*command, path, cwd=project.path)
+        assert status == 0, log
+
+
+@pytest.mark.parametrize("text", snippets("yaml", "  hooks:"))
+def test_hook_snippets_name_real_hooks(text):
+    known = {hook["id"] for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())}
+    assert set(re.findall(r"- id: (\S+)", text)) <= known
+    assert yaml.safe_load(text)
+
+
+@pytest.mark.parametrize("text", snippets("toml", "# trueup.toml"))
+def test_configurations_pass_trueup_and_the_published_schema(project, text):
+    jsonschema.validate(
+        tomli.loads(text), json.loads((ROOT / "schemas/config.schema.json").read_text())
+    )
+    project.commit({"trueup.toml": text})
+    assert project.run("--only", "instructions").status == 0
+
+
+GENERAL_PAGES = [ROOT / f"docs/{name}.md" for name in ("command-line", "configuration", "hooks")]
+
+
+@pytest.mark.usefixtures("on_path")
+@pytest.mark.parametrize("text", snippets("sh", pages=GENERAL_PAGES))
+def test_commands_run(project, text):
+    project.commit(START)
+    project.move("src/store.py", "src/db/store.py")
+    for line in text.splitlines():
+        status, log = shell("bash", "-c", line, cwd=project.path)
+        assert status == 0 or (status == 1 and "error" not in log), log
+
+
+@pytest.mark.usefixtures("on_path")
+@pytest.mark.parametrize("text", snippets("yaml", "codequality"))
+def test_the_gitlab_job_is_valid_and_runs(tmp_path, text):
+    project = Project(tmp_path / "project")
+    base = project.commit({**START, ".gitlab-ci.yml": text})
+    schema = "--builtin-schema", "vendor.gitlab-ci"
+    assert shell(program("check-jsonschema"), *schema, project.path / ".gitlab-ci.yml")[0] == 0
+    project.commit({"src/store.py": None})
+    job = yaml.safe_load(text)["trueup"]
+    script = "\n".join(job["script"])
+    assert (
+        shell("bash", "-ec", script, cwd=project.path, CI_MERGE_REQUEST_DIFF_BASE_SHA=base)[0] == 1
+    )
+    assert len(json.loads(project.read(job["artifacts"]["reports"]["codequality"]))) == 1
