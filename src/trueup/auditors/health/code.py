@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from trueup.auditors.health.files import Files
-from trueup.auditors.health.tables import table
+from trueup.auditors.health.tables import by_language, table
 from trueup.model import Span
 from trueup.text import syntax
 
@@ -36,7 +36,8 @@ class Code:
 
     def matches(self, patterns: Iterable[str], *, quoted: bool = False) -> Iterator[re.Match[str]]:
         """Matches in live code: not in a comment, nor, unless `quoted`, within a string."""
-        return (m for m in self.candidates(patterns) if self.is_live(*m.span(), quoted=quoted))
+        found = self.candidates(patterns)
+        return (each for each in found if self.is_live(_start(each), each.end(), quoted=quoted))
 
     def span(self, match: re.Match[str], group: int | str = 0) -> Span:
         return self._files.span(self.path, *match.span(group))
@@ -55,7 +56,7 @@ class Code:
         if not self.grammar:
             return True
         kinds = _node_kinds()
-        start, holder = self._byte(match.start()), self._holder(match.start())
+        start, holder = self._byte(_start(match)), self._holder(_start(match))
         while holder:
             for node in syntax.walk(holder):
                 if node.start_byte > start and node.type in kinds["bodies"]:
@@ -68,7 +69,7 @@ class Code:
 
     def _holder(self, offset: int) -> Node | None:
         node: Node | None = self.node_at(offset)
-        while node and node.type not in _node_kinds()["holders"]:
+        while node and not (node.is_named and node.type in _node_kinds()["holders"]):
             node = annotated_item(node) if node.type == "attribute_item" else node.parent
         return node
 
@@ -98,6 +99,11 @@ class Code:
         return self._last_offsets[1]
 
 
+def _start(match: re.Match[str]) -> int:
+    """A pattern that begins in a comment marks where its code does with the group `code`."""
+    return match.start("code" if "code" in match.re.groupindex else 0)
+
+
 def annotated_item(attribute: Node) -> Node | None:
     """What a Rust attribute applies to."""
     node = attribute.next_named_sibling
@@ -122,8 +128,7 @@ def _does_something(body: Node) -> bool:
 
 def patterns(topic: str, language: str | None) -> list[str]:
     """The patterns of `data/code.toml` for a language."""
-    listed: dict[str, list[str]] = table("code")[topic]
-    return listed.get("JavaScript" if language == "TypeScript" else language or "", [])
+    return by_language(table("code")[topic], language) or []
 
 
 @cache

@@ -46,7 +46,8 @@ def ended(pin: Pin) -> str | None:
     later = [day for line, day in days.items() if version and version < line[: len(version)]]
     is_open = any(line[: len(version)] == version and day > as_of() for line, day in days.items())
     if later and not is_open and min(later) <= as_of():
-        return f"{pin.product} {pin.version} is older than a line that ended on {min(later)}"
+        name = f"{pin.product} {'.'.join(map(str, version))}"
+        return f"{name} has reached its end of life, as a later line did on {min(later)}"
     return None
 
 
@@ -93,7 +94,7 @@ def runtime_pins(codebase: Codebase, paths: Iterable[str]) -> Iterator[Pin]:
         name = name_of(path)
         if not is_among(name, names) or codebase.role(path) is not Role.CONFIGURATION:
             continue
-        if is_among(name, DOCKERFILES) and is_for_shipping(path):
+        if is_among(name, DOCKERFILES) and is_for_shipping(path) and ".dev" not in name:
             yield from _image_pins(codebase, path)
         elif name.endswith(".csproj"):
             yield from _dotnet_pins(codebase, path)

@@ -45,6 +45,10 @@ _GENERATED = re.compile(
 )
 _LIBRARY_BANNER = re.compile(r"(?is)/\*[!*].*\bv?\d+\.\d+\.\d+.*licen[sc]e|/\*!.*\bv\d+\.\d+")
 _TYPED_SCRIPT = re.compile(r"""<script[^>]*\blang=["']tsx?["']""")
+_BUNDLED = re.compile(
+    r"\n *var __(?:create|defProp|commonJS|getOwnPropNames) =|webpackBootstrap"
+    r"|\n//# sourceMappingURL=\S+\s*\Z"
+)
 _MINIFIED_LINE = 500
 
 
@@ -74,8 +78,12 @@ class Inventory:
             return None
         return "TypeScript" if extension == "astro" else _languages().get(extension)
 
+    def is_left_out(self, path: str) -> bool:
+        """Excluded by the user, or a link or a submodule."""
+        return self._is_excluded(path) or not self._tree.entries.get(path, "").startswith("100")
+
     def _decide(self, path: str) -> Role:
-        if self._is_excluded(path) or not self._tree.entries.get(path, "").startswith("100"):
+        if self.is_left_out(path):
             return Role.EXCLUDED
         for role, patterns in self._overrides.items():
             if matches_ignore_patterns(path, tuple(patterns)):
@@ -84,7 +92,7 @@ class Inventory:
         if chosen := next((role for role, is_set in declared.items() if is_set), None):
             return chosen
         if path.startswith(f"{AGENCY_FOLDER}/"):
-            return Role.CI
+            return Role.DOCUMENTATION
         fitting = self._roles_of(folder_of(path)) | _roles_by_name(path)
         found = next((r for r in Role if r in fitting and r not in declared), Role.SOURCE)
         if found is not Role.SOURCE:
@@ -167,10 +175,11 @@ class Inventory:
         text = self._files.text(path)
         comment = _LEADING_COMMENT.match(text[:3000])
         header = comment[0] if comment else ""
-        if _GENERATED.search(header) and "generat" in header.lower():
+        if "generat" in header.lower() and _GENERATED.search(header):
             return Role.GENERATED
         if path.endswith((".js", ".mjs", ".cjs")):
-            if len(text) > _MINIFIED_LINE * (text.count("\n") + 4):
+            is_minified = len(text) > _MINIFIED_LINE * (text.count("\n") + 4)
+            if is_minified or _BUNDLED.search(text[:1000] + text[-300:]):
                 return Role.BUILT
             is_served = re.search(r"(?:^|/)(?:static|public|assets|wwwroot)/", path)
             if is_served and _LIBRARY_BANNER.match(header.lstrip()):
@@ -190,6 +199,11 @@ class Inventory:
         if declared.get(Role.VENDORED) is False:
             declared[Role.BUILT] = False
         return declared
+
+
+def is_script(path: str) -> bool:
+    """Source that serves the project's developers, and is no part of what it ships."""
+    return "/scripts/" in f"/{path}" or "/." in f"/{path}"
 
 
 def _linguist_rules(text: str) -> Iterator[tuple[str, Role, bool]]:

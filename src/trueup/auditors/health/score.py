@@ -64,7 +64,9 @@ class Assessment:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase = codebase
         self.stack = Stack(codebase)
-        self.results = [self._result(name) for name in CHECKS]
+        codebase.remembered(secrets.start_sweep)
+        by_name = {name: self._result(name) for name in sorted(CHECKS, key="secrets".__eq__)}
+        self.results = [by_name[name] for name in CHECKS]
 
     def _result(self, name: str) -> Result:
         codebase = self.codebase

@@ -1,34 +1,24 @@
-"""The frameworks, database, ORM and test runner of each package, and of the whole."""
+"""The primary stack and the kind of each package, and of the whole."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from enum import IntEnum, StrEnum
+from collections.abc import Iterator
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
+from trueup.auditors.health.clues import BACKEND, FRONTEND, RUNNER, Clue, find_in, gather
 from trueup.auditors.health.codebase import Codebase, Package
-from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.packages.index import reader_of
-from trueup.auditors.health.packages.model import Dependency, Manifest
 from trueup.auditors.health.tables import is_among, table
 from trueup.model import Span
 from trueup.repo.tree import join, paths_under
 
-FIELDS = ("backend_framework", "frontend_framework", "database", "orm", "test_runner")
-# Beside published packages, a server with less of the code than this is a side show.
+# Beside published packages, one with less of the code than this doesn't speak for the whole.
 _SIDE_SHOW = 0.05
-_TEST_FILES_READ = 40
-
-
-class Trust(IntEnum):
-    CONFIGURED = 0
-    DEPENDENCY = 1
-    IMPLIED = 2
-    HINTED = 3
+_PAGES = "index.html public/index.html"
+_EXPORTS_PAGES = r"""^[^/\n]*\boutput: *["']export"""
 
 
 class Kind(StrEnum):
@@ -38,61 +28,37 @@ class Kind(StrEnum):
     LIBRARY = "library"
 
 
-@dataclass(frozen=True)
-class Clue:
-    field: str
-    name: str
-    trust: Trust
-    package: Package
-    span: Span
-
-    @property
-    def entry(self) -> dict[str, Any]:
-        entry: dict[str, Any] = table("stack")[self.field].get(self.name, {})
-        return entry
-
-    @property
-    def rank(self) -> tuple[bool, Trust]:
-        return self.entry.get("secondary", False), self.trust
-
-
 class Stack:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self._kinds: dict[Package, Kind] = {}
 
     @cached_property
-    def clues(self) -> list[Clue]:
-        found = list(self._from_files("configured", Trust.CONFIGURED))
-        for manifest in self._codebase.index.manifests:
-            found += self._from_manifest(manifest)
-        found += self._from_standard_library(
-            {clue.package for clue in found if clue.field == FIELDS[0]}
-        )
-        found += [
-            Clue(field, name, Trust.IMPLIED, clue.package, clue.span)
-            for clue in found
-            for field, name in clue.entry.get("implies", {}).items()
-        ]
-        found += self._from_tests()
-        return [*found, *self._from_files("hinted", Trust.HINTED)]
+    def _clues(self) -> dict[tuple[str, Package | None], list[Clue]]:
+        """By field and package, and under None for all packages."""
+        found: dict[tuple[str, Package | None], list[Clue]] = {}
+        for clue in gather(self._codebase):
+            for key in ((clue.field, clue.package), (clue.field, None)):
+                found.setdefault(key, []).append(clue)
+        return found
 
     def ranked(self, field: str, package: Package | None = None) -> list[Clue]:
         """One clue for each value, the primary one first."""
-        clues = [c for c in self.clues if c.field == field and package in (None, c.package)]
+        clues = list(self._clues.get((field, package), ()))
+        if not package and field in (BACKEND, FRONTEND):
+            clues = list(filter(self._speaks_for_all, clues))
         order = {name: place for place, name in enumerate(table("stack")[field])}
-        clues.sort(key=lambda clue: order.get(clue.name, len(order)) if clue.trust else 0)
+        clues.sort(key=lambda c: (_is_secondary(c), c.trust, c.trust and order.get(c.name, 0)))
         # Each package votes for its best value, with the weight of its code.
         votes: Counter[str] = Counter()
         voters = set()
-        for clue in sorted(clues, key=lambda clue: clue.rank):
+        for clue in clues:
             if (voter := (clue.package, self._languages(clue))) not in voters:
                 voters.add(voter)
-                votes[clue.name] += 1 + self._weight(*voter)
+                is_part = not package and field == FRONTEND and not self._is_app(clue.package)
+                votes[clue.name] += 1 if is_part else 1 + self._weight(*voter)
         # A runner that comes with the language is as certain as one that is declared.
-        clues.sort(
-            key=lambda c: (c.rank[: 1 if field == "test_runner" else 2], -votes[c.name], c.trust)
-        )
+        clues.sort(key=lambda c: (_is_secondary(c), field != RUNNER and c.trust, -votes[c.name]))
         first: dict[str, Clue] = {}
         for clue in clues:
             first.setdefault(clue.name, clue)
@@ -100,6 +66,16 @@ class Stack:
 
     def primary(self, field: str, package: Package | None = None) -> str | None:
         return next((clue.name for clue in self.ranked(field, package)), None)
+
+    def _speaks_for_all(self, clue: Clue) -> bool:
+        """A library's adapter for a framework doesn't make that its framework."""
+        if self.services or self.kind is Kind.CLIENT:
+            return True
+        size = self._weight(clue.package, self._languages(clue))
+        return "standard" not in clue.entry and size >= self._total * _SIDE_SHOW
+
+    def _is_app(self, package: Package) -> bool:
+        return _is_started(package) or self._has(package, _PAGES)
 
     def _languages(self, clue: Clue) -> frozenset[str]:
         """The languages that a clue speaks for, as one folder may hold two ecosystems."""
@@ -111,68 +87,13 @@ class Stack:
         return frozenset(clue.package.languages)
 
     def _weight(self, package: Package, languages: frozenset[str]) -> int:
-        paths = package.sources or paths_under(list(self._codebase.lines), package.folder)
-        return self._codebase.size(p for p in paths if self._codebase.language(p) in languages)
-
-    def _from_manifest(self, manifest: Manifest) -> Iterator[Clue]:
         codebase = self._codebase
-        package = next(
-            (each for each in codebase.packages if manifest in each.manifests), None
-        ) or codebase.package_of(manifest.path)
-        fields = FIELDS[-1:] if codebase.index.is_for_tests(manifest) else FIELDS
-        for field in fields:
-            # An application's bundler builds from its development dependencies.
-            is_bundled = manifest.ecosystem == "npm" and not manifest.is_published
-            counts_all = field == "test_runner" or (field == "frontend_framework" and is_bundled)
-            usable = [
-                d for d in manifest.dependencies if (d.runtime or counts_all) and not d.indirect
-            ]
-            for name, entry in table("stack")[field].items():
-                if names := entry.get(manifest.ecosystem):
-                    found = next((each for each in usable if _is_named(each, names)), None)
-                    if found and ("needs" not in entry or self._find(package, entry["needs"])):
-                        span = codebase.index.locate(manifest, found)
-                        yield Clue(field, name, Trust.DEPENDENCY, package, span)
+        paths = package.sources or paths_under(list(codebase.lines), package.folder)
+        return codebase.size(path for path in paths if codebase.language(path) in languages)
 
-    def _from_standard_library(self, served: set[Package]) -> Iterator[Clue]:
-        for name, entry in table("stack")[FIELDS[0]].items():
-            for package in self._codebase.packages:
-                is_candidate = entry.get("standard") in package.languages and package not in served
-                if is_candidate and (span := self._find(package, entry["needs"])):
-                    yield Clue(FIELDS[0], name, Trust.IMPLIED, package, span)
-
-    def _from_files(self, section: str, trust: Trust) -> Iterator[Clue]:
-        codebase = self._codebase
-        for entry in table("stack")[section]:
-            for path in codebase.named(entry["files"], (Role.CONFIGURATION, Role.SOURCE)):
-                if "with" in entry and not any(codebase.depends_on(path, entry["with"])):
-                    continue
-                for match in re.finditer(entry["pattern"], codebase.files.text(path), re.MULTILINE):
-                    for name, known in table("stack")[entry["field"]].items():
-                        if is_among(match[1], known.get("words", name)):
-                            span = codebase.files.span(path, *match.span(1))
-                            yield Clue(entry["field"], name, trust, codebase.package_of(path), span)
-
-    def _from_tests(self) -> Iterator[Clue]:
-        codebase = self._codebase
-        for package in codebase.packages:
-            inline = [path for path in package.sources if path.endswith(".rs")]
-            paths: dict[str, list[str]] = {}
-            for path in (*package.tests, *inline):
-                language = (codebase.language(path) or "").replace("TypeScript", "JavaScript")
-                paths.setdefault(language, []).append(path)
-            for language, some in paths.items():
-                some = some if language == "Rust" else some[:_TEST_FILES_READ]
-                runners = table("stack")["runner_in_tests"].get(language, {})
-                spans = ((n, codebase.files.find(p, runners[n])) for n in runners for p in some)
-                if found := next(((name, span) for name, span in spans if span), None):
-                    yield Clue("test_runner", found[0], Trust.IMPLIED, package, found[1])
-
-    def _find(self, package: Package, patterns: Sequence[str]) -> Span | None:
-        for code in map(self._codebase.code, package.sources):
-            if match := next(code.matches(patterns), None):
-                return code.span(match)
-        return None
+    @cached_property
+    def _total(self) -> int:
+        return self._codebase.size(self._codebase.lines)
 
     def kind_of(self, package: Package) -> Kind:
         if package not in self._kinds:
@@ -180,48 +101,42 @@ class Stack:
         return self._kinds[package]
 
     def _decide_kind(self, package: Package) -> Kind:
-        entries = self._codebase.tree.entries
-        declared = [each for manifest in package.manifests for each in manifest.dependencies]
-        words = table("stack")["kinds"]
-        has_commands = any(
-            is_among(d.name, words["command_line"]) for d in declared if not d.indirect
-        )
-        is_started = any(manifest.has_start_script for manifest in package.manifests)
-        is_deployed = any(
-            join(package.folder, name) in entries for name in words["deployment"].split()
-        )
-        is_installed = package.is_published or has_commands
-        servers = self.ranked(FIELDS[0], package)
-        if is_started or is_deployed or not is_installed:
-            if any(self._starts(clue) for clue in servers) or self._renders_on_server(package):
+        known = table("stack")["kinds"]
+        names = [d.name for each in package.manifests for d in each.dependencies if not d.indirect]
+        has_screen = any(is_among(name, known["terminal"]) for name in names)
+        has_commands = has_screen or any(is_among(name, known["command_line"]) for name in names)
+        is_started = _is_started(package)
+        is_run = is_started or self._has(package, known["deployment"])
+        for entry in self._servers(package):
+            # A tool may serve HTTP on the side, for a login or a profiler.
+            is_aside = package.is_published or has_screen or (has_commands and "needs" in entry)
+            if is_started and "entry" in entry and not is_aside:
                 return Kind.SERVICE
-            if is_started and not is_installed and any(clue.entry.get("entry") for clue in servers):
+            if (is_run or not is_aside) and (
+                self._has(package, entry.get("markers", ""))
+                or find_in(self._codebase, package, entry.get("entry", ()))
+            ):
                 return Kind.SERVICE
         if has_commands or any(manifest.has_command for manifest in package.manifests):
             return Kind.TOOL
-        if not package.is_published and (
-            self.ranked("frontend_framework", package)
-            or join(package.folder, "index.html") in entries
-        ):
-            return Kind.CLIENT
-        return Kind.LIBRARY
+        is_client = self._has(package, _PAGES) or self.ranked(FRONTEND, package)
+        return Kind.CLIENT if is_client and not package.is_published else Kind.LIBRARY
 
-    def _starts(self, server: Clue) -> bool:
-        markers = (join(server.package.folder, n) for n in server.entry.get("markers", "").split())
-        return any(map(self._codebase.tree.exists, markers)) or bool(
-            self._find(server.package, server.entry.get("entry", ()))
-        )
+    def _servers(self, package: Package) -> Iterator[dict[str, Any]]:
+        """The entries of the server frameworks that a package can use."""
+        # A module of Maven or Gradle gets its framework through its parent or its siblings.
+        is_module = "Java" in package.languages
+        for clue in self._clues.get((BACKEND, None if is_module else package), ()):
+            if clue.package is package or ("maven" in clue.entry and "entry" in clue.entry):
+                yield clue.entry
+        # Next.js runs a server even without an API, unless it exports static pages.
+        if any(clue.name == "Next.js" for clue in self.ranked(FRONTEND, package)):
+            configs = (join(package.folder, f"next.config.{end}") for end in ("js", "mjs", "ts"))
+            if not any(self._codebase.files.find(path, _EXPORTS_PAGES) for path in configs):
+                yield table("stack")[BACKEND]["Next.js"]
 
-    def _renders_on_server(self, package: Package) -> bool:
-        """Next.js runs a server even without an API, unless it exports static pages."""
-        clue = next(
-            (c for c in self.ranked("frontend_framework", package) if c.name == "Next.js"), None
-        )
-        configs = (join(package.folder, f"next.config.{end}") for end in ("js", "mjs", "ts"))
-        exports = r"""^\s*[^/\s].*output: *["']export|^\s*output: *["']export"""
-        if not clue or any(self._codebase.files.find(path, exports) for path in configs):
-            return False
-        return self._starts(Clue(FIELDS[0], clue.name, clue.trust, package, clue.span))
+    def _has(self, package: Package, names: str) -> bool:
+        return any(self._codebase.tree.exists(join(package.folder, name)) for name in names.split())
 
     @cached_property
     def services(self) -> list[Package]:
@@ -229,11 +144,10 @@ class Stack:
         packages = [package for package in codebase.packages if package.sources]
         found = [package for package in packages if self.kind_of(package) is Kind.SERVICE]
         if chosen := codebase.context.settings.get("kind"):
-            return found or packages if chosen == Kind.SERVICE else []
-        total = codebase.size(codebase.lines)
+            return (found or packages) if chosen == Kind.SERVICE else []
         published = sum(codebase.size(each.sources) for each in packages if each.is_published)
         served = sum(codebase.size(each.sources) for each in found)
-        return [] if published * 2 > total and served < total * _SIDE_SHOW else found
+        return [] if published * 2 > self._total and served < self._total * _SIDE_SHOW else found
 
     @cached_property
     def kind(self) -> Kind:
@@ -242,9 +156,12 @@ class Stack:
         if self.services:
             return Kind.SERVICE
         sizes: Counter[Kind] = Counter()
-        for package in self._codebase.packages:
-            if package.sources and self.kind_of(package) is not Kind.SERVICE:
-                sizes[self.kind_of(package)] += self._codebase.size(package.sources)
+        for package in (each for each in self._codebase.packages if each.sources):
+            kind = self.kind_of(package)
+            # A library that is not published is only a part of the others.
+            is_part = kind is Kind.LIBRARY and not package.is_published
+            sizes[kind] += self._codebase.size(package.sources) // (10 if is_part else 1)
+        del sizes[Kind.SERVICE]
         return sizes.most_common(1)[0][0] if sizes else Kind.LIBRARY
 
     @property
@@ -256,10 +173,13 @@ class Stack:
     @cached_property
     def anchor(self) -> Span:
         """Where a finding about the service is shown: at the dependency that makes it one."""
-        clues = (clue for clue in self.ranked(FIELDS[0]) if clue.package in self.services)
+        clues = (clue for package in self.services for clue in self.ranked(BACKEND, package))
         return next((clue.span for clue in clues), self._codebase.anchor)
 
 
-def _is_named(dependency: Dependency, names: str) -> bool:
-    spellings = (dependency.name, *(f"{dependency.name}+{each}" for each in dependency.features))
-    return any(is_among(spelling, names) for spelling in spellings)
+def _is_started(package: Package) -> bool:
+    return any(manifest.has_start_script for manifest in package.manifests)
+
+
+def _is_secondary(clue: Clue) -> bool:
+    return "secondary" in clue.entry

@@ -112,6 +112,7 @@ def _usage_docs(codebase: Codebase) -> Iterator[Evidence]:
 
 def _manuals(codebase: Codebase) -> list[str]:
     found = codebase.named(_PROSE, (Role.DOCUMENTATION,))
+    found.sort(key=lambda path: (not path.lower().startswith("readme"), "doc" not in path))
     return [
         path
         for path in found

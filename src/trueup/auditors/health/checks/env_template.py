@@ -96,14 +96,15 @@ def judge(codebase: Codebase, stack: Stack, holding_secrets: Collection[str]) ->
     conventional = table("code")["platform"]["conventional"]
     reads = [read for read in reads_in(codebase, paths) if not is_among(read.name, conventional)]
     reads.sort(key=lambda read: (read.is_optional, read.span))
-    for path in candidates:
+    is_wanted = reads or codebase.context.options.get("literal")
+    for path in candidates if is_wanted else ():
         words = set(re.findall(r"\w+", codebase.files.text(path)))
         lists_some = not reads or any(read.name in words for read in reads)
         if words and lists_some and path not in holding_secrets and not path.endswith(".envrc"):
             return Verdict.of(
                 Status.PASS, "an env file of placeholders serves as the template", Span(path)
             )
-    if reads or codebase.context.options.get("literal"):
+    if is_wanted:
         return Verdict(Status.PASS, faults=list(no_env_template(codebase, stack, reads)))
     if not owners and (broken := stack.blind_spots):
         return Verdict(Status.UNKNOWN, unreadable(broken))

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 
 from trueup.auditors.health.code import patterns
 from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.inventory import Role, is_script
 from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.tables import table
 from trueup.auditors.health.verdict import Status, Verdict, counted
 from trueup.model import Problem, Severity, Span, rule
 
 LEAST_LINES = 200
 LINES_A_SITE = 1000
+_OWN_ROLES = Role.SOURCE, Role.CONFIGURATION
 
 
 @dataclass
@@ -58,7 +61,13 @@ def judge(codebase: Codebase, stack: Stack) -> Verdict:
         return Verdict.of(
             Status.UNKNOWN, "most of the code is in languages that trueup can't parse"
         )
-    if central := next(codebase.search("central_handlers", paths), None):
+    pages = codebase.named(table("code")["conventions"]["error_pages"], _OWN_ROLES)
+    product = (path for path in paths if not is_script(path))
+    if (
+        central := Span(pages[0])
+        if pages
+        else next(codebase.search("central_handlers", product), None)
+    ):
         return Verdict.of(Status.PASS, "a central error handler", central)
     tally = _count(codebase, paths)
     if faults := list(no_error_handling(codebase, tally)):

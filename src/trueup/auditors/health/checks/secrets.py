@@ -11,7 +11,7 @@ from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.secrets.hit import Hit, is_env_file
 from trueup.auditors.health.secrets.signing import find_passwords, find_signing_keys
-from trueup.auditors.health.secrets.tokens import find_tokens
+from trueup.auditors.health.secrets.tokens import Sweep, find_tokens
 from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.tables import table
 from trueup.auditors.health.verdict import Evidence, Verdict, listed
@@ -56,7 +56,8 @@ def literal_signing_key(hit: Hit) -> Iterator[Problem]:
     Anyone who can read the repository can forge them. A literal to fall back on counts too, as it
     becomes the key wherever the variable is forgotten.
     """
-    message = f"a signing key (`{hit.subject}`) is a literal; read it from the environment alone"
+    name = f"`{hit.subject}`" if " " not in hit.subject else "this"
+    message = f"{name} is a literal signing key; read it from the environment alone"
     yield Problem(hit.span, hit.subject, message)
 
 
@@ -73,12 +74,21 @@ def possible_secret(hit: Hit) -> Iterator[Problem]:
 RULES = (secret.rule, literal_signing_key.rule, possible_secret.rule, *env_template.RULES)
 
 
-def _hits(codebase: Codebase, path: str) -> list[Hit]:
+def _is_scanned(codebase: Codebase, path: str) -> bool:
+    return not (codebase.files.is_binary(path) or codebase.inventory.is_left_out(path))
+
+
+def start_sweep(codebase: Codebase) -> Sweep:
+    """Begin the scan of a whole tree, which goes on beside the other checks."""
+    return Sweep(codebase.files, (p for p in codebase.tree.paths if _is_scanned(codebase, p)))
+
+
+def _hits(codebase: Codebase, path: str, may_hold_token: bool = True) -> list[Hit]:
     role = codebase.role(path)
-    if role is Role.EXCLUDED or codebase.files.is_binary(path):
+    if not _is_scanned(codebase, path) or (role in _FULL_OF_SAMPLES and not may_hold_token):
         return []
     code = codebase.code(path)
-    found = list(find_tokens(codebase.files, path))
+    found = list(find_tokens(codebase.files, path)) if may_hold_token else []
     if role in _FULL_OF_SAMPLES:
         found = [hit for hit in found if not hit.doubt]
     elif role is not Role.GENERATED:
@@ -105,8 +115,12 @@ def _findings(hits: Iterable[Hit]) -> Iterator[Finding]:
         yield from (SecretFinding(**vars(finding), value=hit.value) for finding in check(hit))
 
 
-def _scan(codebase: Codebase, paths: Collection[str]) -> list[Hit]:
-    hits = [hit for path in paths for hit in _hits(codebase, path)]
+def _scan(
+    codebase: Codebase, paths: Collection[str], suspects: Collection[str] | None = None
+) -> list[Hit]:
+    hits = [
+        hit for path in paths for hit in _hits(codebase, path, suspects is None or path in suspects)
+    ]
     if unread := sorted(codebase.files.unread.keys() & paths):
         cause = codebase.files.unread[unread[0]]
         codebase.context.note(f"Not scanned for secrets: {listed(unread)} ({cause}).")
@@ -151,7 +165,7 @@ def _in_templates(
 
 def judge(codebase: Codebase, stack: Stack) -> Verdict:
     tree = codebase.tree
-    hits = _scan(codebase, tree.paths)
+    hits = _scan(codebase, tree.paths, codebase.remembered(start_sweep).suspects())
     untracked = set(tree.untracked) if isinstance(tree, WorkTree) else set()
     doubt = "git doesn't track this file yet"
     hits = [replace(h, doubt=h.doubt or doubt) if h.span.path in untracked else h for h in hits]

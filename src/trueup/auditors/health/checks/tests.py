@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from trueup.auditors.health.clues import RUNNER
 from trueup.auditors.health.code import patterns
 from trueup.auditors.health.codebase import Codebase, Package
 from trueup.auditors.health.stack import Stack
@@ -19,7 +20,7 @@ def no_tests(codebase: Codebase, stack: Stack) -> Iterator[Problem]:
     part of a fixture don't count. Rust's inline `#[test]` functions do.
     """
     files = [path for package in codebase.packages for path in package.tests]
-    runner = next(iter(stack.ranked("test_runner")), None)
+    runner = next(iter(stack.ranked(RUNNER)), None)
     if files:
         message = f"no test case has a body, in {counted(len(files), 'test file')}"
         yield Problem(Span(files[0]), "tests", message)

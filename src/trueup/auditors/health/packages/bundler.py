@@ -19,6 +19,8 @@ def read_manifest(files: Files, path: str) -> Manifest:
     text = formats.read_text(files, path)
     sources = re.findall(r"""(?m)^source[ (]+["']([^"']+)["']\)?\s*$""", text)
     floor = max(map(registry_origin, sources), default=Origin.PUBLIC)
+    # Beside a gemspec, a Gemfile only sets up the gem's own development.
+    is_for_a_gem = bool(re.search(r"(?m)^gemspec\b", text))
     blocks: list[str] = []
     dependencies = []
     for raw in re.sub(r",[ \t]*\n", ", ", text).split("\n"):
@@ -27,7 +29,9 @@ def read_manifest(files: Files, path: str) -> Manifest:
             options = " ".join([*blocks, gem[3]])
             ranges = re.findall(r"""["']([~<>=! ]*\d[\w.]*)["']""", gem[3])
             exact = re.fullmatch(r"=?\s*(\d[\w.]*)", ranges[0]) if len(ranges) == 1 else None
-            runtime = gem[1] != "development_" and not _is_for_development(options)
+            runtime = (
+                gem[1] != "development_" and not _is_for_development(options) and not is_for_a_gem
+            )
             pin, origin = exact[1] if exact else None, max(floor, _origin(options))
             dependencies.append(Dependency(gem[2], ", ".join(ranges), pin, runtime, origin))
         elif _OPENS_BLOCK.search(line):

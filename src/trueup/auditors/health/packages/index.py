@@ -92,7 +92,7 @@ class PackageIndex:
         locks = self.locks_of(manifest)
         locked = [each for path in locks for each in self._locked(path, manifest, dependency)]
         origin = max([dependency.origin, *(each.origin for each in locked)])
-        if not locked and (ecosystem, dependency.name) in self._own_names:
+        if not locked and self.is_own(ecosystem, dependency.name):
             origin = Origin.LOCAL
         origin = self.settled(ecosystem, dependency.name, origin)
         versions = [each.version for each in locked if each.version]
@@ -112,6 +112,9 @@ class PackageIndex:
         if is_among(name, table("ecosystems")[ecosystem].get("well_known", "")):
             return Origin.PUBLIC
         return Origin.UNSURE if name.partition("/")[0] in self._own_scopes else origin
+
+    def is_own(self, ecosystem: str, name: str) -> bool:
+        return (ecosystem, name) in self._own_names
 
     @cached_property
     def _own_names(self) -> set[tuple[str, str]]:

@@ -41,7 +41,7 @@ def read_manifest(files: Files, path: str) -> Manifest:
             origin = max(_origin_of_range(bare), registries.get(scope, registries[""]))
             pin = exact[1] if (exact := _VERSION.fullmatch(bare)) else None
             dependencies.append(Dependency(name, wanted, pin, runtime, origin, alias=key))
-    offers_code = any(key in document for key in ("bin", "exports", "types", "files", "module"))
+    offers_code = any(key in document for key in ("bin", "exports", "types", "files"))
     return Manifest(
         path,
         "npm",

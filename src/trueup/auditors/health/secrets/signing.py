@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from trueup.auditors.health.code import Code
 from trueup.auditors.health.secrets.hit import Hit, is_env_file, is_template
-from trueup.auditors.health.tables import is_among, table
+from trueup.auditors.health.tables import by_language, is_among, table
 
+_FOR_DEVELOPMENT = "it seems to be for development or tests"
 _NAME_START = re.compile(r"[\w.-]{0,80}\Z")
 _NAME = re.compile(r"[\w.-]{1,160}")
 _LITERAL = r"""(?: \[\]byte\( | Buffer\.from\( | Field\((?:default=)? | [bru@] )?
@@ -40,7 +41,7 @@ _SETTING = re.compile(
 _REFERENCE = re.compile(
     r"""^[$@!*&|>{\[~]|\$\{|#\{|\{\{|<%|%env|%\(|ENC[(\[]|^\w+://|^\.*/|^classpath:|\.(?:pem|key|txt|json)$"""
 )
-_NAME_LIKE = re.compile(r"[A-Z]+(?:_[A-Z]+)+|(?:\S+\s+){4,}\S*|.*(?:\s|^)[A-Z][a-z]+\s.*")
+_VARIABLE_NAME = re.compile(r"[A-Z]+(?:_[A-Z]+)+")
 _SECTION = re.compile(r"(?m)^(?:class (\w+)|\[(.+)\]|(\w+):[ \t]*$|def (\w+))")
 
 
@@ -57,9 +58,15 @@ def find_signing_keys(code: Code, language: str | None) -> Iterator[Hit]:
                 yield from _judged(
                     code, name.rpartition(".")[2] if code.grammar else name, match, is_fallback
                 )
-    calls = table("secrets")["signing_calls"].get((language or "").replace("Type", "Java"), ())
-    for match in code.matches(calls):
+    for match in code.matches(by_language(table("secrets")["signing_calls"], language) or ()):
         yield Hit(code.span(match, 1), "signing key", match[1], True, _doubt(code, match.start()))
+    for use in code.matches(by_language(table("secrets")["signing_constants"], language) or ()):
+        constant = re.compile(
+            rf"\b(?:const|final \w+|var|let|static|^)\s*(?:string )?{use[1]}\b", re.MULTILINE
+        )
+        declared = constant.search(code.text)
+        if declared and (match := _ASSIGNED.match(code.text, declared.end())):
+            yield from _judged(code, use[1], match, is_fallback=False)
 
 
 def _names(text: str, needles: list[str]) -> Iterator[tuple[int, str]]:
@@ -76,8 +83,8 @@ def _names(text: str, needles: list[str]) -> Iterator[tuple[int, str]]:
 def _value_after(code: Code, start: int, name: str) -> tuple[re.Match[str] | None, bool]:
     """The literal that a name is given, and whether it is the fallback of a variable."""
     text, end = code.text, start + len(name)
-    if text.endswith("${", 0, start) and (match := _DEFAULT_IN_BRACES.match(text, end)):
-        return match, True
+    if text.endswith("${", 0, start) and not code.path.endswith((".js", ".ts")):
+        return _DEFAULT_IN_BRACES.match(text, end), True
     if not code.grammar:
         return _SETTING.match(text, end), False
     reader = text[max(start - 40, 0) : start] + name.rpartition(".")[0]
@@ -135,9 +142,11 @@ def _judged(code: Code, name: str, match: re.Match[str], is_fallback: bool) -> I
     is_own_name = letters == re.sub(r"[^a-z0-9]", "", name.lower()) and letters != "secret"
     if _REFERENCE.search(value[:200]) and not _looks_random(value):
         return
-    if not letters or _NAME_LIKE.fullmatch(value[:200]) or (is_own_name and not is_fallback):
+    # Such as `jwtSecret: "The key that signs tokens"`, in a table of labels.
+    is_label = re.match(r"""["']?: +["'`]""", match[0]) and value[0].isupper() and " " in value
+    if not letters or _VARIABLE_NAME.fullmatch(value) or is_label or (is_own_name and not is_fallback):
         return
-    doubt = _doubt(code, match.start())
+    doubt = _FOR_DEVELOPMENT if letters.startswith("test") else _doubt(code, match.start())
     # A placeholder to fall back on is the key wherever the variable is forgotten.
     if not is_fallback and re.search(table("secrets")["signing"]["placeholder"], value):
         if not code.grammar:
@@ -168,7 +177,7 @@ def _doubt(code: Code, offset: int) -> str | None:
         or is_debug
         or re.search(table("secrets")["signing"]["development"], f"{place} {section}")
     ):
-        return "it seems to be for development or tests"
+        return _FOR_DEVELOPMENT
     return None
 
 
@@ -180,7 +189,7 @@ def find_passwords(code: Code) -> Iterator[Hit]:
     ):
         name, value = match.groups()
         is_sample = re.search(known["signing"]["placeholder"], value) or _REFERENCE.search(value)
-        is_wordy = re.fullmatch(
+        is_wordy = len(set(value)) < 5 or re.fullmatch(
             r"[a-z]+(?:[-_][a-z]+)+\d*|\w*(?:password|secret)\w*", value.lower()
         )
         if re.search(known["env_files"]["credentials"], name) and not (

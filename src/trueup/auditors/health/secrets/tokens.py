@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from trueup.auditors.health.files import Files
+from trueup.auditors.health.files import Files, name_of
 from trueup.auditors.health.secrets.hit import Hit
 from trueup.auditors.health.tables import is_among, table
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Finding, Scanner
 
-_KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{40}")
+_BATCH_BYTES = 2 * 1024 * 1024
+_WAITING_BATCHES = 24
+_KEY_MATERIAL = re.compile(r"(?=[A-Za-z+/_-]{0,39}\d)[\w+/-]{40}")
+_SHAPELESS = re.compile(r"(?i)[0-9a-f-]+")
+_CALLED_A_SECRET = re.compile(r"(?i)(?:key|token|secret|pass|auth|bearer|credential)(?![\w-]*id\b)")
 
 
 @cache
@@ -24,15 +31,59 @@ def _scanner() -> Scanner:
     return Scanner()
 
 
+class Sweep:
+    """Tells which of many files are worth scanning by themselves.
+
+    The scanner runs beside Python, but must take the interpreter's lock after each call. So a
+    thread gives it many files at once, and only those with a match are looked at again.
+    """
+
+    def __init__(self, files: Files, paths: Iterable[str]) -> None:
+        self._pool = ThreadPoolExecutor(1)
+        self._pool.submit(_scanner)
+        self._batches: list[Future[set[str]]] = []
+        self._certain = set()
+        batch: dict[str, bytes] = {}
+        size = 0
+        for path in paths:
+            if is_among(name_of(path), table("secrets")["scanner"]["by_name"]):
+                self._certain.add(path)
+                continue
+            batch[path] = files.text(path).encode() + b"\n"
+            if (size := size + len(batch[path])) > _BATCH_BYTES:
+                self._submit(batch)
+                batch, size = {}, 0
+        self._submit(batch)
+        self._pool.shutdown(wait=False)
+
+    def _submit(self, batch: dict[str, bytes]) -> None:
+        if len(self._batches) >= _WAITING_BATCHES:
+            self._batches[-_WAITING_BATCHES].result()
+        self._batches.append(self._pool.submit(_with_matches, batch))
+
+    def suspects(self) -> set[str]:
+        return self._certain.union(*(batch.result() for batch in self._batches))
+
+
+def _with_matches(batch: dict[str, bytes]) -> set[str]:
+    paths, ends = list(batch), list(accumulate(map(len, batch.values())))
+    places = (each.location for each in _scanner().scan(b"".join(batch.values())) if each.visible)
+    return {
+        path
+        for at in places
+        for path in paths[
+            bisect_right(ends, at["start_offset"]) : bisect_left(ends, at["end_offset"]) + 1
+        ]
+    }
+
+
 def find_tokens(files: Files, path: str) -> Iterator[Hit]:
     from kingfisher_sdk import ScanInput
 
     text = files.text(path)
     data = text.encode()
     # The path only lets rules such as NuGet's apply. It is never opened.
-    found = (
-        _scanner().scan_input(ScanInput(path=path.rpartition("/")[2], data=data)) if data else []
-    )
+    found = _scanner().scan_input(ScanInput(path=name_of(path), data=data)) if data else []
     providers = {_name(each).partition("-")[0] for each in found if each.visible}
     known = table("secrets")["scanner"]
     taken: set[tuple[int, int]] = set()
@@ -45,8 +96,16 @@ def find_tokens(files: Files, path: str) -> Iterator[Hit]:
         taken.add((first, last))
         byte, offset = first, offset + len(data[byte:first].decode(errors="ignore"))
         end = offset + len(data[first:last].decode(errors="ignore"))
-        if not _is_sample(name, each.secret, text[max(offset - 100, 0) : end + 200]):
-            doubt = "it need not be a credential" if is_among(name, known["generic"]) else None
+        # Random text, such as an encoded recording, is bound to hold a prefix somewhere.
+        is_embedded = re.fullmatch(r"[\w+/-]{40}", text[max(offset - 40, 0) : offset])
+        if not is_embedded and not _is_sample(
+            name, each.secret, text[max(offset - 100, 0) : end + 200]
+        ):
+            # A hash or a UUID matches by a provider's name nearby, and is most often an id.
+            label = text[max(offset - 60, 0) : offset]
+            is_id = _SHAPELESS.fullmatch(each.secret) and not _CALLED_A_SECRET.search(label)
+            is_generic = is_id or is_among(name, known["generic"])
+            doubt = "it need not be a credential" if is_generic else None
             yield Hit(files.span(path, offset, end), name, each.secret, doubt=doubt)
 
 
@@ -57,7 +116,7 @@ def _name(finding: Finding) -> str:
 
 def _is_sample(name: str, secret: str, surroundings: str) -> bool:
     known = table("secrets")["scanner"]
-    if name == "private-key":
+    if name == "private-key" or secret.startswith("{"):
         return not _KEY_MATERIAL.search(secret)
     if "uri" in name or "connection-string" in name:
         urls = re.findall(r"""\w+://[^\s"'`]+""", surroundings)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from trueup.auditors.health.code import Code, patterns
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.inventory import Role
+from trueup.auditors.health.inventory import Role, is_script
 from trueup.auditors.health.tables import is_among, table
 from trueup.model import Span
 
@@ -25,7 +25,7 @@ def reads_in(codebase: Codebase, paths: Iterable[str]) -> Iterator[Read]:
     known = table("code")
     for path in paths:
         role, language = codebase.role(path), codebase.language(path)
-        if role not in (Role.SOURCE, Role.CONFIGURATION) or "/." in f"/{path}":
+        if role not in (Role.SOURCE, Role.CONFIGURATION) or is_script(path):
             continue
         in_settings = known["variables_in_settings"].items()
         listed = patterns("variables", language) or next(

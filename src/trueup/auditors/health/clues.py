@@ -1,0 +1,143 @@
+"""The evidence for each part of a stack, by the entries of `data/stack.toml`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from trueup.auditors.health.codebase import Codebase, Package
+from trueup.auditors.health.inventory import Role
+from trueup.auditors.health.packages.model import Dependency, Manifest
+from trueup.auditors.health.tables import by_language, is_among, table
+from trueup.model import Span
+
+BACKEND, FRONTEND, DATABASE, ORM, RUNNER = FIELDS = (
+    "backend_framework",
+    "frontend_framework",
+    "database",
+    "orm",
+    "test_runner",
+)
+_TEST_FILES_READ = 40
+
+
+class Trust(IntEnum):
+    CONFIGURED = 0
+    DEPENDENCY = 1
+    IMPLIED = 2
+    HINTED = 3
+
+
+@dataclass(frozen=True)
+class Clue:
+    field: str
+    name: str
+    trust: Trust
+    package: Package
+    span: Span
+
+    @property
+    def entry(self) -> dict[str, Any]:
+        entry: dict[str, Any] = table("stack")[self.field].get(self.name, {})
+        return entry
+
+
+def gather(codebase: Codebase) -> list[Clue]:
+    found = list(_from_files(codebase, "configured", Trust.CONFIGURED))
+    owners = {each.path: package for package in codebase.packages for each in package.manifests}
+    for manifest in codebase.index.manifests:
+        package = owners.get(manifest.path) or codebase.package_of(manifest.path)
+        found += _from_manifest(codebase, manifest, package)
+    served = {clue.package for clue in found if clue.field == BACKEND}
+    for package in (each for each in codebase.packages if each not in served):
+        found += _from_standard_library(codebase, package)
+    found += [
+        Clue(field, name, Trust.IMPLIED, clue.package, clue.span)
+        for clue in found
+        for field, name in clue.entry.get("implies", {}).items()
+    ]
+    for package in codebase.packages:
+        found += _from_tests(codebase, package)
+    found += _from_files(codebase, "hinted", Trust.HINTED)
+    if not any(clue.field == DATABASE for clue in found):
+        found += _from_connections(codebase)
+    return found
+
+
+def find_in(codebase: Codebase, package: Package, patterns: Sequence[str]) -> Span | None:
+    for code in map(codebase.code, package.sources if patterns else ()):
+        if match := next(code.matches(patterns), None):
+            return code.span(match)
+    return None
+
+
+def _from_manifest(codebase: Codebase, manifest: Manifest, package: Package) -> Iterator[Clue]:
+    index = codebase.index
+    direct = [
+        each
+        for each in manifest.dependencies
+        if not each.indirect and not index.is_own(manifest.ecosystem, each.name)
+    ]
+    # An application's bundler builds from its development dependencies.
+    has_bundler = manifest.ecosystem == "npm" and not manifest.is_published
+    for field in (RUNNER,) if index.is_for_tests(manifest) else FIELDS:
+        for name, entry in table("stack")[field].items():
+            names = entry.get(manifest.ecosystem)
+            is_bundled = has_bundler and (field == FRONTEND or "bundled" in entry)
+            usable = (each for each in direct if each.runtime or is_bundled or field == RUNNER)
+            found = names and next((each for each in usable if _is_named(each, names)), None)
+            if found and ("needs" not in entry or find_in(codebase, package, entry["needs"])):
+                yield Clue(field, name, Trust.DEPENDENCY, package, index.locate(manifest, found))
+
+
+def _is_named(dependency: Dependency, names: str) -> bool:
+    return is_among(dependency.name, names) or any(
+        is_among(f"{dependency.name}+{feature}", names) for feature in dependency.features
+    )
+
+
+def _from_standard_library(codebase: Codebase, package: Package) -> Iterator[Clue]:
+    for name, entry in table("stack")[BACKEND].items():
+        is_candidate = entry.get("standard") in package.languages
+        if is_candidate and (span := find_in(codebase, package, entry["needs"])):
+            yield Clue(BACKEND, name, Trust.IMPLIED, package, span)
+
+
+def _from_files(codebase: Codebase, section: str, trust: Trust) -> Iterator[Clue]:
+    for entry in table("stack")[section]:
+        for path in codebase.named(entry["files"], (Role.CONFIGURATION, Role.SOURCE)):
+            if "with" not in entry or any(codebase.depends_on(path, entry["with"])):
+                for match in re.finditer(entry["pattern"], codebase.files.text(path), re.MULTILINE):
+                    yield from _spelled(codebase, entry["field"], trust, path, match)
+
+
+def _from_connections(codebase: Codebase) -> Iterator[Clue]:
+    for path in codebase.lines:
+        patterns = by_language(table("stack")["database_in_code"], codebase.language(path)) or ()
+        for match in codebase.code(path).matches(patterns):
+            yield from _spelled(codebase, DATABASE, Trust.HINTED, path, match)
+
+
+def _spelled(
+    codebase: Codebase, field: str, trust: Trust, path: str, match: re.Match[str]
+) -> Iterator[Clue]:
+    """The clue whose value the match's group spells."""
+    for name, entry in table("stack")[field].items():
+        if is_among(match[1], entry.get("words", name)):
+            span = codebase.files.span(path, *match.span(1))
+            yield Clue(field, name, trust, codebase.package_of(path), span)
+
+
+def _from_tests(codebase: Codebase, package: Package) -> Iterator[Clue]:
+    by_kind: dict[str | None, list[str]] = {}
+    for path in sorted(package.tests, key=len)[:_TEST_FILES_READ]:
+        by_kind.setdefault(codebase.language(path), []).append(path)
+    by_kind.setdefault("Rust", []).extend(p for p in package.sources if p.endswith(".rs"))
+    for language, paths in by_kind.items():
+        runners = by_language(table("stack")["runner_in_tests"], language) or {}
+        spans = ((name, codebase.files.find(p, runners[name])) for name in runners for p in paths)
+        if found := next(((name, span) for name, span in spans if span), None):
+            yield Clue(RUNNER, found[0], Trust.IMPLIED, package, found[1])
