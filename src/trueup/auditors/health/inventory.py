@@ -62,6 +62,7 @@ class Inventory:
         self._files, self._tree = files, files.tree
         self._overrides, self._is_excluded = overrides, is_excluded
         self._roles: dict[str, Role] = {}
+        self._known_languages: dict[str, str | None] = {}
         self._folder_roles: dict[str, frozenset[Role]] = {"": frozenset()}
         self._attributes: dict[str, list[tuple[str, Role, bool]]] = {}
 
@@ -71,6 +72,11 @@ class Inventory:
         return self._roles[path]
 
     def language(self, path: str) -> str | None:
+        if path not in self._known_languages:
+            self._known_languages[path] = self._language(path)
+        return self._known_languages[path]
+
+    def _language(self, path: str) -> str | None:
         extension = path.rpartition(".")[2].lower()
         if extension in ("vue", "svelte") and _TYPED_SCRIPT.search(self._files.text(path)):
             return "TypeScript"

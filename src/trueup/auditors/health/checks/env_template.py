@@ -54,10 +54,9 @@ def unlisted_variable(codebase: Codebase, paths: Iterable[str]) -> Iterator[Prob
     by_folder = {folder_of(path): path for path in sorted(templates, key=len, reverse=True)}
     known = {name for path in templates for name in re.findall(r"\w+", codebase.files.text(path))}
     covered = (path for path in paths if not by_folder.keys().isdisjoint(ancestors(path)))
-    for read in sorted(
-        reads_in(codebase, covered if templates else ()), key=lambda read: read.span
-    ):
-        if not read.is_optional and read.name not in known:
+    # The set grows while it is read, which spares the files with a later read their parsing.
+    for read in reads_in(codebase, covered if templates else (), but=known):
+        if not read.is_optional:
             known.add(read.name)
             template = next(
                 by_folder[each] for each in ancestors(read.span.path) if each in by_folder

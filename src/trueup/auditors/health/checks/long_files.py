@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from trueup.auditors.health.code import Code, annotated_item
@@ -13,6 +14,9 @@ from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.model import Finding, Problem, Severity, Span, rule
 
 LIMIT = 300
+_TEST_MODULE = re.compile(
+    r"#\[cfg\((?:all\()?test\b[^\]]*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub\S* )?mod \w+\s*\{"
+)
 
 
 @rule("health/long-file", Severity.MINOR)
@@ -37,10 +41,15 @@ RULES = (long_file.rule,)
 
 def length_of(code: Code) -> int:
     length = count_lines(code.text)
-    if length <= LIMIT or code.grammar != "rust":
+    modules = list(_TEST_MODULE.finditer(code.text)) if code.grammar == "rust" else []
+    if length <= LIMIT or not modules:
         return length
+    # The usual case needs no syntax tree: one module that ends with the file.
+    tail = code.text[modules[0].start() :].rstrip()
+    if code.text.endswith("\n", 0, modules[0].start()) and tail.find("\n}") == len(tail) - 2:
+        return length - count_lines(tail)
     test_lines: set[int] = set()
-    for match in code.matches([r"#\[cfg\((?:all\()?test\b"]):
+    for match in (each for each in modules if code.is_live(*each.span())):
         attribute = code.node_at(match.start()).parent
         if attribute and (item := annotated_item(attribute)):
             test_lines.update(range(attribute.start_point.row, item.end_point.row + 1))

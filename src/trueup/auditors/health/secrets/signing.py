@@ -73,7 +73,7 @@ def _names(text: str, needles: list[str]) -> Iterator[tuple[int, str]]:
     """Each dotted name that holds one of the needles, with its offset."""
     lower = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
     starts = set()
-    for needle in needles:
+    for needle in (each for each in needles if each in lower):
         for found in re.finditer(needle, lower):
             before = _NAME_START.search(text[max(found.start() - 80, 0) : found.start()])
             starts.add(found.start() - len(before[0] if before else ""))
@@ -144,7 +144,12 @@ def _judged(code: Code, name: str, match: re.Match[str], is_fallback: bool) -> I
         return
     # Such as `jwtSecret: "The key that signs tokens"`, in a table of labels.
     is_label = re.match(r"""["']?: +["'`]""", match[0]) and value[0].isupper() and " " in value
-    if not letters or _VARIABLE_NAME.fullmatch(value) or is_label or (is_own_name and not is_fallback):
+    if (
+        not letters
+        or _VARIABLE_NAME.fullmatch(value)
+        or is_label
+        or (is_own_name and not is_fallback)
+    ):
         return
     doubt = _FOR_DEVELOPMENT if letters.startswith("test") else _doubt(code, match.start())
     # A placeholder to fall back on is the key wherever the variable is forgotten.

@@ -45,11 +45,15 @@ class Sweep:
         self._certain = set()
         batch: dict[str, bytes] = {}
         size = 0
+        by_name = table("secrets")["scanner"]["by_name"]
+        names = " ".join(by_name)
         for path in paths:
-            if is_among(name_of(path), table("secrets")["scanner"]["by_name"]):
+            text, name = files.text(path), name_of(path)
+            if is_among(name, names) and any(
+                is_among(name, n) and by_name[n] in text for n in by_name
+            ):
                 self._certain.add(path)
-                continue
-            batch[path] = files.text(path).encode() + b"\n"
+            batch[path] = text.encode() + b"\n"
             if (size := size + len(batch[path])) > _BATCH_BYTES:
                 self._submit(batch)
                 batch, size = {}, 0

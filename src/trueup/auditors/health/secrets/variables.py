@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple
 
 from trueup.auditors.health.code import Code, patterns
@@ -20,7 +20,7 @@ class Read(NamedTuple):
     is_optional: bool = False
 
 
-def reads_in(codebase: Codebase, paths: Iterable[str]) -> Iterator[Read]:
+def reads_in(codebase: Codebase, paths: Iterable[str], but: Container[str] = ()) -> Iterator[Read]:
     """The first read of each of the project's own variables, in each file."""
     known = table("code")
     for path in paths:
@@ -38,11 +38,11 @@ def reads_in(codebase: Codebase, paths: Iterable[str]) -> Iterator[Read]:
         found = [
             Read(match[1], code.span(match, 1), is_stock or path.endswith((".yml", ".yaml")))
             for match in code.candidates(listed)
-            if _is_own(match[1]) and code.is_live(*match.span())
+            if match[1] not in but and _is_own(match[1]) and code.is_live(*match.span())
         ]
         if reader := _DECLARED.get(language or ""):
-            found += (read for read in reader(code) if _is_own(read.name))
-        yield from {read.name: read for read in reversed(found)}.values()
+            found += (read for read in reader(code) if read.name not in but and _is_own(read.name))
+        yield from reversed({read.name: read for read in reversed(found)}.values())
 
 
 def _is_own(name: str) -> bool:

@@ -34,7 +34,11 @@ _STRICT = re.compile(
 _RUNNERS = (
     ".pre-commit-config.yaml tox.ini noxfile.py Makefile justfile workflows/*.y*ml .gitlab-ci.yml"
 )
-_FUNCTION = r"def \w+(?:\[[^\]]*\])?\("
+# A share needs no syntax tree, which for a large project would take longer than all the rest.
+_SIGNATURE = re.compile(
+    r"def(?<!\wdef) \w+(?:\[[^\]\n]*\])?\(((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+)\)\s*(->)?"
+)
+_TYPED = re.compile(r"(?:\A|,)\s*\**\w+\s*:")
 
 
 def setting_in(codebase: Codebase, path: str) -> Strictness | None:
@@ -91,13 +95,6 @@ def _mentions(codebase: Codebase, place: str) -> Iterator[Strictness]:
 
 def _annotations(codebase: Codebase, paths: Sequence[str]) -> tuple[int, int]:
     """How many functions have an annotation, and how many there are."""
-    annotated = total = 0
-    for code in map(codebase.code, paths):
-        for match in code.matches([_FUNCTION]):
-            function = code.node_at(match.start()).parent
-            if function and (parameters := function.child_by_field_name("parameters")):
-                total += 1
-                annotated += bool(function.child_by_field_name("return_type")) or any(
-                    each.type.startswith("typed_") for each in parameters.named_children
-                )
-    return annotated, total
+    signatures = [each for path in paths for each in _SIGNATURE.findall(codebase.files.text(path))]
+    annotated = sum(bool(arrow or _TYPED.search(parameters)) for parameters, arrow in signatures)
+    return annotated, len(signatures)
