@@ -15,8 +15,10 @@ from trueup.text import syntax
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+# In one file. Each costs a walk down the syntax tree, which can be as deep as the file is long.
+MAX_CANDIDATES = 1000
 _COMPONENTS = (".vue", ".svelte", ".astro")
-_SCRIPT = re.compile(r"(?s)(?:<script\b[^>]*>|\A---\n)(.*?)(?:</script>|\n---|\Z)")
+_SCRIPT = re.compile(r"(?s)(?:<script\b[^>]{0,300}>|\A---\n)(.*?)(?:</script>|\n---|\Z)")
 _COMMENT_LINE = re.compile(r"[ \t]*(?:#(?!\[)|//|--|\*|/\*|<!--|;)")
 
 
@@ -33,7 +35,7 @@ class Code:
     def candidates(self, patterns: Iterable[str]) -> list[re.Match[str]]:
         likely = (regex for regex, opening in map(_compiled, patterns) if opening in self.text)
         found = (match for regex in likely for match in regex.finditer(self.text))
-        return sorted(found, key=lambda match: match.start())
+        return sorted(found, key=lambda match: match.start())[:MAX_CANDIDATES]
 
     def matches(self, patterns: Iterable[str], *, quoted: bool = False) -> Iterator[re.Match[str]]:
         """Matches in live code: not in a comment, nor, unless `quoted`, within a string."""
@@ -47,7 +49,8 @@ class Code:
         if not self.grammar:
             return not _COMMENT_LINE.match(self.text, self.text.rfind("\n", 0, start) + 1)
         node = self.node_at(start)
-        if "comment" in node.type or (node.parent and "comment" in node.parent.type):
+        is_markup = node == self.root and self.path.endswith(_COMPONENTS)
+        if is_markup or "comment" in node.type or (node.parent and "comment" in node.parent.type):
             return False
         is_text = "string" in node.type or "heredoc" in node.type or node.type == "jsx_text"
         return quoted or not is_text or node.end_byte < self._byte(end)

@@ -21,6 +21,7 @@ class Files:
         self.unread: dict[str, str] = {}
         self._texts: dict[str, str] = {}
         self._parsed: dict[tuple[str, object], Any] = {}
+        self._last = Source("", "")
         self._room = _KEPT_BYTES
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> str:
@@ -57,10 +58,10 @@ class Files:
         return is_among(path.rpartition(".")[2], table("files")["binary"])
 
     def span(self, path: str, start: int, end: int) -> Span:
-        text = self.text(path)
-        line = text.count("\n", 0, start) + 1
-        column, end_column = (offset - text.rfind("\n", 0, offset) for offset in (start, end))
-        return Span(path, line, column, line + text.count("\n", start, end), end_column)
+        # Spans come a file at a time, so the last one's table of lines is the one worth keeping.
+        if self._last.path != path:
+            self._last = Source(path, self.text(path))
+        return self._last.span(start, end)
 
     def find(self, path: str, pattern: str) -> Span | None:
         """The first match of a pattern, or of its first group."""

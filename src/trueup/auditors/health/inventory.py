@@ -44,7 +44,7 @@ _GENERATED = re.compile(
     r"|\bthis (?:file|code|class|module) (?:is|was|has been) (?:auto\S* ?)?generated"
 )
 _LIBRARY_BANNER = re.compile(r"(?is)/\*[!*].*\bv?\d+\.\d+\.\d+.*licen[sc]e|/\*!.*\bv\d+\.\d+")
-_TYPED_SCRIPT = re.compile(r"""<script[^>]*\blang=["']tsx?["']""")
+_TYPED_SCRIPT = re.compile(r"""<script[^>]{0,300}\blang=["']tsx?["']""")
 _BUNDLED = re.compile(
     r"\n *var __(?:create|defProp|commonJS|getOwnPropNames) =|webpackBootstrap"
     r"|\n//# sourceMappingURL=\S+\s*\Z"

@@ -132,53 +132,52 @@ def _judge(
     codebase: Codebase, manifests: Sequence[Manifest], pins: Iterable[calendar.Pin]
 ) -> Verdict:
     index, context = codebase.index, codebase.context
-    every_use = [
+    declared = [
         use for each in manifests if not index.is_for_tests(each) for use in index.uses(each)
     ]
-    uses = [
-        use
-        for use in every_use
-        if use.dependency.runtime and not use.dependency.indirect and use.origin is not Origin.LOCAL
-    ]
+    uses = [use for use in declared if use.is_core]
     core = {release: None for use in uses for release in use.releases}
     wants_others = context.is_enabled(vulnerable_other_dependency.rule)
-    others = _other_releases(codebase, every_use, core) if wants_others else {}
-    answer = _look_up(codebase, [*core, *(each for some in others.values() for each in some)])
+    others = _other_releases(codebase, declared, core) if wants_others else {}
+    answer = _look_up(codebase, uses, [*core, *(each for some in others.values() for each in some)])
+    for gap in answer.gaps:
+        context.note(gap)
     faults = [
         *vulnerable_dependency(codebase, uses, answer),
         *end_of_life([*pins, *calendar.framework_pins(codebase, uses)]),
     ]
-    gaps = [*answer.gaps, *_gaps(uses)]
-    for gap in gaps:
-        context.note(gap)
-    checked = sum(release in answer.checked for release in core)
-    evidence = [*unreadable(index.broken), *map(Evidence, gaps)]
-    if checked:
-        dated = f" (newest record: {answer.dated})" if answer.dated else ""
-        summary = f"advisories were looked up for {counted(checked, 'direct runtime dependency')}"
-        evidence.append(Evidence(summary + dated))
-    if index.broken or answer.failed or (uses and not checked):
-        status = Status.UNKNOWN
-    elif manifests:
-        status = Status.PASS
-        evidence = evidence or [Evidence("no direct runtime dependency", Span(manifests[0].path))]
-    else:
-        status, evidence = (
-            Status.NOT_APPLICABLE,
-            [Evidence("there is no manifest that trueup reads")],
+    evidence = unreadable(index.broken)
+    if checked := sum(release in answer.checked for release in core):
+        dated = f"; the newest advisory read is of {answer.dated}" if answer.dated else ""
+        evidence.append(
+            Evidence(f"{counted(checked, 'direct runtime dependency')} looked up{dated}")
         )
+    gaps = [Evidence(gap) for gap in answer.gaps]
+    if index.broken or answer.failed or (uses and not checked):
+        status, evidence = Status.UNKNOWN, evidence + gaps if index.broken else gaps + evidence
+    elif uses:
+        status, evidence = Status.PASS, evidence + gaps
+    elif manifests:
+        status, evidence = (
+            Status.PASS,
+            [Evidence("no direct runtime dependency", Span(manifests[0].path))],
+        )
+    else:
+        status, evidence = Status.NOT_APPLICABLE, [Evidence("no manifest that trueup reads")]
     evidence.append(Evidence(f"end-of-life dates are as of {calendar.as_of()}"))
     return Verdict(
         status, evidence, faults, list(vulnerable_other_dependency(codebase, others, answer))
     )
 
 
-def _look_up(codebase: Codebase, releases: Iterable[Release]) -> Answer:
+def _look_up(codebase: Codebase, uses: Sequence[Use], releases: Iterable[Release]) -> Answer:
     source: AdvisorySource | None = codebase.context.options.get("advisories")
-    wanted = sorted({release for release in releases if release.origin <= Origin.UNSURE})
     if not source:
-        return Answer(gaps=[NO_SOURCE] if codebase.index.manifests else [])
-    return source.look_up(wanted) if wanted else Answer()
+        return Answer(gaps=[NO_SOURCE])
+    wanted = sorted({release for release in releases if release.origin <= Origin.UNSURE})
+    answer = source.look_up(wanted) if wanted else Answer()
+    answer.gaps += _gaps(uses)
+    return answer
 
 
 def _other_releases(
@@ -186,24 +185,20 @@ def _other_releases(
 ) -> dict[str, list[Release]]:
     """What else each lockfile holds, and what a manifest without one pins."""
     index = codebase.index
-    direct = {(use.manifest.ecosystem, use.dependency.name): use.origin for use in uses}
-    found: dict[str, list[Release]] = {}
-    for manifest in dict.fromkeys(use.manifest for use in uses):
-        # A lockfile may not name its registry, so it is trusted no further than its manifest.
-        doubt = any(each.origin is Origin.UNSURE for each in manifest.dependencies)
-        own = [release for use in uses if use.manifest is manifest for release in use.releases]
-        for path in index.locks_of(manifest) or [manifest.path]:
-            lock = index.lock(path)
-            for each in (lock.releases if lock else own) if path not in found else ():
-                scope = each.name.partition("/")[0] + "/"
-                akin = (
-                    o for (_, n), o in direct.items() if scope[0] == "@" and n.startswith(scope)
-                )
-                floor = max(direct.get(each[:2], Origin(doubt)), min(max(akin, default=0), 1))
-                origin = index.settled(each.ecosystem, each.name, Origin(max(each.origin, floor)))
-                if (release := each._replace(origin=origin)) not in core:
-                    found.setdefault(path, []).append(release)
-    return {path: list(dict.fromkeys(releases)) for path, releases in found.items()}
+    # Some lockfiles don't name a package's registry. So where any direct dependency may be
+    # private, every indirect one of that ecosystem may be too.
+    mixed = {use.manifest.ecosystem for use in uses if Origin.PUBLIC < use.origin < Origin.LOCAL}
+    direct = {release[:2]: use.origin for use in uses for release in use.releases}
+    found: dict[str, dict[Release, None]] = {}
+    for use in uses:
+        locks = index.locks_of(use.manifest)
+        for path in [each for each in locks if each not in found] if locks else [use.manifest.path]:
+            lock, kept = index.lock(path), found.setdefault(path, {})
+            for each in lock.releases if lock else use.releases:
+                floor = Origin.UNSURE if each.ecosystem in mixed else Origin.PUBLIC
+                origin = max(each.origin, direct.get(each[:2], floor))
+                kept[each._replace(origin=index.settled(each.ecosystem, each.name, origin))] = None
+    return {path: [each for each in kept if each not in core] for path, kept in found.items()}
 
 
 def _gaps(uses: Sequence[Use]) -> Iterator[str]:

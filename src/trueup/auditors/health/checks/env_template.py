@@ -52,10 +52,12 @@ def unlisted_variable(codebase: Codebase, paths: Iterable[str]) -> Iterator[Prob
     """
     templates = [path for path in _env_files(codebase) if is_template(path)]
     by_folder = {folder_of(path): path for path in sorted(templates, key=len, reverse=True)}
+    covered = [path for path in paths if not by_folder.keys().isdisjoint(ancestors(path))]
+    if not any(reads_in(codebase, covered)):
+        return
     known = {name for path in templates for name in re.findall(r"\w+", codebase.files.text(path))}
-    covered = (path for path in paths if not by_folder.keys().isdisjoint(ancestors(path)))
     # The set grows while it is read, which spares the files with a later read their parsing.
-    for read in reads_in(codebase, covered if templates else (), but=known):
+    for read in reads_in(codebase, covered, but=known):
         if not read.is_optional:
             known.add(read.name)
             template = next(

@@ -15,7 +15,7 @@ from trueup.model import Finding, Problem, Severity, Span, rule
 
 LIMIT = 300
 _TEST_MODULE = re.compile(
-    r"#\[cfg\((?:all\()?test\b[^\]]*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub\S* )?mod \w+\s*\{"
+    r"#\[cfg\((?:all\()?test\b[^\]]{0,300}\]\s*(?:#\[[^\]]{0,300}\]\s*)*(?:pub\S* )?mod \w+\s*\{"
 )
 
 
@@ -52,7 +52,7 @@ def length_of(code: Code) -> int:
     for match in (each for each in modules if code.is_live(*each.span())):
         attribute = code.node_at(match.start()).parent
         if attribute and (item := annotated_item(attribute)):
-            test_lines.update(range(attribute.start_point.row, item.end_point.row + 1))
+            test_lines.update(range(attribute.start_point[0], item.end_point[0] + 1))
     return length - len(test_lines)
 
 

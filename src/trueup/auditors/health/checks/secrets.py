@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from trueup.auditors.health.checks import env_template
+from trueup.auditors.health.code import Code
 from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.secrets.hit import Hit, is_env_file
@@ -94,17 +95,26 @@ def _hits(codebase: Codebase, path: str, may_hold_token: bool = True) -> list[Hi
     elif role is not Role.GENERATED:
         found += find_signing_keys(code, codebase.language(path))
         found += find_passwords(code) if is_env_file(path) else ()
-    lines = code.text.split("\n") if found else []
+    return list(_settled(code, role, found)) if found else []
+
+
+def _settled(code: Code, role: Role, found: list[Hit]) -> Iterator[Hit]:
+    """Drop the hits that a comment allows or that overlap a surer one, and add the file's doubt."""
     markers = "|".join(map(re.escape, table("secrets")["allow_markers"]))
-    kept: dict[int, list[Hit]] = {}
-    for hit in sorted(found, key=lambda hit: bool(hit.doubt)):
-        span = hit.span
-        is_seen = any(h.value in hit.value or hit.value in h.value for h in kept.get(span.line, ()))
-        if not is_seen and not re.search(markers, lines[span.line - 1] + lines[span.end_line - 1]):
-            is_test_module = path.endswith(".rs") and "#[cfg(test)]" in lines[: span.line]
-            doubt = _DOUBTS.get(Role.TEST if is_test_module else role) or hit.doubt
-            kept.setdefault(span.line, []).append(replace(hit, doubt=doubt))
-    return [hit for some in kept.values() for hit in some]
+    lines = list(enumerate(code.text.split("\n"), 1))
+    allowed = {number for number, line in lines if re.search(markers, line)}
+    tests_from = next((n for n, line in lines if line == "#[cfg(test)]"), len(lines))
+    kept: list[Hit] = []
+    for hit in sorted(found, key=lambda hit: (hit.span.line, hit.span.column)):
+        if allowed.isdisjoint((hit.span.line, hit.span.end_line)):
+            last = kept[-1].span if kept else None
+            if not last or (last.end_line, last.end_column) <= (hit.span.line, hit.span.column):
+                kept.append(hit)
+            elif kept[-1].doubt and not hit.doubt:
+                kept[-1] = hit
+    for hit in kept:
+        place = Role.TEST if hit.span.line > tests_from else role
+        yield replace(hit, doubt=_DOUBTS.get(place) or hit.doubt)
 
 
 def _findings(hits: Iterable[Hit]) -> Iterator[Finding]:

@@ -53,13 +53,17 @@ def strict_turned_off(before: Mapping[str, Strictness], head: Codebase) -> Itera
     change = head.context.change
     assert change
     after = _settings(head, change.touched)
+    lost = {}
     for old_path in (path for path, strictness in before.items() if strictness.is_strict):
         path = change.new_path(old_path)
         now = after.get(path) or Strictness(False, "its setting is gone")
         is_moved = any(each.is_strict for other, each in after.items() if other not in before)
         if now.is_strict is False and path in head.tree.entries and (path in after or not is_moved):
-            message = f"this change turns strict type checking off: {now.reason}"
-            yield Problem(now.span or Span(path), "strict", message, now.fix)
+            lost[path] = now
+    # The file that was edited stands for all those that extend it.
+    for path in sorted(lost.keys() & change.touched or lost):
+        message = f"this change turns strict type checking off: {lost[path].reason}"
+        yield Problem(lost[path].span or Span(path), "strict", message, lost[path].fix)
 
 
 RULES = (no_type_safety.rule, strict_turned_off.rule)

@@ -36,6 +36,12 @@ class Use:
     releases: tuple[Release, ...]
     origin: Origin
 
+    @property
+    def is_core(self) -> bool:
+        """Whether the project itself needs it at run time, and gets it from elsewhere."""
+        is_direct = self.dependency.runtime and not self.dependency.indirect
+        return is_direct and self.origin is not Origin.LOCAL
+
 
 class PackageIndex:
     def __init__(self, files: Files, inventory: Inventory, private: Sequence[str]) -> None:

@@ -101,7 +101,9 @@ def _with_parents(files: Files, path: str) -> Iterator[Element]:
 
 
 def read_gradle(files: Files, path: str) -> Manifest:
-    text = re.sub(r"(?m)^\s*//.*|^\s*/\*(?s:.*?)(?:\*/|\Z)", "", formats.read_text(files, path))
+    text = re.sub(
+        r"(?m)^[ \t]*//.*|^[ \t]*/\*(?s:.*?)(?:\*/|\Z)", "", formats.read_text(files, path)
+    )
     scripts = "\n".join(files.text(each) for each in reversed(list(files.upwards(path, *_SCRIPTS))))
     values = dict(
         re.findall(r"""(?m)\b(\w+)["'\]]*[ \t]*=[ \t]*["']?([\w.-]+)["']?[ \t]*$""", scripts)

@@ -71,7 +71,7 @@ def _read_catalogs(files: Files, path: str) -> dict[str, Any]:
 def _registries(files: Files, path: str) -> dict[str, Origin]:
     """The origin of each scope that has a registry of its own, and under "" that of the rest."""
     found = {"": Origin.PUBLIC}
-    setting = r"""(?m)^\s*["']?(?:(@[\w.-]+):)?registry["']?[ =]+["']?([^\s"']+)"""
+    setting = r"""(?m)^[ \t]*["']?(?:(@[\w.-]+):)?registry["']?[ =]+["']?([^\s"']+)"""
     for other in reversed(list(files.upwards(path, ".npmrc", ".yarnrc", ".yarnrc.yml"))):
         pairs = re.findall(setting, files.text(other))
         if other.endswith(".yml") and "npmRegistryServer" in files.text(other):

@@ -17,8 +17,8 @@ from trueup.repo.tree import join
 _REQUIREMENT = re.compile(
     r"([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?\s*\(?((?:[<>=!~]=|[<>@])[^;)]*)?\)?\s*(?:;.*)?"
 )
-_FOR_DEVELOPMENT = re.compile(r"(?i)dev|test|lint|doc|typing|local|build|bench|(?<![a-z])ci\b")
-_INDEX = re.compile(r"(?m)^\s*(?:-i|--index-url|--extra-index-url|-f|--find-links)[ =]+(\S+)")
+_FOR_DEVELOPMENT = re.compile(r"(?i)dev|test|lint|docs?\b|typing|local|build|bench|(?<![a-z])ci\b")
+_INDEX = re.compile(r"(?m)^[ \t]*(?:-i|--index-url|--extra-index-url|-f|--find-links)[ =]+(\S+)")
 _COMPILED_FROM_INPUT = re.compile(r"-r |\.toml\)|setup\.(?:py|cfg)\)")
 
 
@@ -130,7 +130,7 @@ def read_requirements(files: Files, path: str) -> Manifest:
     asked = {each.name for each in _requirements(path, re.split(r"#.*|\n", inputs), True)}
     found = []
     for entry in re.finditer(r"(?m)^[ \t]*([^\s#-](?:.*\\\n)*.*)((?:\n[ \t]+#.*)*)", text):
-        line = re.split(r"\s#|\s--?\w", entry[1].replace("\\\n", " "))[0].strip()
+        line = re.split(r"\s#|\s--?\w", " ".join(entry[1].replace("\\\n", " ").split()))[0].strip()
         if not _REQUIREMENT.fullmatch(line) and not re.search(r"[/\\$]|^\.", line):
             number = text.count("\n", 0, entry.start()) + 1
             raise UnreadableError(path, f"line {number} is not a requirement")
@@ -138,7 +138,7 @@ def read_requirements(files: Files, path: str) -> Manifest:
             is_named = each.name in asked or _COMPILED_FROM_INPUT.search(entry[0])
             indirect = (is_compiled or bool(asked)) and not is_named
             found.append(replace(each, indirect=indirect))
-    included = re.findall(r"(?m)^\s*-[rc]\s*(\S+)", text)
+    included = re.findall(r"(?m)^[ \t]*-[rc]\s*(\S+)", text)
     texts = [text, *(files.text(join(folder_of(path), other)) for other in included)]
     return Manifest(path, "pypi", _with_indexes(found, _INDEX.findall("\n".join(texts))))
 
@@ -157,7 +157,7 @@ def read_setup(files: Files, path: str) -> Manifest:
     """setup.py and setup.cfg, as far as they list their requirements literally."""
     text = formats.read_text(files, path)
     if path.endswith(".py"):
-        code = re.sub(r"(?m)^\s*#.*", "", text)
+        code = re.sub(r"(?m)^[ \t]*#.*", "", text)
         listed = re.search(
             r"""(?i)install_requires\s*=\s*\[((?:"[^"]*"|'[^']*'|[^\]"'])*+)\]""", code
         )

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 
 from trueup.auditors.health.code import Code
 from trueup.auditors.health.secrets.hit import Hit, is_env_file, is_template
@@ -36,12 +38,15 @@ _ASSIGNED_FALLBACK = re.compile(
 _READS_VARIABLE = re.compile(r"""(?i)(?:env\w*(?:[.:]+\w+)?|config)\s*(?:[(\[]\s*["']|\.)?\Z""")
 _DEFAULT_IN_BRACES = re.compile(r"""(?::-?)(?P<value>[^\s${}?"'][^${}\n]*)\}""")
 _SETTING = re.compile(
-    r"""(?m)["']?[ \t]*[=:][ \t]*(["']?)(?P<value>[^\s"'#][^\n]*?)\1,?(?:[ \t]+#.*)?[ \t]*$"""
+    r"""["']?[ \t]*[=:][ \t]*["']?
+    (?P<value> (?<=["'])[^"'\n]+ | [^\s"'\#](?: \S | [ \t]++(?=[^\#\s]) ){0,2000} )""",
+    re.VERBOSE,
 )
 _REFERENCE = re.compile(
     r"""^[$@!*&|>{\[~]|\$\{|#\{|\{\{|<%|%env|%\(|ENC[(\[]|^\w+://|^\.*/|^classpath:|\.(?:pem|key|txt|json)$"""
 )
 _VARIABLE_NAME = re.compile(r"[A-Z]+(?:_[A-Z]+)+")
+_IF_DEBUG = re.compile(r"if (?:\w+\.)?(?:DEBUG|TESTING|debug|testing):\n.*\Z")
 _SECTION = re.compile(r"(?m)^(?:class (\w+)|\[(.+)\]|(\w+):[ \t]*$|def (\w+))")
 
 
@@ -170,20 +175,20 @@ def _looks_random(value: str) -> bool:
 
 def _doubt(code: Code, offset: int) -> str | None:
     """Why a key here would not reach production."""
-    above = code.text[max(offset - 20_000, 0) : offset]
-    sections = _SECTION.findall(above)
-    section = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", "".join(sections[-1])) if sections else ""
-    place = "/".join(code.path.split("/")[-2:]) if code.grammar != "java" else ""
-    is_debug = re.search(
-        r"(?m)^\s*if (?:\w+\.)?(?:DEBUG|TESTING|debug|testing):\s*\n.*\Z", above[-300:]
-    )
-    if (
-        "#[cfg(test)]" in above
-        or is_debug
-        or re.search(table("secrets")["signing"]["development"], f"{place} {section}")
-    ):
-        return _FOR_DEVELOPMENT
-    return None
+    starts, names = _sections(code)
+    section = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", names[bisect_right(starts, offset)])
+    # Java's folders spell a package, which is often `example` or `demo`.
+    place = "/".join(code.path.split("/")[-2:]) if code.grammar not in ("java", "kotlin") else ""
+    is_debug = _IF_DEBUG.search(code.text, max(offset - 200, 0), offset)
+    is_named = re.search(table("secrets")["signing"]["development"], f"{place} {section}")
+    return _FOR_DEVELOPMENT if is_debug or is_named else None
+
+
+@lru_cache(maxsize=1)
+def _sections(code: Code) -> tuple[list[int], list[str]]:
+    """Where each class, function or table starts, and the names before and after those places."""
+    found = list(_SECTION.finditer(code.text))
+    return [each.start() for each in found], ["", *("".join(each.groups("")) for each in found)]
 
 
 def find_passwords(code: Code) -> Iterator[Hit]:

@@ -50,7 +50,9 @@ def _is_own(name: str) -> bool:
 
 
 def _from_pydantic(code: Code) -> Iterator[Read]:
-    for block in code.matches([r"class \w+\([^)]*BaseSettings[^)]*\):((?:\n(?:[ \t].*)?)*+)"]):
+    for block in code.matches(
+        [r"class \w+\([^)]{0,500}BaseSettings[^)]{0,500}\):((?:\n(?:[ \t].*)?)*+)"]
+    ):
         prefix = re.search(r"""env_prefix["']?\s*[=:]\s*(?:["'](\w*)|\w)""", block[1])
         indent = re.search(r"\n([ \t]+)\S", block[1])
         if not indent or (prefix and prefix[1] is None):
@@ -78,7 +80,7 @@ def _from_struct_tags(code: Code) -> Iterator[Read]:
 def _from_clap(code: Code) -> Iterator[Read]:
     """A bare `env` takes the variable's name from the field."""
     field = (
-        r"#\[(?:arg|clap|structopt)\([^\]]*\benv\s*[,)][^\]]*\]"
+        r"#\[(?:arg|clap|structopt)\([^\]]{0,300}\benv\s*[,)][^\]]{0,300}\]"
         r"\s*(?://.*\s*)*(?:pub(?:\(\w+\))? )?(\w+):"
     )
     return (Read(match[1].upper(), code.span(match, 1)) for match in code.matches([field]))

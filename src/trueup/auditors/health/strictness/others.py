@@ -24,7 +24,7 @@ def of_csproj(codebase: Codebase, project: str) -> Strictness:
     if values is None:
         return Strictness(None, "the project or its props can't be read", Span(project))
     places = reversed(nuget.project_files(codebase.files, project))
-    spans = (codebase.files.find(each, r"(?i)<Nullable\b[^>]*>") for each in places)
+    spans = (codebase.files.find(each, r"(?i)<Nullable\b[^>]{0,300}>") for each in places)
     is_on = values.get("nullable", "").lower() in ("enable", "warnings")
     reason = f"nullable reference types are {'on' if is_on else 'off'}"
     return Strictness(is_on, reason, next(filter(None, spans), Span(project)))

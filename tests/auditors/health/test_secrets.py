@@ -1,0 +1,198 @@
+"""Secrets, and that none of them is ever shown."""
+
+import os
+import string
+from pathlib import Path
+
+import pytest
+
+from tests.auditors.health.samples import (
+    KEY_LINES,
+    PRIVATE_KEY,
+    SERVICE,
+    TOKEN,
+    dumps,
+    lines,
+    made_up,
+    of_rule,
+    statuses,
+)
+from trueup.auditors.health.secrets import tokens
+from trueup.report import FORMATS
+
+KEY = made_up(24, seed=3)
+LEAK = f'token = "{TOKEN}"\n'
+AWS_ID = "AKIA" + made_up(16, 4, string.ascii_uppercase + "234567")
+AWS_SECRET = made_up(40, seed=5)
+
+
+def rules(report):
+    names = ("secret", "literal-signing-key", "possible-secret")
+    return [name for name in names for _ in of_rule(report, name)]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "rule"),
+    [
+        ("app.py", LEAK, "secret"),
+        ("app.py", LEAK.encode("utf-16"), "secret"),
+        ("deploy/id_rsa", PRIVATE_KEY, "secret"),
+        ("dist/app.js", LEAK, "secret"),
+        (".env.example", f"GITHUB_TOKEN={TOKEN}\n", "secret"),
+        ("nuget.config", f'<add key="ClearTextPassword" value="{KEY}" />\n', "secret"),
+        ("tests/fixtures/key.pem", PRIVATE_KEY, "possible-secret"),
+        ("tests/test_app.py", LEAK, "possible-secret"),
+        ("README.md", LEAK, "possible-secret"),
+        (".github/workflows/ci.yml", LEAK, "possible-secret"),
+        (
+            "lib.rs",
+            f'#[cfg(test)]\nmod tests {{\n  const T: &str = "{TOKEN}";\n}}\n',
+            "possible-secret",
+        ),
+        ("app.py", f'url = "postgres://app:{KEY}@db.corp.net/app"\n', "possible-secret"),
+        (
+            "app.js",
+            f'const SENTRY_CLIENT_ID = "{made_up(64, 6, "0123456789abcdef")}";\n',
+            "possible-secret",
+        ),
+        ("app.py", f'url = "postgres://app:{KEY}@localhost:5432/app"\n', None),
+        ("app.py", f'url = "mongodb://app:{KEY}@mongo:27017/app"\n', None),
+        ("app.py", 'token = "ghp_' + "x" * 36 + '"\napi_key = "your-api-key-here"\n', None),
+        ("app.py", f'token = "{TOKEN}"  # gitleaks:allow\n', None),
+        (
+            "pem.py",
+            'A = "-----BEGIN PRIVATE KEY-----"\n' + lines(30) + 'B = "-----END PRIVATE KEY-----"\n',
+            None,
+        ),
+        ("package-lock.json", dumps(integrity=f"sha512-{made_up(86)}=="), None),
+    ],
+    ids=lambda value: str(value)[:16],
+)
+def test_tokens(audit, path, text, rule):
+    report = audit({path: text})
+    assert rules(report) == ([rule] if rule else [])
+    assert (statuses(report)["secrets"] == "fail") == (rule == "secret")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("site/settings.py", "SECRET_KEY = 'django-insecure-{}'"),
+        ("settings.py", 'SECRET_KEY = (\n    "{}"\n)'),
+        ("app.py", 'app.config["SECRET_KEY"] = "{}"'),
+        ("app.py", 'app.secret_key = b"{}"'),
+        ("config.py", 'key = os.environ.get("SECRET_KEY", "change-me-{}")'),
+        ("config.py", 'SECRET_KEY = os.getenv("APP_KEY") or "{}"'),
+        ("config.py", 'class S(BaseSettings):\n    secret_key: str = "{}"'),
+        ("auth.py", 'jwt.encode({{"sub": a, "b": 1}}, "{}", algorithm="HS256")'),
+        ("auth.ts", 'const s = process.env.JWT_SECRET ?? "{}";'),
+        ("auth.ts", 'const JWT_SECRET: string = "{}";'),
+        ("auth.ts", 'JwtModule.register({{ secret: "{}" }});'),
+        ("auth.js", "app.use(session({{\n  secret: '{}',\n}}));"),
+        ("auth.js", "jwt.sign({{ id }}, '{}');"),
+        ("auth.go", 'package a\nvar jwtKey = []byte("{}")'),
+        (
+            "auth.go",
+            'package a\nconst Phrase = "A {}"\nfunc f() {{ t.SignedString([]byte(Phrase)) }}',
+        ),
+        ("auth.rs", 'fn f() {{ env::var("JWT_SECRET").unwrap_or_else(|_| "{}".into()); }}'),
+        ("Auth.java", 'class A {{ @Value("${{jwt.secret:{}}}") String s; }}'),
+        ("Auth.cs", 'var k = new SymmetricSecurityKey(Encoding.UTF8.GetBytes("{}"));'),
+        ("auth.php", "<?php $jwt_secret = '{}';"),
+        ("auth.rb", 'key = ENV.fetch("JWT_SECRET") {{ "{}" }}'),
+        ("config/secrets.yml", "production:\n  secret_key_base: {}"),
+        ("src/main/resources/application.yml", "jwt:\n  expiry: 5\n  secret: {}"),
+        ("application.properties", "jwt.secret=${{JWT_SECRET:{}}}"),
+        ("appsettings.json", '{{\n  "Jwt": {{\n    "Key": "{}"\n  }}\n}}'),
+        (".env", "export SECRET_KEY='{}'"),
+    ],
+)
+def test_a_literal_signing_key(audit, project, path, text):
+    report = audit({path: "\n" + text.format(KEY) + "\n"})
+    [finding] = of_rule(report, "literal-signing-key")
+    line = project.read(path).split("\n")[finding["line"] - 1]
+    assert KEY in line[finding["column"] - 1 : finding["end_column"] - 1]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "warns"),
+    [
+        ("settings.py", 'SECRET_KEY = os.environ["SECRET_KEY"]', False),
+        ("settings.py", 'SECRET_KEY = os.environ.get("SECRET_KEY", "")', False),
+        ("settings.py", '# SECRET_KEY = "{0}"\n"""\nSECRET_KEY = "{0}"\n"""', False),
+        ("settings.py", 'names = ["SECRET_KEY", "{}"]\nif SECRET_KEY == "abc": pass', False),
+        ("names.ts", 'const JWT_SECRET = "JWT_SECRET", a = {{ jwtSecret: "The key" }};', False),
+        ("store.ts", 'const SECRET_KEY = "myext.apiToken";', False),
+        ("pick.ts", 'const a = ready ? jwtSecret : "{}";', False),
+        ("test_app.py", 'SECRET_KEY = "{}"', False),
+        (".env", "SECRET_KEY=changethis\nJWT_SECRET=${{OTHER}}", False),
+        (".env.example", "JWT_SECRET=thisisasamplesecret", False),
+        ("compose.yml", "a:\n  SECRET_KEY: ${{SECRET_KEY:?Variable not set}}", False),
+        ("config/secrets.yml", 'production:\n  secret_key_base: <%= ENV["A"] %>', False),
+        ("config/secrets.yml", "development:\n  secret_key_base: {}", True),
+        ("settings/dev.py", 'SECRET_KEY = "{}"', True),
+        ("config.py", 'class TestingConfig(Config):\n    SECRET_KEY = "{}"', True),
+        ("settings.py", 'SECRET_KEY = "<your secret key>"', True),
+    ],
+)
+def test_not_a_literal_signing_key(audit, path, text, warns):
+    assert rules(audit({path: text.format(KEY) + "\n"})) == (["possible-secret"] if warns else [])
+
+
+def test_a_span_covers_the_whole_secret(audit):
+    aws = f'# é\naws_access_key_id = "{AWS_ID}"\naws_secret_access_key = "{AWS_SECRET}"\n'
+    found = of_rule(audit({"aws.py": aws, "key.pem": PRIVATE_KEY}), "secret")
+    spans = [(f["line"], f["column"], f["end_line"], f["end_column"]) for f in found]
+    assert spans[:2] == [(2, 22, 2, 42), (3, 26, 3, 66)]
+    assert (spans[2][0], spans[2][2]) == (1, len(KEY_LINES) + 2)
+
+
+def test_a_batch_boundary_loses_no_file(audit, monkeypatch):
+    monkeypatch.setattr(tokens, "_BATCH_BYTES", 100)
+    monkeypatch.setattr(tokens, "_WAITING_BATCHES", 2)
+    files = {f"f{number:02}.py": LEAK.strip() if number % 3 else "a = 1" for number in range(20)}
+    found = {finding["path"] for finding in of_rule(audit(files), "secret")}
+    assert found == {path for path, text in files.items() if TOKEN in text}
+
+
+@pytest.mark.parametrize("flags", [(), ("--ignore", "secret,literal-signing-key,possible-secret")])
+def test_no_format_patch_or_cache_holds_a_secret(project, flags):
+    project.commit(
+        SERVICE
+        | {
+            "src/long.ts": lines(300) + f'const token = "{TOKEN}";\n',
+            "src/auth.ts": f'export const key = process.env.JWT_SECRET || "{KEY}";\n',
+            "src/key.ts": lines(295) + f"const key = `{PRIVATE_KEY}`;\n",
+            ".env.example": f"DATABASE_URL=\nGITHUB_TOKEN={TOKEN}\n",
+            ".ai_agency/memory/scratchpad.md": f"Use {TOKEN}\nJWT_SECRET={KEY}\nBe quick.\n",
+        }
+    )
+    outputs = [
+        project.run("health", "--offline", "--write", "--format", f, *flags) for f in FORMATS
+    ]
+    written = [
+        *Path(os.environ["TRUEUP_CACHE_DIR"]).rglob("*/*"),
+        *project.path.glob(".ai_agency/specs/*"),
+    ]
+    everything = "".join([*(r.out + r.err for r in outputs), *(p.read_text() for p in written)])
+    assert "src/long.ts" in everything
+    assert "Be quick." in everything
+    assert [each for each in (TOKEN[4:], KEY, *KEY_LINES) if each[:10] in everything] == []
+
+
+def test_a_fingerprint_does_not_depend_on_the_value(audit):
+    found = [
+        of_rule(audit({"a.py": f'SECRET_KEY = "{key}"\n'}), "literal-signing-key")
+        for key in (KEY, KEY[::-1])
+    ]
+    assert found[0][0]["fingerprint"] == found[1][0]["fingerprint"]
+
+
+def test_an_untracked_file_only_warns(project):
+    project.commit(SERVICE)
+    project.write({".env": f"GITHUB_TOKEN={TOKEN}\n"})
+    assert rules(project.report("health", "--offline")) == ["possible-secret"]
+
+
+def test_a_file_that_is_too_large_is_named(audit):
+    assert any("big.txt" in note for note in audit({"big.txt": "a" * 5_000_000})["notes"])
