@@ -1,4 +1,4 @@
-"""A small project that gives every auditor something to say. The README's picture shows it."""
+"""A small project that gives every auditor something to say, as in the README's picture."""
 
 from tests.support import ROOT
 
@@ -48,7 +48,7 @@ def build_showcase(project):
             "docs/specs/cart-specs.md": REQUIREMENTS,
             "src/app.py": APP,
             "src/store.py": "def load():\n    return []\n",
-            "tests/test_cart.py": "# @spec CART-001\ndef test_total():\n    assert total() == '0'\n",
+            "tests/test_cart.py": "# @spec CART-001\ndef test_total():\n    assert total()\n",
         }
     )
     project.move("src/store.py", "src/db/store.py")

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
 from abc import abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 
 from trueup.model import UnreadableError
+from trueup.repo import cache
 from trueup.repo.folder import read_from_disk
-from trueup.repo.git import Git, GitError
+from trueup.repo.git import Git, GitError, encode
 from trueup.repo.tree import FILE, LINK, SUBMODULE, Tree
 
+_MAX_REREAD = 200
 NOT_IN_CLONE = "this clone lacks its content"
 
 
@@ -96,29 +99,58 @@ class WorkTree(GitTree):
     def __init__(self, git: Git) -> None:
         super().__init__(git)
         self._real_folders: set[str] = set()
+        # These are filled along with the entries.
+        self._index = ""
+        self._untracked: list[str] = []
+        self._dirty: dict[str, str] = {}
 
-    @cached_property
+    @property
     def untracked(self) -> list[str]:
-        return [path for path, entry in self.entries.items() if " " not in entry]
+        return self._untracked if self.entries else []
+
+    @property
+    def lacks_tracked_files(self) -> bool:
+        return not self.entries or "D" in self._dirty.values()
 
     def _list(self) -> dict[str, str]:
-        quiet = self.git.without_filters
-        questions = (["--stage"], ["--deleted"], ["--others", "--exclude-standard"])
-        running = [self.git.start(["ls-files", "-z", *flags], extra=quiet) for flags in questions]
-        entries = _parse_listing(self.git.finish(running[0]))
-        deleted, others = (self.git.finish(process).split("\0")[:-1] for process in running[1:])
-        for path in set(deleted):
+        commands = (
+            ["ls-files", "-z", "--others", "--exclude-standard"],
+            ["diff-files", "-z", "--name-status", "--no-renames", "--ignore-submodules=all"],
+            ["ls-files", "-z", "--stage"],
+        )
+        others, dirty, staged = [
+            self.git.start(c, extra=self.git.without_filters) for c in commands
+        ]
+        self._index = self.git.finish(staged)
+        entries = _parse_listing(self._index)
+        fields = self.git.finish(dirty).split("\0")
+        self._dirty = dict(zip(fields[1::2], fields[::2], strict=False))
+        for path, status in self._dirty.items():
+            full = os.path.join(self.git.folder, path)
+            if status == "T":
+                entries[path] = (LINK if os.path.islink(full) else FILE) + entries[path][6:]
             # A file that could not be checked out for lack of its content was not deleted.
-            if self.git.object_size(entries[path].split()[1]) is not None:
+            elif status == "D" and self.git.object_size(entries[path].split()[1]) is not None:
                 del entries[path]
-        for path in others:
-            if path.endswith("/"):
-                entries[path[:-1]] = SUBMODULE
-            else:
-                entries[path] = (
-                    LINK if os.path.islink(os.path.join(self.git.folder, path)) else FILE
-                )
+        for path in self.git.finish(others).split("\0")[:-1]:
+            is_link = os.path.islink(os.path.join(self.git.folder, path))
+            entries[path.rstrip("/")] = (
+                SUBMODULE if path.endswith("/") else LINK if is_link else FILE
+            )
+            self._untracked.append(path.rstrip("/"))
         return entries
+
+    def containing(self, word: str) -> list[str]:
+        """The answer for the index is cached, so only files that differ from it are read again."""
+        differing = {*self.untracked, *self._dirty}
+        key = f"{self.git.folder}\0{word}"
+        state = f"{len(self._index)} {zlib.crc32(encode(self._index))}"
+        known = cache.load("searches", key)
+        if not known or known["state"] != state or len(differing) > _MAX_REREAD:
+            found = super().containing(word)
+            cache.store("searches", key, {"state": state, "maybe": sorted({*found, *differing})})
+            return found
+        return self._holding(word, sorted(differing.union(known["maybe"]) & self.entries.keys()))
 
     def _content(self, path: str, limit: int) -> bytes:
         full = os.path.join(self.git.folder, path)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from trueup.repo import cache
 from trueup.repo.git import Git
-from trueup.repo.tree import ancestors, paths_under
+from trueup.repo.tree import paths_under
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,9 @@ class Removals:
         return sorted(self.files)
 
     @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        parents = {path.rpartition("/")[0] for path in self.files}
-        folders = parents.union(*map(ancestors, parents))
-        index: dict[str, list[str]] = {}
-        for path in (*self.files, *sorted(folders)):
-            index.setdefault(path.rpartition("/")[2], []).append(path)
-        return index
+    def _joined(self) -> str:
+        """One search of this takes less time than building any index of it."""
+        return "\0" + "/\0".join(self.files) + "/\0"
 
     def commit_of(self, path: str) -> str | None:
         """The commit that removed a file, or the last file of a folder."""
@@ -46,8 +42,12 @@ class Removals:
         return paths_under(self._sorted, folder)
 
     def ending_in(self, tail: str) -> list[str]:
-        namesakes = self._by_name.get(tail.rpartition("/")[2], ())
-        return sorted(path for path in namesakes if path.endswith("/" + tail))
+        found, joined, needle = set(), self._joined, f"/{tail}/"
+        place = joined.find(needle)
+        while place >= 0:
+            found.add(joined[joined.rfind("\0", 0, place) + 1 : place + len(needle) - 1])
+            place = joined.find(needle, place + 1)
+        return sorted(found)
 
 
 def read_removals(git: Git, tip: str, cache_key: str) -> Removals:

@@ -112,9 +112,10 @@ class Repository:
             self.note("There is no commit yet, so moves and deletions are unknown.")
 
         def uncommitted() -> Change | None:
-            if self.head and isinstance(tree, WorkTree):
-                return self._working_change(tree, self.head)
-            return None
+            if not self.head or not isinstance(tree, WorkTree):
+                return None
+            # Only removals matter here, and the index knows them all unless a file is missing.
+            return self._working_change(tree, self.head, cached=not tree.lacks_tracked_files)
 
         return Target(
             self, tree, History(self, tree, self.head, uncommitted), "the whole repository"
@@ -166,8 +167,9 @@ class Repository:
         history = History(self, tree, changes[0].base_commit, lambda: changes[0])
         return Target(self, tree, history, description, tuple(changes))
 
-    def _working_change(self, tree: WorkTree, base: str) -> Change:
-        change = read_change(tree.git, CommitTree(tree.git, base), base, ("diff-index", base))
+    def _working_change(self, tree: WorkTree, base: str, cached: bool = False) -> Change:
+        command = ("diff-index", *["--cached"] * cached, base)
+        change = read_change(tree.git, CommitTree(tree.git, base), base, command)
         return with_untracked(change, tree, tree.untracked)
 
     def _need_git(self, purpose: str) -> Git:

@@ -126,8 +126,11 @@ class Tree(ABC):
 
     def containing(self, word: str) -> list[str]:
         """The files that hold `word`."""
+        return self._holding(word, self.paths)
+
+    def _holding(self, word: str, paths: list[str]) -> list[str]:
         found = []
-        for path in self.paths:
+        for path in paths:
             try:
                 if (
                     not self.is_link(path)
