@@ -2,8 +2,8 @@
 
 import pytest
 from playwright.sync_api import sync_playwright
-from tests.report.showcase import build_showcase
 
+from tests.report.showcase import build_showcase
 from tests.support import Project, program
 
 
@@ -23,6 +23,15 @@ def page(tmp_path):
         page.on("pageerror", lambda error: page.events.append(str(error)))
         page.goto((tmp_path / "report.html").as_uri())
         yield page
+
+
+def test_the_format_does_not_change_the_verdict(project):
+    project.commit(
+        {"app/settings.py": 'import django\nSECRET_KEY = "k3j2h4g5f6d7s8a9q0w1e2r3t4y5"\n'}
+    )
+    assert project.run("--only", "health").status == 1
+    result = project.run("--format", "html")
+    assert (result.status, "health/" in result.out, "k3j2h4g5" in result.out) == (0, True, False)
 
 
 def test_it_stands_alone_with_every_overview(page):

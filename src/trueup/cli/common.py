@@ -71,7 +71,10 @@ def target_of(args: Namespace) -> Target:
 def request_of(args: Namespace, **fields: Any) -> Request:
     if args.format == "html":
         # The page has room for every auditor's overview, and for the score.
-        fields |= {"options": {**fields.get("options", {}), "overview": True}, "also": ("health",)}
+        fields |= {
+            "options": {**fields.get("options", {}), "overview": True},
+            "for_show": ("health",),
+        }
     return Request(
         select=tuple(args.select), ignore=tuple(args.ignore), fail_on=args.fail_on, **fields
     )

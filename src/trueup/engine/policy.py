@@ -19,6 +19,8 @@ class Request:
     # Empty means the configured auditors, or else the default ones and `also`.
     auditors: tuple[str, ...] = ()
     also: tuple[str, ...] = ()
+    # Run for their overviews, if no auditors are named. A format must not change the verdict.
+    for_show: tuple[str, ...] = ()
     files: frozenset[str] | None = None
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()

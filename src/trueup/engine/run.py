@@ -26,7 +26,9 @@ def run(target: Target, request: Request) -> Report:
         target.repo.note(f"The settings in {path} were not read: {config.path} comes first.")
     outcomes: dict[str, Outcome] = {}
     findings: list[Finding] = []
-    for name in chosen_auditors(config, request):
+    chosen = chosen_auditors(config, request)
+    shown = [name for name in request.for_show if name not in chosen and not request.auditors]
+    for name in (*shown, *chosen):
         context = context_for(name, target, request, config)
         if request.own_command or registry.has_work(name, context):
             outcomes[name] = registry.audit(name, context)
@@ -36,6 +38,7 @@ def run(target: Target, request: Request) -> Report:
     findings = _with_markers(findings, target, request, config, rules, silencer)
     judged = (policy.judge(finding, rules[finding.rule]) for finding in findings)
     kept = sorted(filter(None, judged), key=lambda finding: finding.order)
+    kept = [replace(f, fails=False) if f.rule.partition("/")[0] in shown else f for f in kept]
     if len(kept) > MAX_FINDINGS:
         target.repo.note(
             f"Only {MAX_FINDINGS:,} of {len(kept):,} findings are listed, failing first."

@@ -20,21 +20,28 @@ def removed_identifier(page: Page, removed: Mapping[str, str]) -> Iterator[Probl
 
     Agents will look for it, or call it. Only the audit of a change reports this.
     """
-    for block in page.doc.blocks if any(name in page.doc.text for name in removed) else ():
+    doc = page.doc
+    quoted = {name for name, path in removed.items() if name in doc.text and _concerns(page, path)}
+    quoted = {name for name in quoted if not _is_still_there(page, name)}
+    for block in doc.blocks if quoted else ():
         for part in block.inlines:
             match = _QUOTED.fullmatch(part.value) if part.kind == "code" else None
-            if not match or match[1] not in removed or is_source(part.value):
+            if not match or (name := match[1]) not in quoted or is_source(part.value):
                 continue
-            name = match[1]
-            is_type = name[0].isupper() and name[1:].islower() and page.doc.kind.standing
-            if not (match[2] or is_type or _DISTINCTIVE.match(name)) or _is_still_there(page, name):
-                continue
-            if not page.around(block, part.start, part.end).says("gone"):
-                message = (
-                    f"this change removed the last definition of `{name}`, from `{removed[name]}`"
-                )
-                start = page.doc.text.index(name, part.start)
-                yield Problem(page.span(start, start + len(name)), name, message)
+            is_type = name[0].isupper() and name[1:].islower() and doc.kind.standing
+            is_code = match[2] or is_type or _DISTINCTIVE.match(name)
+            if is_code and not page.around(block, part.start, part.end).says("gone"):
+                start = doc.text.index(name, part.start)
+                message = f"this change removed the last definition of `{name}`"
+                span = page.span(start, start + len(name))
+                yield Problem(span, name, f"{message}, from `{removed[name]}`")
+
+
+def _concerns(page: Page, path: str) -> bool:
+    """A skill about any project quotes libraries, whose names this code may share by chance."""
+    if page.doc.bundle and path.startswith(f"{page.doc.bundle}/"):
+        return not path.endswith(".sh")
+    return page.is_grounded and not page.doc.published
 
 
 def _is_still_there(page: Page, name: str) -> bool:
