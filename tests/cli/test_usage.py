@@ -1,5 +1,4 @@
 import os
-import pty
 import subprocess
 import sys
 
@@ -68,7 +67,7 @@ def test_a_closed_pipe_is_quiet_and_keeps_the_status(faulty):
 
 @pytest.mark.parametrize(("variables", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
 def test_colour_on_a_terminal(faulty, variables, coloured):
-    screen, terminal = pty.openpty()
+    screen, terminal = pytest.importorskip("pty").openpty()
     environment = {**os.environ, "TERM": "xterm", **variables}
     subprocess.run(COMMAND, cwd=faulty.path, stdout=terminal, env=environment)
     assert (b"\x1b[" in os.read(screen, 4096)) == coloured

@@ -14,8 +14,9 @@ def render(report: Report) -> str:
 
 def _issue(finding: Finding) -> dict[str, object]:
     path = f"{finding.repo}/{finding.path}" if finding.repo else finding.path
+    caveat = finding.fix and finding.fix.caveat
     return {
-        "description": finding.message,
+        "description": finding.message + (f" To decide first: {caveat}" if caveat else ""),
         "check_name": finding.rule,
         "fingerprint": finding.fingerprint,
         "severity": "info" if finding.known else _SEVERITIES[finding.severity],

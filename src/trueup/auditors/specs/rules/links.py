@@ -46,7 +46,7 @@ def dangling_citation(survey: Survey) -> Iterator[Problem]:
             yield Problem(*place, problem + (_hint(survey, citation) if wants_hints else ""))
 
 
-@rule("specs/renumbered", Severity.IMPORTANT)
+@rule("specs/renumbered", Severity.IMPORTANT, change_only=True)
 def renumbered_citation(survey: Survey) -> Iterator[Problem]:
     """A requirement was renumbered, and a citation of its old number now means another one.
 

@@ -9,7 +9,7 @@ from trueup.auditors.specs.survey import Survey
 from trueup.model import Fix, Problem, Severity, rule
 
 
-@rule("specs/last-citation-removed", Severity.IMPORTANT)
+@rule("specs/last-citation-removed", Severity.IMPORTANT, change_only=True)
 def last_citation_removed(survey: Survey) -> Iterator[Problem]:
     """A change removes the last citation of a requirement that is marked done.
 
@@ -66,7 +66,7 @@ def still_open(survey: Survey) -> Iterator[Problem]:
             yield Problem(each.span, each.id, message, fix)
 
 
-@rule("specs/text-changed", Severity.MINOR)
+@rule("specs/text-changed", Severity.MINOR, change_only=True)
 def text_changed(survey: Survey) -> Iterator[Problem]:
     """A change edits the text of a done requirement, and none of the code that cites it.
 
