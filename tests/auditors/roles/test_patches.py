@@ -81,6 +81,7 @@ def test_each_patch_stands_alone(folder):
         ("lead", "Send it to workr.", "Send it to worker."),
         ("worker", "critic sends it to desk.", "critic sends it to lead."),
         ("lead", "Escalate to boss through critic.", "Escalate to boss yourself."),
+        ("boss", "If lead is away, send DONE to desk.", "If lead is away, save your DONE message"),
         ("boss", "If lead is absent, tell desk.", "If lead is absent, save your message, carry"),
     ],
 )
@@ -92,7 +93,8 @@ def test_an_impossible_hop_is_reworded_in_place(folder, node, old, new):
 
 
 def test_mail_to_the_daemon_is_struck_out_in_a_later_era(folder):
-    folder.write(toml_team() | {"postman.toml": main_toml(link="---")})
+    team = toml_team({"boss": "Send DONE to postman. If lead is absent, retry, and tell lead."})
+    folder.write(team | {"postman.toml": main_toml(link="---")})
     assert {rule for rule, _ in folder.found("roles")} == {"dead-letter"}
     assert_patches_hold(folder)
 

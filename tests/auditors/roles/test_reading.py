@@ -12,20 +12,19 @@ TABLE = {
     path.stem: tomllib.loads(path.read_text(encoding="utf-8"))
     for path in sorted((Path(__file__).parent / "templates").glob("*.toml"))
 }
-CASES = [
-    pytest.param(check, cell, text, id=f"{check}-{cell}-{number}")
-    for check, cells in TABLE.items()
-    for cell, texts in cells.items()
-    for number, text in enumerate(texts)
-]
 
 
-@pytest.mark.parametrize(("check", "cell", "text"), CASES)
-def test_a_template_earns_its_cell(folder, check, cell, text):
-    folder.write(toml_team({"worker": text + "\n"}))
-    assert config_of(folder, "--era", "pong")["nodes"]["worker"][check] == cell, text
-    if (check, cell) == ("cross_edge", "FAIL"):
-        assert_patches_hold(folder)
+@pytest.mark.parametrize("cell", ["PASS", "FAIL"])
+@pytest.mark.parametrize("check", ["pong", "routing", "completion", "fallback", "cross_edge"])
+def test_each_template_earns_its_cell_and_can_be_patched(folder, check, cell):
+    texts = TABLE[check][cell]
+    for number, text in enumerate(texts):
+        team = toml_team({"worker": text + "\n"})
+        folder.write({f"{number:03}/{path}": content for path, content in team.items()})
+    configs = folder.report("roles", "--era", "pong")["configs"]
+    cells = (config["nodes"]["worker"][check] for config in configs)
+    assert [text for text, got in zip(texts, cells, strict=True) if got != cell] == []
+    assert_patches_hold(folder)
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,11 @@ def redirect(role: Role, routes: Sequence[Route]) -> Iterator[Rewrite]:
 def _sit_out(role: Role, route: Route) -> Rewrite:
     """For a fallback that no neighbour is left to take."""
     sentence = route.sentence
-    change = route.opening, _clause_end(sentence, route.group[-1]), wording.SIT_OUT
+    start, end = route.opening, _clause_end(sentence, route.group[-1])
+    if any(start <= each.recipient.start < route.recipient.start for each in role.own.routes):
+        start = route.recipient.start  # The clause has a sound route too, which has to stay.
+        return _rewrite(role, sentence, (start, route.recipient.end, role.ranked_neighbours[0]))
+    change = start, end, wording.sit_out(_signals_in(role, start, end))
     if sentence.is_japanese:  # Its condition can't take an English ending.
         change = route.opening, sentence.tokens[-1].end, wording.fallback(role)[1].rstrip(".")
     rewrite = _rewrite(role, sentence, change)
@@ -69,8 +73,7 @@ def reword(role: Role, broken: Sequence[Route], routes: Sequence[Route]) -> Rewr
     template = role.node.template.passage.text
     if template.count("(", start, end) > template.count(")", start, end):
         end = template.find(")", end, sentence.tokens[-1].end) + 1 or end
-    sent = (s.token for s in role.own.signals if s.sentence is sentence and s.use is Use.SENT)
-    what = " or ".join(token.text for token in sent if start <= token.start < end) or "it"
+    what = _signals_in(role, start, end) or "it"
     kept = (r.recipient for r in routes if not r.sender and start <= r.recipient.start < end)
     helper = next((token.node for token in kept if token.node in role.neighbours), None)
     if first.sender and first.sender.start > first.recipient.start and helper:
@@ -90,10 +93,17 @@ def reword(role: Role, broken: Sequence[Route], routes: Sequence[Route]) -> Rewr
 
 
 def strike(role: Role, route: Route) -> Rewrite:
-    """Replace an order to write to the daemon."""
-    end = _clause_end(route.sentence, route.recipient)
-    text = "postman needs no reply"
-    return _rewrite(role, route.sentence, (route.opening, end, text))
+    """Take out the handshake with the daemon. Any other mail for it goes to a neighbour."""
+    token = route.recipient
+    change = route.opening, _clause_end(route.sentence, token), "postman needs no reply"
+    if "pong" not in route.sentence.words and role.neighbours:
+        change = token.start, token.end, role.ranked_neighbours[0]
+    return _rewrite(role, route.sentence, change)
+
+
+def _signals_in(role: Role, start: int, end: int) -> str:
+    sent = (signal.token for signal in role.own.signals if signal.use is Use.SENT)
+    return " or ".join(dict.fromkeys(token.text for token in sent if start <= token.start < end))
 
 
 def _between(role: Role, route: Route) -> str | None:

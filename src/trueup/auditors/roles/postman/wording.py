@@ -48,7 +48,7 @@ def fallback(role: Role) -> Addition:
     primary = role.ranked_neighbours[0]
     second = next((name for name in role.ways_to(primary) if name != primary), None)
     if not second:
-        action = SIT_OUT
+        action = sit_out()
     elif role.team.graph.links(second, primary):
         action = f"send to {second}, who will relay"
     else:
@@ -56,7 +56,9 @@ def fallback(role: Role) -> Addition:
     return _addition("Fallback", f"If {primary} is absent from talks_to_line, {action}.")
 
 
-SIT_OUT = "save your message, carry on with what you can, and retry later"
+def sit_out(signals: str = "") -> str:
+    message = f"{signals} message".strip()
+    return f"save your {message}, carry on with what you can, and retry later"
 
 
 def relay(role: Role) -> Addition:

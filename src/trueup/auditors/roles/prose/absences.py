@@ -15,7 +15,7 @@ _NEGATIONS = WORDS["negators"] | WORDS["denials"]
 _LINKS = _NEGATIONS.union(
     *(WORDS[kind] for kind in ("links", "copulas", "determiners", "adverbs", "modals"))
 )
-_CUES = WORDS["absent"] | WORDS["present"] | {"fails"}
+_CUES = WORDS["absent"] | WORDS["present"] | {"fails", "failing"}
 _ELSE = frozenset({"otherwise", "else"})
 
 
@@ -78,19 +78,28 @@ def _absent_nodes(
             or (has_else and words.clauses[place].is_condition and token.word not in VERBS)
             or words[words.clauses[place].start - 1] == "unless"
         )
+        if token.word in ("lacks", "omits") and words[place - 1] == "talks_to_line":
+            return frozenset(_listed(words, place + 1, 1))
+        if (token.word, words[place + 1]) == ("failing", "that"):
+            return frozenset(_earlier(words, place)[-1:])
         if token.word == "fails" and words[place - 2] == "to" and words.node(place - 1):
             return _named_at(words, place)  # "If delivery to lead fails."
         if (is_denied or token.word in WORDS["absent"]) and _is_supposed(sentence, words, place):
             if named := _named_at(words, place):
                 return named
             subject = words[words.skip(place - 1, -1, _LINKS - WORDS["contacts"])]
-            if subject in WORDS["pronouns"]:
-                if earlier := [each.node for each in words.tokens[:place] if each.node]:
+            is_elided = subject in WORDS["conditions"] and token.word != "missing"
+            if is_elided or subject in WORDS["pronouns"]:
+                if earlier := _earlier(words, place):
                     return frozenset(earlier[-1:])
                 found = frozenset() if has_topic else found
             elif subject in WORDS["contacts"] or (is_denied and token.word in WORDS["answers"]):
                 found = frozenset()
     return found
+
+
+def _earlier(words: Words, place: int) -> list[str]:
+    return [token.node for token in words.tokens[max(0, place - 2 * REACH) : place] if token.node]
 
 
 def _is_supposed(sentence: Sentence, words: Words, place: int) -> bool:

@@ -159,6 +159,13 @@ class Words:
             )
             return None if is_comma and not in_list else clause
         following = self.skip(place + 1, 1, WORDS["adverbs"] - WORDS["negators"])
+        if (
+            clause.is_negated
+            and is_comma
+            and self[place + 1] == "to"
+            and self._follows(place, ",", "not")
+        ):
+            return clause._replace(is_negated=False)  # "Send the result, not the log, to lead."
         if not clause.is_negated or not (self[following] in VERBS or self[following] == "use"):
             return clause
         rest = self.ahead(place)
@@ -174,6 +181,9 @@ class Words:
         )
         return clause if is_series else None
 
+    def _follows(self, place: int, *pair: str) -> bool:
+        return any((self[each], self[each + 1]) == pair for each in range(place - 5, place))
+
     def _verb(self, clause: Clause, place: int) -> Clause:
         verb, form = VERBS[self[place]]
         back = self.skip(place - 1, -1, WORDS["adverbs"])
@@ -181,7 +191,8 @@ class Words:
             back = self.skip(back - 1, -1, WORDS["adverbs"])
         before = self[back] if back >= clause.start else ""
         subject = self._subject(clause, place, back)
-        if clause.verb and not subject and before not in _BEFORE_NEW_VERB:
+        is_new = before in _BEFORE_NEW_VERB or self[back - 1] == "let" or form is Form.GERUND
+        if clause.verb and not (subject or is_new):
             return clause  # A noun, as in "send your reply".
         is_order = form is Form.BASE and not (subject or clause.verb or self._is_noun(place))
         if clause.is_condition and is_order and before and before not in _IN_CONDITION:
@@ -199,6 +210,8 @@ class Words:
         return clause._replace(verb=verb, verb_place=place, subject=subject, is_firm=is_firm)
 
     def _opens_order(self, place: int, word: str) -> bool:
+        if word == "to" and self[place - 3] in ("whose", "its", "their"):
+            return False  # "Lead, whose job is to tell boss."
         return (
             self[place - 1] in WORDS["before-orders"] if word == "to" else word in _BEFORE_COMMAND
         )

@@ -128,6 +128,8 @@ def _addressed(words: Words, first: int, last: int, route: Route) -> Route | Non
         return _arrow(words, place, last, route)
     if place == clause.verb_place and clause.verb in WORDS["send-directly"]:
         return route if _is_whole_object(words, last) else None
+    if marker == "have" and clause.start == place:  # "Have critic review it."
+        return replace(route, sender=None, is_firm=False)
     if words[last + 1] in WORDS["owned"] and words.tokens[last + 1].text.islower():
         return None
     if marker in ("via", "through") or (words[place - 1], marker) == ("way", "of"):
@@ -136,6 +138,8 @@ def _addressed(words: Words, first: int, last: int, route: Route) -> Route | Non
         return _after_to(words, place, last, route)
     if marker == "with" and clause.verb in WORDS["send-with"]:
         return route
+    if (words[place - 1], marker) == ("loop", "in") or (marker, clause.verb) == ("by", "request"):
+        return route if clause.is_firm or not clause.verb else None
     if marker == "from" and clause.verb in WORDS["send-from"] and clause.is_firm:
         return replace(route, is_firm=route.is_firm and clause.verb != "get")
     if marker in ("but", "except", "than", "for") and _was_negated(words, place):
@@ -182,7 +186,8 @@ def _after_to(words: Words, place: int, last: int, route: Route) -> Route | None
     before, after = words[place - 1], words[last + 1]
     # A node may be named after a verb: "to review the plan", "to lead to".
     is_verb = after in WORDS["object-starts"] or (after == "to" and not words.clauses[place].verb)
-    if before in WORDS["not-an-address"] or (is_verb and not route.is_firm):
+    is_quality = words[place - 2] == "be" and not words.clauses[place].verb  # "Be kind to lead."
+    if before in WORDS["not-an-address"] or is_quality or (is_verb and not route.is_firm):
         return None
     has_origin = words.node(place - 1) and words[words.skip(place - 2, -1, _FILLERS)] == "from"
     if has_origin and not (route.sender or route.is_firm):

@@ -61,7 +61,8 @@ def _is_signal(words: Words, place: int) -> bool:
         return is_introduced or words[place + 1] not in WORDS["determiners"] | {"it", "only"}
     if words[place] in VERBS or len(text) < 4 or not (is_introduced or words.node(before)):
         return False
-    return text.endswith("ED") or not WORDS["finishing"].isdisjoint(_near(words, place))
+    is_reply = words[place - 1] == "with" and words[before] in WORDS["replying"]
+    return is_reply or text.endswith("ED") or not WORDS["finishing"].isdisjoint(_near(words, place))
 
 
 def _near(words: Words, place: int) -> list[str]:
@@ -80,6 +81,8 @@ def _origin(words: Words, place: int) -> str | None:
     if clause.subject:
         return clause.subject.node
     for step, word in enumerate(words.ahead(place)[:6], 1):
+        if word == "with":
+            break
         if word == "from":
             named = words.node(words.skip(place + step + 1, 1, WORDS["determiners"]))
             return named.node if named else None
