@@ -116,9 +116,15 @@ def test_markdown_draws_the_graph_with_its_faults(folder):
         markdown_team({"desk": "Idle."}, edges, 'desk --- end\nend2 --> a\ndesk ---|"x| b')
     )
     graph = folder.run("roles", "--format", "markdown").out.partition("```mermaid\n")[2]
-    assert '(["desk"]):::fault' in graph and "-. not loaded .-" in graph
+    assert '(["desk<br>has a fault"]):::fault' in graph and "-. not loaded .-" in graph
     assert '["#124;#34;x#124; b<br>fails: exists"]' in graph
     assert re.search(r'n\d\["end<br>fails: fallback', graph)
+
+
+def test_the_html_page_draws_the_graph(folder):
+    folder.write(toml_team({"boss": "Send PONG to postman, and DONE to lead."}))
+    drawing = folder.run("roles", "--format", "html").out.partition("<svg")[2].partition("</svg")[0]
+    assert "guardian" in drawing and "fails: fallback" in drawing
 
 
 def test_dir_picks_one_configuration_and_paths_start_at_the_root(project):

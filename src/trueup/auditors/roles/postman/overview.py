@@ -9,7 +9,7 @@ from trueup.auditors.roles.fault import listed
 from trueup.auditors.roles.postman.era import Era
 from trueup.auditors.roles.postman.roles import Cast
 from trueup.auditors.roles.postman.team import Team
-from trueup.model import Section
+from trueup.model import Graph, Section
 
 PASS, FAIL, NOT_APPLICABLE = "PASS", "FAIL", "N/A"
 CHECKS = ("pong", "routing", "completion", "fallback", "cross_edge", "on_join")
@@ -44,6 +44,7 @@ def section_of(team: Team, table: Table, faulty: Set[str], *, in_full: bool) -> 
     counts = f"Nodes: {len(table):,}. Edges: {len(team.pairs):,}. Era: {team.era}."
     marked = [name for name in table if name in faulty]
     lines = [f"{counts} With faults: {listed(marked)}." if marked else counts]
+    remarks = {name: _remark(row, name in faulty) for name, row in table.items()}
     fits = len(team.pairs) <= MAX_DRAWN_EDGES
     if not fits:
         lines.append(f"The graph is not drawn, as it has more than {MAX_DRAWN_EDGES} edges.")
@@ -52,22 +53,28 @@ def section_of(team: Team, table: Table, faulty: Set[str], *, in_full: bool) -> 
         tuple(lines),
         ("node", "exists", *CHECKS) if in_full else (),
         tuple((name, *row.values()) for name, row in table.items()) if in_full else (),
-        "\n".join(_mermaid(team, table, faulty)) if fits else None,
+        "\n".join(_mermaid(team, remarks)) if fits else None,
+        graph=Graph(remarks, tuple(team.pairs), team.ui_node),
     )
 
 
-def _mermaid(team: Team, table: Table, faulty: Set[str]) -> Iterator[str]:
+def _remark(row: Mapping[str, str], has_finding: bool) -> str:
+    failures = ", ".join(check for check, cell in row.items() if cell == FAIL)
+    return f"fails: {failures}" if failures else "has a fault" * has_finding
+
+
+def _mermaid(team: Team, remarks: Mapping[str, str]) -> Iterator[str]:
     loaded = set(team.pairs)
     meant = {(min(pair), max(pair)) for edge in team.edges for pair in edge.meant} - loaded
-    names = sorted({*table, *(name for pair in loaded | meant for name in pair)})
+    names = sorted({*remarks, *(name for pair in loaded | meant for name in pair)})
     # A name could be one of Mermaid's keywords, so it only ever stands in a label.
     ids = {name: f"n{number}" for number, name in enumerate(names)}
     yield "graph LR"
     for name in names:
-        failures = [check for check, cell in table.get(name, {}).items() if cell == FAIL]
-        label = _escaped(name) + (f"<br>fails: {', '.join(failures)}" if failures else "")
+        remark = remarks.get(name)
+        label = f"{_escaped(name)}<br>{remark}" if remark else _escaped(name)
         shape = f'(["{label}"])' if name == team.ui_node else f'["{label}"]'
-        yield f"    {ids[name]}{shape}{':::fault' if failures or name in faulty else ''}"
+        yield f"    {ids[name]}{shape}{':::fault' if remark else ''}"
     yield from (f"    {ids[one]} --- {ids[other]}" for one, other in team.pairs)
     yield from (f"    {ids[one]} -. not loaded .- {ids[other]}" for one, other in sorted(meant))
     yield "    classDef fault stroke:#d1242f,stroke-width:3px"

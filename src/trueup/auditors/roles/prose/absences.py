@@ -88,12 +88,13 @@ def _absent_nodes(
             if named := _named_at(words, place):
                 return named
             subject = words[words.skip(place - 1, -1, _LINKS - WORDS["contacts"])]
+            needs_no_subject = is_denied and token.word in WORDS["answers"]
             is_elided = subject in WORDS["conditions"] and token.word != "missing"
-            if is_elided or subject in WORDS["pronouns"]:
+            if (is_elided and not needs_no_subject) or subject in WORDS["pronouns"]:
                 if earlier := _earlier(words, place):
                     return frozenset(earlier[-1:])
                 found = frozenset() if has_topic else found
-            elif subject in WORDS["contacts"] or (is_denied and token.word in WORDS["answers"]):
+            elif subject in WORDS["contacts"] or needs_no_subject:
                 found = frozenset()
     return found
 
