@@ -27,7 +27,7 @@ _STATE_RULES = {
     cells.UNREADABLE: rules.UNREADABLE,
     cells.CORRUPT: rules.CORRUPT,
 }
-_MAX_DUPLICATES = 20
+_MAX_DUPLICATES = 5
 
 
 class Inspection:

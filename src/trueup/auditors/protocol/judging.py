@@ -119,16 +119,14 @@ class Judge:
             reason = "the host's text is not here" if doc.fleet.host else NO_REGISTRY.reason
             row.leave_unchecked(shared.id, reason)
             return
-        drifts = []
-        if not doc.member.is_host and canon:
-            drifts = list(sharing.drift_of(canon, doc))
-            _, reason = copies.declaration(shared, doc.outline) or (None, "")
-            copy = copies.find_copy(shared, doc.outline)
-            differs = not copy or copies.gist(doc.outline.of(copy)) != canon.gist
-            row.mark(shared.id, cells.DECLARED if reason and differs else cells.PASS)
-        elif not copies.find_copy(shared, doc.outline):
-            drifts = [sharing.absent_copy(shared, doc, None)]
         row.mark(shared.id, cells.PASS)
+        if canon and not doc.member.is_host:
+            drifts = list(sharing.drift_of(canon, doc))
+            if sharing.differs_on_purpose(canon, doc):
+                row.mark(shared.id, cells.DECLARED)
+        else:
+            is_there = copies.find_copy(shared, doc.outline)
+            drifts = [] if is_there else [sharing.absent_copy(shared, doc, None)]
         for drift in drifts:
             if self._context.is_enabled(drift.rule):
                 self._report_drift(shared, drift, mender)

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, pairwise
 
 from trueup.auditors.protocol.checks import faults
+from trueup.auditors.protocol.checks.wording import find_scope
 from trueup.auditors.protocol.document import Document, Fault, Patch, Splice
 from trueup.auditors.protocol.pack import Invariant
 
 MAX_STEPS = 60
 MAX_ATTEMPTS = 8
+MAX_SPLICES = 300
 # Trying a patch means auditing the file again, which past this size is not worth the wait.
 MAX_MENDED_CHARACTERS = 200_000
 
@@ -22,6 +24,7 @@ class Mender:
         by_id = {rule.id: rule for rule in rules}
         self._failing = [by_id.pop(key) for key in failing]
         self._passing = list(by_id.values())
+        self._scopes: dict[str, list[str | None] | None] = {}
         # What the whole file lacks often comes with a section or a rule that it lacks too.
         self._in_turn = sorted((rule for rule in rules if rule.id not in by_id), key=_is_unscoped)
 
@@ -53,7 +56,13 @@ class Mender:
         return patch, doc
 
     def breaks_nothing(self, doc: Document) -> bool:
-        return not any(faults(rule, doc) for rule in self._passing)
+        return not any(faults(rule, doc) for rule in self._passing if self._is_touched(rule, doc))
+
+    def _is_touched(self, rule: Invariant, doc: Document) -> bool:
+        """An invariant that looks only into scopes can't break while they say what they said."""
+        if rule.id not in self._scopes:
+            self._scopes[rule.id] = _scope_texts(rule, self._doc)
+        return self._scopes[rule.id] is None or self._scopes[rule.id] != _scope_texts(rule, doc)
 
     def _mend(self, rule: Invariant, doc: Document, so_far: Patch) -> tuple[Patch, Document] | None:
         for _ in range(MAX_STEPS):
@@ -70,6 +79,8 @@ class Mender:
     ) -> tuple[Patch, Document] | None:
         fault, before = remaining[0], {each.subject for each in remaining}
         for patch in islice(fault.patches(), MAX_ATTEMPTS):
+            if len(patch.splices) > MAX_SPLICES:
+                continue
             mended = doc.with_text(spliced(doc.text, patch.splices))
             after = {each.subject for each in faults(rule, mended)}
             is_progress = after < before or (fault.is_absence and fault.subject not in after)
@@ -102,12 +113,22 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
     return "".join(pieces) + text[done:]
 
 
+def _scope_texts(rule: Invariant, doc: Document) -> list[str | None] | None:
+    """None for an invariant that looks at more than its scopes."""
+    if rule.unambiguous or any(c.dependencies or not (c.section or c.item) for c in rule.checks):
+        return None
+    scopes = (find_scope(check, doc) for check in rule.checks)
+    return [doc.outline.of(scope.stretch) if scope else None for scope in scopes]
+
+
 def _is_unscoped(rule: Invariant) -> bool:
     return bool(rule.require) and not rule.section and rule.item is None
 
 
 def composed(earlier: Sequence[Splice], later: Sequence[Splice]) -> tuple[Splice, ...]:
     """Splices of the original text that do what `earlier` and then `later` do."""
+    if not earlier:
+        return tuple(later)
     result = list(earlier)
     # From the last to the first, so that each one's offsets still hold.
     for start, end, text in sorted(later, key=lambda splice: splice[:2], reverse=True):

@@ -10,14 +10,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from trueup.text.front_matter import body_start
 
 _LEAD = r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?"
 _LANDMARK = re.compile(
-    r"\n(?:"
+    # Most lines are told from these by their first letter.
+    r"\n(?![^\W\d_])(?:"
     r"(?P<heading> {0,3}#{1,6}(?:[ \t].*)?$)"
     r"|(?P<item>\d{1,9}[.)][ \t]+)(?!```|~~~)"
     r"|(?P<ruler> {0,3}(?:-{3,}|={3,}|\*{3,}|_{3,})[ \t]*$)"
@@ -66,6 +67,7 @@ class Item:
     is_bold: bool
 
 
+@lru_cache(maxsize=4096)
 def plain_title(text: str) -> str:
     """A title's words, without case, emphasis, emoji or a leading number."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"^\W*\d+(?:\.\d+)*[.)]\s", "", text))).lower()
@@ -101,25 +103,27 @@ class Outline:
 
     @cached_property
     def sections(self) -> list[Section]:
-        found = []
-        # The start of the nearest later heading, for each level and those above it.
-        ends = [len(self.text)] * 7
-        for level, title, line in reversed(self._headings):
-            found.append(Section(title, level, line, self.trimmed(line.start, ends[level])))
-            ends[level:] = [line.start] * (7 - level)
-        return found[::-1]
+        return list(map(self._section, range(len(self._headings))))
 
     @cached_property
     def _titles(self) -> list[str]:
-        return [plain_title(section.title) for section in self.sections]
+        return [plain_title(title) for _, title, _ in self._headings]
 
     def section(self, name: str, *, exact: bool = False) -> Section | None:
         """The section of that name, or else the first whose title starts with it."""
         wanted = plain_title(name)
         if wanted in self._titles:
-            return self.sections[self._titles.index(wanted)]
-        pairs = () if exact else zip(self._titles, self.sections, strict=True)
-        return next((section for title, section in pairs if title.startswith(f"{wanted} ")), None)
+            return self._section(self._titles.index(wanted))
+        titles = enumerate(() if exact else self._titles)
+        return next(
+            (self._section(i) for i, title in titles if title.startswith(f"{wanted} ")), None
+        )
+
+    def _section(self, index: int) -> Section:
+        level, title, line = self._headings[index]
+        later = map(self._headings.__getitem__, range(index + 1, len(self._headings)))
+        end = next((each.start for depth, _, each in later if depth <= level), len(self.text))
+        return Section(title, level, line, self.trimmed(line.start, end))
 
     @cached_property
     def items(self) -> list[Item]:
@@ -182,8 +186,10 @@ class Outline:
         while match := _LANDMARK.search(padded, offset):
             line, offset = Range(match.start(), match.end() - 1), match.end()
             if fence := match["fence"]:
-                closing = re.compile(rf"\n[ \t>]*{fence}{fence[0]}*[ \t]*$", re.MULTILINE)
-                closed = closing.search(padded, offset)
+                # One that is indented much further belongs to an example within the fence.
+                margin = min(match.start("fence") - match.start() + 2, 200)
+                closing = rf"(?m)\n[ \t>]{{0,{margin}}}{fence}{fence[0]}*[ \t]*$"
+                closed = re.compile(closing).search(padded, offset)
                 offset = closed.end() if closed else len(padded)
                 self.fences.append(Range(line.start, offset - 1))
                 self.open_fence = None if closed else line.start

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ PLACEHOLDER = re.compile(r"\$\{([a-z][a-z-]*)\}")
 MAX_MATCHES = 1000
 # Between two words: a line wrap, perhaps in a blockquote, and the marks of emphasis, code or links.
 _GAP = r"[*_`]{0,4}\s[\s>]{0,200}+[*_`\[]{0,4}"
+_ESCAPES = {ord(mark): f"\\{mark}" for mark in r"\.+*?()|[]{}^$"}
 _LIST_ITEM = re.compile(r"[ \t>]*(?:(?:[-*+•]|\d+[.)])[ \t]|.*\|)")
 
 
@@ -52,9 +53,10 @@ def compile_regex(expression: str, ignore_case: bool) -> Any:
 def regex_matches(
     expression: str, text: str, values: Mapping[str, str], ignore_case: bool = False
 ) -> Iterator[Any]:
-    quoted = {name: re.sub(r"([!-/:-@\[-^`{-~])", r"\\\1", text) for name, text in values.items()}
-    compiled = compile_regex(fill(expression, quoted) or expression, ignore_case)
-    return islice(compiled.finditer(text), MAX_MATCHES)
+    if "${" in expression:
+        literals = {name: value.translate(_ESCAPES) for name, value in values.items()}
+        expression = fill(expression, literals) or expression
+    return islice(compile_regex(expression, ignore_case).finditer(text), MAX_MATCHES)
 
 
 def phrase_matches(
@@ -94,7 +96,7 @@ def _is_listed(outline: Outline, offset: int) -> bool:
     )
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _compile_phrase(phrase: str, ignore_case: bool) -> re.Pattern[str]:
     words = [re.escape(word).replace("/", r"[/\\]") for word in phrase.split()]
     ending = "(?![A-Za-z0-9])" if _is_word_character(phrase.strip()[-1:]) else ""

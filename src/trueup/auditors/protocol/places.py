@@ -40,7 +40,7 @@ class Place:
 
 def slashed(path: str) -> str:
     """With forward slashes. Doubled backslashes, as a quoted string has them, count once."""
-    return re.sub(r"(?<=.)\\{1,2}(?<!^\\\\)", "/", path).replace("\\", "/")
+    return (path[:2] + path[2:].replace("\\\\", "/")).replace("\\", "/")
 
 
 def folder_of(location: str) -> str:

@@ -116,6 +116,12 @@ def drift_of(canon: Canon, doc: Document) -> Iterator[Drift]:
         yield Drift(EDITED, message, line, _declared(comment, shared, place, doc))
 
 
+def differs_on_purpose(canon: Canon, doc: Document) -> bool:
+    _, reason = copies.declaration(canon.shared, doc.outline) or (None, "")
+    place = copies.find_copy(canon.shared, doc.outline) if reason else None
+    return bool(reason) and not (place and copies.gist(doc.outline.of(place)) == canon.gist)
+
+
 def name_of(shared: Shared) -> str:
     if shared.item is not None:
         return (

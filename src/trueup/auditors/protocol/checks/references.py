@@ -26,7 +26,10 @@ from trueup.auditors.protocol.places import place_of, slashed
 from trueup.repo.tree import join
 
 MAX_PATHS = 500
+_MAX_MENTIONS = 20
 _NAMED_PATH = re.compile(r"`([\w.][\w./\\@+-]{0,300})`|\]\(<?([\w.%][^\s()<>#?:]{0,300})[>)#?\s]")
+_MADE_UP = re.compile(r"(?i)\b(?:foo|bar|example|your|my|xxx|path/to)[\W_]|name_?here")
+_EXAMPLE = re.compile(r"(?i)(?:\be\.g\.|\b(?:like|such as|example|create|not|never)\b)[^.]*$")
 _PATH_BACKWARDS = re.compile(r"""[^\s`"'()<>\[\]*|]*""")
 
 
@@ -36,8 +39,8 @@ def paths(check: Check, scope: Scope, doc: Document) -> Verdicts:
         written, is_link = match[1] or match[2], bool(match[2])
         if written in seen or doc.outline.in_code(match.start()):
             continue
-        seen.add(written)
-        if _is_dead(unquote(written) if is_link else slashed(written), is_link, doc):
+        if _is_dead_link(unquote(written), doc) if is_link else _is_dead_path(match, doc):
+            seen.add(written)
             yield Fault(
                 written,
                 f"`{written}` does not exist",
@@ -47,12 +50,10 @@ def paths(check: Check, scope: Scope, doc: Document) -> Verdicts:
             )
 
 
-def _is_dead(path: str, is_link: bool, doc: Document) -> bool:
+def _is_dead_link(path: str, doc: Document) -> bool:
     """A path starts at its file's folder or at the root. One that leaves is not followed."""
     from_file, from_root = join(posixpath.dirname(doc.path), path), join("", path)
-    if "\0" in path or (from_file if is_link else from_root).startswith(("..", "/")):
-        return False
-    if not is_link and not _reads_as_a_path(path, doc):
+    if "\0" in path or from_file.startswith(("..", "/")):
         return False
     places = [each for each in (from_file, from_root) if not each.startswith("..")]
     return not any(map(doc.checkout.exists, places)) and not any(
@@ -60,14 +61,22 @@ def _is_dead(path: str, is_link: bool, doc: Document) -> bool:
     )
 
 
-def _reads_as_a_path(text: str, doc: Document) -> bool:
-    """Code such as `origin/main` or `example.com/pkg` has a slash too."""
-    first, slash, rest = text.removeprefix("./").partition("/")
-    if not slash or "..." in text:
-        return False
+def _is_dead_path(span: re.Match[str], doc: Document) -> bool:
+    """Much code has a slash too, such as `origin/main`, and many paths are only examples."""
+    path = slashed(span[1]).removeprefix("./")
+    first, _, rest = path.partition("/")
+    has_the_shape = path.endswith("/") or re.search(r"\.[A-Za-z]\w{0,5}$", rest)
     is_a_domain = "." in first.lstrip(".")
-    has_the_shape = text.endswith("/") or bool(re.search(r"\.[A-Za-z]\w{0,5}$", rest))
-    return (has_the_shape and not is_a_domain) or doc.checkout.is_folder(first)
+    if not rest or ".." in path or _MADE_UP.search(path):
+        return False
+    if not ((has_the_shape and not is_a_domain) or doc.checkout.is_folder(first)):
+        return False
+    if not _is_dead_link(path, doc):
+        return False
+    before = doc.text[max(span.start() - 80, 0) : span.start()].rpartition("\n")[2]
+    # It may start at a folder that the text named earlier.
+    tail = f"/{path.rstrip('/')}/"
+    return not _EXAMPLE.search(before) and not any(tail in f"/{p}/" for p in doc.checkout.paths())
 
 
 def _retargeted(written: str, is_link: bool, scope: Scope, doc: Document) -> Iterator[Patch]:
@@ -111,7 +120,7 @@ def _mentions(path: str, scope: Scope, doc: Document) -> Iterator[Range]:
     """Each path in the text that ends as this one does. Deep files need their folder to tell."""
     segments = path.split("/")
     tail = "/".join(segments[-2:] if len(segments) > 2 else segments[-1:])
-    for match in islice(phrase_matches(tail, doc.text, scope.stretch), MAX_PATHS):
+    for match in islice(phrase_matches(tail, doc.text, scope.stretch), _MAX_MENTIONS):
         before = doc.text[max(match.start - 300, scope.stretch.start) : match.start]
         lead = _PATH_BACKWARDS.match(before[::-1])
         yield Range(match.start - (lead.end() if lead else 0), match.end)
@@ -139,7 +148,10 @@ def _points_at_host(wanted: HostFile, mention: Range, doc: Document) -> bool | N
             is_there = not doc.canon or doc.canon.checkout.exists(rest)
             return f"/{rest}".endswith(f"/{wanted.path}") or is_there
     # The words around a bare path may say whose it is.
-    words = doc.outline.of(doc.outline.unit_at(mention.start)).split()
+    unit = doc.outline.unit_at(mention.start)
+    words = doc.text[
+        max(unit.start, mention.start - 500) : min(unit.end, mention.end + 500)
+    ].split()
     prose = " ".join(word for word in words if "/" not in slashed(word))
     signs = [host.name, *wanted.or_near]
     return is_local and any(

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from trueup.auditors.protocol.document import Document, Patch, Scope
 from trueup.auditors.protocol.outline import LEAD, Range
@@ -19,16 +20,14 @@ _MAX_SENTENCES = 2000
 _ALIKE = 0.5
 
 
-@dataclass(frozen=True)
-class _Sentence:
+class _Sentence(NamedTuple):
     place: Range
     unit: Range
     opens_unit: bool
-    words: tuple[str, ...]
+    words: frozenset[str]
 
     def likeness(self, other: _Sentence) -> float:
-        mine, theirs = set(self.words), set(other.words)
-        return 2 * len(mine & theirs) / (len(mine) + len(theirs) or 1)
+        return 2 * len(self.words & other.words) / (len(self.words) + len(other.words) or 1)
 
 
 def item_name(check: Check) -> str:
@@ -75,7 +74,9 @@ def host_patches(
     match = canon.first_match(pattern, original.stretch) if canon and original else None
     if not (canon and original and match):
         return
-    theirs, mine = _sentences(canon, original.stretch, doc), _sentences(doc, scope.stretch)
+    near = canon.outline.unit_at(match.start) if outdated else original.stretch
+    theirs = _sentences(canon, near, doc)
+    mine = _sentences(doc, doc.outline.unit_at(outdated.start) if outdated else scope.stretch)
     held = [
         i for i, s in enumerate(theirs) if s.place.start < match.end and match.start < s.place.end
     ]
@@ -126,16 +127,29 @@ def _sentences(doc: Document, stretch: Range, reader: Document | None = None) ->
     """With a `reader`, `doc` is its host, and the words are as that repository would have them."""
     found = []
     for unit in islice(doc.outline.units(stretch), _MAX_SENTENCES):
-        lead = LEAD.match(doc.text, *unit)
-        gaps = list(
-            islice(_SENTENCE_GAP.finditer(doc.text, lead.end() if lead else 0, unit.end), 200)
-        )
-        starts = [lead.end() if lead else unit.start, *(gap.end() for gap in gaps)]
-        for start, end in zip(starts, [*(gap.start() for gap in gaps), unit.end], strict=True):
-            text = from_host(reader, Range(start, end)) if reader else doc.text[start:end]
-            words = tuple(filter(None, (w.strip("*_`>.,:;()[]").lower() for w in text.split())))
-            found.append(_Sentence(Range(start, end), unit, start == starts[0], words))
+        for number, (start, end, words) in enumerate(_split(doc.outline.of(unit))):
+            place = Range(unit.start + start, unit.start + end)
+            if reader and doc.text.find("/", *place) >= 0:
+                words = _words(from_host(reader, place))
+            found.append(_Sentence(place, unit, number == 0, words))
     return found[:_MAX_SENTENCES]
+
+
+@lru_cache(maxsize=2048)
+def _split(unit: str) -> list[tuple[int, int, frozenset[str]]]:
+    """The files of a fleet have most of their paragraphs in common."""
+    lead = LEAD.match(unit)
+    first = lead.end() if lead else 0
+    gaps = list(islice(_SENTENCE_GAP.finditer(unit, first), _MAX_SENTENCES))
+    starts, ends = (
+        [first, *(gap.end() for gap in gaps)],
+        [*(gap.start() for gap in gaps), len(unit)],
+    )
+    return [(start, end, _words(unit[start:end])) for start, end in zip(starts, ends, strict=True)]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(word.strip("*_`>.,:;()[]") for word in text.lower().split()) - {""}
 
 
 def _counterpart(

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
-from trueup.auditors.protocol.outline import Outline
+from trueup.auditors.protocol.outline import Outline, Range
 from trueup.auditors.protocol.registry.known import NameFinder
 from trueup.auditors.protocol.registry.model import Draft, InlinePack, KnownIssue, Line, refusal
 from trueup.auditors.protocol.registry.tables import (
@@ -21,6 +22,7 @@ from trueup.auditors.protocol.registry.tables import (
 from trueup.model import Source
 from trueup.text.front_matter import body_start
 
+MAX_LINE = 10_000
 # The first that fits a heading, or a heading above it, says what a part of the file is about.
 _TOPICS = {
     "known": r"\bknown\b|\bexpected failures\b",
@@ -52,8 +54,9 @@ class _Part:
     titles: list[str]
     line: int
     lines: list[tuple[int, str]] = field(default_factory=list)
+    fences: list[Range] = field(default_factory=list)
 
-    @property
+    @cached_property
     def topic(self) -> str:
         topics = [_topic_of(title) for title in self.titles]
         # The file's own title describes all of it, so it doesn't rule over its subsections.
@@ -61,6 +64,7 @@ class _Part:
         return next(iter(ruling), next((topic for topic in reversed(topics) if topic), "repos"))
 
 
+@lru_cache(maxsize=256)
 def _topic_of(title: str) -> str:
     lead = re.split(r"[(:—–]", title.lower())[0]
     texts = (lead, title.lower())
@@ -98,6 +102,7 @@ def _parts(source: Source, outline: Outline) -> Iterator[_Part]:
     # `# | Name | Path` is a table's header that has lost its outer pipes.
     sections = [each for each in outline.sections if not each.title.startswith("|")]
     headings = {source.line_of(each.heading.start): each for each in sections}
+    fences = {source.line_of(fence.start): fence for fence in outline.fences}
     first_line = source.line_of(body_start(source.text))
     hidden = {
         number
@@ -109,6 +114,11 @@ def _parts(source: Source, outline: Outline) -> Iterator[_Part]:
     above: list[tuple[int, str]] = [] if has_title else [(0, "")]
     part = _Part([], 1)
     for number, line in enumerate(source.lines, 1):
+        if len(line) > MAX_LINE:
+            cause = f"this line is longer than the limit of {MAX_LINE:,} characters"
+            raise refusal(source.path, _at(number), cause)
+        if number in fences:
+            part.fences.append(fences[number])
         if number in hidden or number < first_line:
             continue
         heading = headings.get(number)
@@ -265,12 +275,9 @@ def _known_issues(part: _Part, tables: list[Table]) -> Iterator[KnownIssue]:
 
 def _packs(part: _Part, source: Source, outline: Outline) -> Iterator[str | InlinePack]:
     yield from (location_in(text) for _, text in _list_entries(part))
-    later = (each.heading.start for each in outline.sections)
-    start = source.offset(part.line)
-    end = next((offset for offset in later if offset > start), len(source.text))
-    for fence in outline.fences:
+    for fence in part.fences:
         opening, *lines = outline.of(fence).split("\n")
         language = opening.strip("`~ \t").lower()
-        if start < fence.start < end and language in ("toml", "yaml", "yml"):
+        if language in ("toml", "yaml", "yml"):
             text = "\n" * source.line_of(fence.start) + "\n".join(lines[:-1]) + "\n"
             yield InlinePack(Source(source.path, text), language != "toml")

@@ -10,8 +10,8 @@ _DELIMITER = re.compile(r"[\s|:+=–—-]*[=–—-][\s|:+=–—-]*")
 _BARE_ROW = re.compile(
     r"\s*(?:\S+\s+){1,2}[`*]*(?:\.{0,2}|[A-Za-z]:|\w+:)[/\\]\S*[^\s.](?:\s+\S+){0,2}\s*"
 )
-_LINK = re.compile(r"\[([^\]\n]*)\]\(<?([^)>\n]*)>?\)")
-_CODE = re.compile(r"`+([^`]+)`+")
+_LINK = re.compile(r"\[([^\[\]]*)\]\(<?([^()<>]*)>?\)")
+_CODE = re.compile(r"(?<!`)`++([^`]+)`+")
 _ASIDE = re.compile(r"\s\([^()]*\)")
 _NOTHING = re.compile(r"(?:none|nothing|no dep\w*|n/?a|empty)\b.*|[\W_]*", re.IGNORECASE)
 
