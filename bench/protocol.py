@@ -132,9 +132,8 @@ def measure(title, generate, scratch):
         wall, cpu = (min(run[column] for run in runs) for column in (1, 2))
         megabytes, findings = max(run[3] for run in runs), json.loads(runs[0][0])["findings"]
         walls.append(wall)
-        print(
-            f"| {title} | {size:,} | {len(findings):,} | {wall:.2f} s | {cpu:.2f} s | {megabytes:.0f} MB |"
-        )
+        figures = f"{wall:.2f} s | {cpu:.2f} s | {megabytes:.0f} MB"
+        print(f"| {title} | {size:,} | {len(findings):,} | {figures} |")
         if {(each["repo"], each["rule"]) for each in findings if each["patch"]} != planted:
             yield f"{title}: the findings are not the planted ones"
         if wall > LIMIT_SECONDS or megabytes > LIMIT_MEGABYTES:

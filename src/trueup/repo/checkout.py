@@ -175,6 +175,10 @@ def is_within(path: str, folder: str) -> bool:
     )
 
 
+def is_bare_repository(folder: str) -> bool:
+    return all(os.path.exists(os.path.join(folder, name)) for name in ("HEAD", "objects", "refs"))
+
+
 def read_file(file: str, shown: str) -> Source:
     """A file anywhere on disk, under the name that messages give it."""
     folder, name = os.path.split(os.path.realpath(file))

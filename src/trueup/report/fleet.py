@@ -7,8 +7,9 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Any, cast
+from typing import Any
 
+from trueup.auditors.protocol.matrix import FAILING, Matrix
 from trueup.model import Finding, Report, Section
 from trueup.report.diff import preview_of
 from trueup.report.escape import printable, printable_lines
@@ -18,7 +19,6 @@ from trueup.report.wording import counted
 WIDTH = 80
 _MAX_NAME_WIDTH = 28
 _KNOWN = " (known)"
-_FAILING = ("FAIL", "BEHIND", "EDITED")
 _STOPPED = ("MISSING", "UNREADABLE", "CORRUPT")
 _DRIFT_RULES = ("protocol/behind", "protocol/edited", "protocol/missing-copy")
 # What a terminal's table has to say in fewer letters.
@@ -26,44 +26,18 @@ _SHORT = {"UNCHECKED": "?"}
 _LEGEND = {"*": "* a known issue", "?": "? not checked; the notes say why"}
 
 
-class _Fleet:
-    """The keys that the protocol audit adds to a report."""
-
+class _Fleet(Matrix):
     def __init__(self, report: Report) -> None:
-        self.matrix = cast(Mapping[str, Mapping[str, str]], report.data.get("matrix", {}))
-        self.facts = cast(Mapping[str, Mapping[str, Any]], report.data.get("repositories", {}))
-        self.ids = list(dict.fromkeys(key for row in self.matrix.values() for key in row))
+        super().__init__(report.data)
         columns = {f"protocol/{key}" for key in self.ids} | set(_DRIFT_RULES)
         self.failures = [finding for finding in report.findings if finding.rule in columns]
         self.others = [finding for finding in report.findings if finding.rule not in columns]
 
-    def groups(self) -> Iterator[tuple[str, list[str]]]:
-        by_type: dict[str, list[str]] = {"primary": [], "inherit": []}
-        for name, facts in self.facts.items():
-            by_type.setdefault(facts["type"] or "untyped", []).append(name)
-        return ((f"{kind.capitalize()} files", names) for kind, names in by_type.items() if names)
-
-    def label(self, name: str) -> str:
-        facts = self.facts[name]
-        marks = ["host"] * facts["host"] + ["EMPTY"] * (facts["state"] == "EMPTY")
-        return f"{name} ({', '.join(marks)})" if marks else name
-
-    def cells(self, name: str, ids: Sequence[str]) -> list[str]:
-        return [self.matrix[name].get(key, "N/A") for key in ids]
-
 
 def with_overview(report: Report) -> Report:
     """The report with sections that the Markdown and HTML formats draw."""
-    fleet, sections = _Fleet(report), []
-    for title, names in fleet.groups():
-        rows = tuple((fleet.label(name), *fleet.cells(name, fleet.ids)) for name in names)
-        failing = [
-            f"{name} fails {', '.join(ids)}."
-            for name in names
-            if (ids := [k for k, cell in fleet.matrix[name].items() if cell.startswith(_FAILING)])
-        ]
-        lines = (" ".join(failing),) if 0 < len(failing) <= 20 else ()
-        sections.append(Section(title, lines, ("Repository", *fleet.ids), rows))
+    fleet = _Fleet(report)
+    sections = list(fleet.sections())
     if known := tuple((f.repo or f.path, _short_id(f)) for f in report.findings if f.known):
         sections.append(Section("Known issues", header=("Repository", "Failure"), rows=known))
     sections.append(Section("Result", (" ".join(_closing_lines(fleet)),)))
@@ -73,8 +47,8 @@ def with_overview(report: Report) -> Report:
 def render(report: Report, colour: bool = False) -> str:
     fleet, paint = _Fleet(report), Paint(colour)
     parts = [f"{paint('bold', 'trueup')} audited {printable(report.scope)}"]
-    parts += ["\n".join(_table(fleet, band, paint)) for band in _bands(fleet) if fleet.matrix]
-    cells = {_short(cell) for row in fleet.matrix.values() for cell in row.values()}
+    parts += ["\n".join(_table(fleet, band, paint)) for band in _bands(fleet) if fleet.rows]
+    cells = {_short(cell) for row in fleet.rows.values() for cell in row.values()}
     parts.append("\n".join(text for sign, text in _LEGEND.items() if sign in "".join(cells)))
     for title, known in (("New", False), ("Known issues", True)):
         if findings := [finding for finding in report.findings if finding.known == known]:
@@ -98,7 +72,7 @@ def _name_width(fleet: _Fleet) -> int:
 
 
 def _column_width(fleet: _Fleet, key: str) -> int:
-    cells = {row.get(key, "") for row in fleet.matrix.values() if not _is_stopped(row)}
+    cells = {row.get(key, "") for row in fleet.rows.values() if not _is_stopped(row)}
     return max(len(key), len("PASS"), *(len(_short(cell)) for cell in cells))
 
 
@@ -133,7 +107,7 @@ def _table(fleet: _Fleet, ids: Sequence[str], paint: Paint) -> Iterator[str]:
             if width(label) > first:
                 yield label
                 label = ""
-            if _is_stopped(fleet.matrix[name]):
+            if _is_stopped(fleet.rows[name]):
                 shown = [_painted(cells[0], 0, paint)]
             else:
                 shown = [_painted(_short(c), n, paint) for c, n in zip(cells, sizes, strict=True)]
@@ -142,7 +116,7 @@ def _table(fleet: _Fleet, ids: Sequence[str], paint: Paint) -> Iterator[str]:
 
 def _painted(cell: str, size: int, paint: Paint) -> str:
     style = "+" if cell == "PASS" else "dim" if cell in ("N/A", "DECLARED") else "important"
-    is_new_failure = cell in (*_FAILING, "UNREADABLE", "CORRUPT")
+    is_new_failure = cell in (*FAILING, "UNREADABLE", "CORRUPT")
     return paint("blocking" if is_new_failure else style, cell) + " " * (size - len(cell))
 
 
@@ -161,7 +135,10 @@ def _details(
     shown_with: dict[object, str] = {}
     for alike in entries.values():
         first = alike[0]
-        lines = [*_heading(fleet, alike, first.rule in columns, paint), _wrapped(first.message)]
+        lines = [
+            *_heading(fleet, alike, first.rule in {*columns, *_DRIFT_RULES}, paint),
+            _wrapped(first.message),
+        ]
         source = report.source_of(first)
         if not first.fix and source and (line := source.line(first.span.line).strip()):
             lines.append(paint("dim", "  | ") + printable(line[: WIDTH - 4]))

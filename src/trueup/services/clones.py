@@ -9,8 +9,10 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import signal
 import stat
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -35,13 +37,17 @@ _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",
     "GIT_TERMINAL_PROMPT": "0",
     "GCM_INTERACTIVE": "never",
+    "GIT_NO_LAZY_FETCH": "1",
     "LC_ALL": "C",
 }
 _SETTINGS = (f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false")
-_FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--filter=blob:none")
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
+_FILTER = "--filter=blob:none"
 
 # Takes the number of repositories, and gives a function to call as each is done.
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
+
+_running: set[subprocess.Popen[bytes]] = set()
 
 
 class Clones:
@@ -83,7 +89,10 @@ class Clones:
                         results[jobs[job]] = TrueupError(re.sub(r"(?<=://)[^/@\s]*@", "", cause))
                     advance()
         finally:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)
+            # Ctrl-C doesn't reach a process in a session of its own.
+            for process in list(_running):
+                _end(process)
         return results
 
     def _clone(self, location: str, files: Sequence[str], past_of: Sequence[str]) -> str:
@@ -120,19 +129,41 @@ def _tip(url: str, name: str, folder: str) -> tuple[str, str]:
 
 
 def _build(folder: str, url: str, ref: str, files: Sequence[str], past_of: Sequence[str]) -> None:
-    _git(folder, "init", "--quiet", "--bare", "--template=")
-    _git(folder, "remote", "add", "--", "origin", url)
-    _git(folder, *_FETCH, *([] if past_of else ["--depth=1"]), "origin", ref)
+    _start_afresh(folder, url)
+    # Even where the past is wanted this comes first, as it is what a plain web server refuses
+    # outright. Asked only to filter, git would start fetch within fetch there, without end.
+    try:
+        _git(folder, *_FETCH, _FILTER, "--depth=1", "origin", ref)
+    except TrueupError as error:
+        if "dumb http" not in str(error):
+            raise
+        _start_afresh(folder, url)
+        _git(folder, *_FETCH, "origin", ref)
+    if past_of and os.path.exists(os.path.join(folder, "shallow")):
+        _git(folder, *_FETCH, _FILTER, "--unshallow", "origin", ref)
     _git(folder, "update-ref", "--no-deref", "HEAD", "FETCH_HEAD^{commit}")
     # A second round brings the files that links lead to.
     for _ in range(2):
         if lacking := _lacking(folder, files, past_of):
-            by_id = ("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--stdin", "origin")
+            by_id = ("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, _FILTER, "--stdin", "origin")
             _git(folder, *by_id, stdin="".join(f"{each}\n" for each in sorted(lacking)))
     # The URL may hold a token, which has no place in a cache.
     _git(folder, "config", "--unset", "remote.origin.url")
     with suppress(OSError):
         os.remove(os.path.join(folder, "FETCH_HEAD"))
+
+
+def _start_afresh(folder: str, url: str) -> None:
+    _remove(folder)
+    os.mkdir(folder, 0o700)
+    _git(folder, "init", "--quiet", "--bare", "--template=")
+    _git(folder, "remote", "add", "--", "origin", url)
+    if url.startswith("file:"):
+        # Hosting services filter on request, and a repository on disk only when told to.
+        server = (
+            "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack"
+        )
+        _git(folder, "config", "remote.origin.uploadpack", server)
 
 
 def _lacking(folder: str, files: Sequence[str], past_of: Sequence[str]) -> set[str]:
@@ -167,24 +198,38 @@ def _git(folder: str, *args: str, stdin: str = "", is_clone: bool = True) -> str
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     # Naming the folder keeps git from taking the settings of a repository around the cache.
     own = {"GIT_DIR": folder if is_clone else os.path.join(folder, "none")}
-    try:
-        done = subprocess.run(
-            ["git", *settings, *args],
-            cwd=folder,
-            env=detached_environment() | _user_settings() | _ENVIRONMENT | own,
-            input=encode(stdin),
-            capture_output=True,
-            timeout=TIMEOUT_SECONDS,
-            # Without a terminal, ssh fails instead of asking for a passphrase.
-            start_new_session=True,
-        )
-    except subprocess.TimeoutExpired:
-        raise TrueupError(f"it took more than {TIMEOUT_SECONDS} seconds") from None
-    if done.returncode:
-        lines = decode(done.stderr).strip().splitlines() or [f"exit status {done.returncode}"]
+    with subprocess.Popen(
+        ["git", *settings, *args],
+        cwd=folder,
+        env=detached_environment() | _user_settings() | _ENVIRONMENT | own,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # Without a terminal, ssh fails instead of asking for a passphrase.
+        start_new_session=True,
+    ) as process:
+        _running.add(process)
+        try:
+            output, errors = process.communicate(encode(stdin), TIMEOUT_SECONDS)
+        except subprocess.TimeoutExpired:
+            _end(process)
+            raise TrueupError(f"it took more than {TIMEOUT_SECONDS} seconds") from None
+        finally:
+            _running.discard(process)
+    if process.returncode:
+        lines = decode(errors).strip().splitlines() or [f"exit status {process.returncode}"]
         cause = next((line for line in lines if not line.lower().startswith("warning")), lines[0])
         raise TrueupError(re.sub(r"^(?:fatal|error|remote): ", "", cause).strip())
-    return decode(done.stdout)
+    return decode(output)
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """End git together with the helpers that it started."""
+    with suppress(OSError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _user_settings() -> dict[str, str]:

@@ -1,13 +1,14 @@
-"""Workspaces, clones, shards and their merging."""
+"""Repositories that are not where the registry puts them: workspaces and clones."""
 
-import json
 import shutil
+import socket
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from tests.auditors.protocol.workspace import (
-    DATA,
-    FILE,
     HOST,
     REGISTRY,
     SHOP,
@@ -16,7 +17,6 @@ from tests.auditors.protocol.workspace import (
     unusual,
 )
 from tests.support import Project, trueup
-from trueup.report import FORMATS
 
 
 def relocate(acme, place):
@@ -56,13 +56,13 @@ def test_relative_paths_start_where_the_registry_puts_its_own_repository(acme):
 
 
 @pytest.fixture
-def served(fleet, project):
+def served(fleet, project, monkeypatch):
     """The fleet as git URLs, in a registry that lies in a repository of its own."""
+    monkeypatch.setattr("trueup.services.clones.TIMEOUT_SECONDS", 20)
     fleet["api"].write({"data.bin": "not instructions\n" * 100})
     fleet.under_git("handbook", "api", "site")
     registry = fleet.host.read("REPOS.toml").replace('"."', '"../handbook"')
     for name in ("handbook", "api", "site"):
-        fleet[name].git("config", "uploadpack.allowFilter", "true")
         registry = registry.replace(f"../{name}", fleet[name].path.as_uri())
     project.write({"REPOS.toml": registry, "pack.toml": fleet.host.read("pack.toml")})
     return project
@@ -132,6 +132,52 @@ def test_a_url_may_name_a_branch_and_may_not_name_a_program(served, fleet):
     assert "transport 'helper' not allowed" in missing["message"]
 
 
+def test_a_web_server_and_a_bare_folder_serve_too_and_no_password_is_shown_or_kept(
+    served, fleet, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("TRUEUP_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for name in ("api", "site"):
+        fleet[name].clone(tmp_path / f"www/{name}.git", "--bare").git("update-server-info")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "www")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        url = f"http://ana:sesame@127.0.0.1:{server.server_port}"
+        registry = served.read("REPOS.toml").replace(fleet["api"].path.as_uri(), f"{url}/api.git")
+        registry = registry.replace(fleet["site"].path.as_uri(), "../www/site.git")
+        served.write({"REPOS.toml": f'{registry}[[repos]]\nname = "gone"\nurl = "{url}/gone.git"'})
+        try:
+            result = served.run("protocol", "--clone", "--format", "json")
+        finally:
+            server.shutdown()
+    assert [(f["repo"], "not found" in f["message"]) for f in result.json["findings"]] == [
+        ("gone", True)
+    ]
+    kept = b"".join(file.read_bytes() for file in (tmp_path / "cache").rglob("*") if file.is_file())
+    assert b"sesame" not in result.out.encode() + kept
+
+
+def test_a_server_that_never_answers_is_given_up_on_and_let_go(served, monkeypatch):
+    monkeypatch.setattr("trueup.services.clones.TIMEOUT_SECONDS", 2)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/a.git"
+        served.write({"REPOS.toml": f'host = "a"\nrepos.a = "{url}"'})
+        assert "more than 2 seconds" in served.findings("protocol", "--clone")[0]["message"]
+        server.settimeout(10)
+        with server.accept()[0] as connection, connection.makefile("rb") as request:
+            connection.settimeout(10)
+            # This ends only when git's HTTP helper has ended too.
+            assert request.read().startswith(b"GET ")
+
+
+def test_a_block_that_only_the_host_marks_brings_the_hosts_past(served, fleet):
+    served.write({"pack.toml": served.read("pack.toml").partition("[[shared]]")[0]})
+    fleet.edit("handbook", "print", "log")
+    fleet.host.commit()
+    assert served.found("protocol", "--clone") == [("behind", "secrets")] * 2
+
+
 def test_under_clone_a_dependency_passes_as_a_sibling(acme, project):
     acme.edit(SHOP, "../Acme.Web", "../Web")
     acme.under_git(HOST, SHOP)
@@ -140,70 +186,3 @@ def test_under_clone_a_dependency_passes_as_a_sibling(acme, project):
     (finding,) = project.findings("protocol", "--clone", "--repo", SHOP)
     assert finding["subject"] == "Acme.Web: ../Web"
     assert '+    "Acme.Web: ../Acme.Web",' in finding["patch"]
-
-
-@pytest.fixture
-def shards(acme, tmp_path):
-    acme.edit(HOST, "None.", "- Acme.Shop: C2\n- Acme.Data: P1", REGISTRY)
-    acme.edit(HOST, "maintain rule 3", "maintain rule 18")
-    acme.edit(SHOP, "../Acme.Web", "../Gone")
-    acme.write(WEB, acme.text(WEB).replace("lossy", "short").replace("\n", "\r\n").encode("utf-16"))
-    acme.write(DATA, acme.text(DATA) + "```\n")
-    acme["Acme.Admin"].write({FILE: None})
-    acme["Acme.New"].write({FILE: "New.\n"})
-    shutil.rmtree(acme.path / "Acme.Docs")
-    files = [tmp_path / f"shards/{index}.json" for index in range(1, 5)]
-    files[0].parent.mkdir()
-    for index, file in enumerate(files, 1):
-        acme.run("--shard", f"{index}/4", "--format", "json", "--output", file)
-    return files
-
-
-def test_merged_shards_equal_the_whole_report_in_every_format(acme, shards):
-    assert [len(json.loads(file.read_text())["matrix"]) for file in shards] == [2, 2, 2, 2]
-    for name in FORMATS:
-        whole = acme.run("--format", name)
-        assert whole.status == 1
-        assert trueup("merge", *reversed(shards), "--format", name) == whole
-
-
-def test_merge_takes_a_folder_and_the_flags_that_choose_findings(acme, shards):
-    flags = ("--select", "P7", "--format", "patch")
-    assert trueup("merge", shards[0].parent, *flags).out == acme.run(*flags).out
-    assert trueup("merge", *shards, "--fail-on", "never").status == 0
-
-
-def test_merge_refuses_an_incomplete_or_mixed_set(acme, shards, tmp_path):
-    def refusal(*files):
-        result = trueup("merge", *files)
-        assert (result.status, result.out) == (2, "")
-        return result.err
-
-    other, text = tmp_path / "other.json", shards[3].read_text()
-    assert "missing shard 2/4, 4/4" in refusal(shards[0], shards[2])
-    assert "are both shard 1/4" in refusal(*shards, shards[0])
-    for damaged, cause in (
-        (text[:200], "not a JSON report"),
-        (text.replace('"format_version": 1', '"format_version": 2'), "can't read its format"),
-        (text.replace('"span"', '"spam"'), "a damaged report"),
-        (acme.run("--format", "json").out, "not the report of a shard"),
-        (acme.run("--shard", "4/5", "--format", "json").out, "different runs"),
-        (acme.run("--shard", "4/4", "--ignore", "P1", "--format", "json").out, "different runs"),
-    ):
-        other.write_text(damaged)
-        assert cause in refusal(*shards[:3], other)
-
-
-def test_more_shards_than_repositories_merge_too(fleet, tmp_path):
-    for index in range(1, 6):
-        fleet.run(
-            "--shard", f"{index}/5", "--format", "json", "--output", tmp_path / f"{index}.json"
-        )
-    assert trueup("merge", *tmp_path.glob("*.json")) == fleet.run()
-
-
-@pytest.mark.parametrize("shard", ["0/4", "5/4", "1", "a/b", "1/0"])
-def test_a_shard_that_cannot_be_is_refused(acme, shard):
-    result = acme.run("--shard", shard)
-    assert result.status == 2
-    assert "such as 2/4" in result.err

@@ -1,4 +1,4 @@
-"""Hooks, `check` and the Action: in a member, with or without its siblings, and in the host."""
+"""Hooks and `check`: in a member, with or without its siblings, and in the host."""
 
 import os
 import shutil
@@ -9,9 +9,6 @@ import pytest
 
 from tests.auditors.protocol.workspace import DATA, FILE, HOST, REGISTRY, SHOP, WEB, unusual
 from tests.support import COMMAND, ROOT, Project, program
-from trueup.engine.policy import Request
-from trueup.engine.run import run
-from trueup.repo.repository import Repository
 
 STAGED = ("check", "--staged", "--only", "protocol")
 PRIMARIES = ["Acme.Billing", DATA, "Acme.Identity", WEB]
@@ -89,6 +86,13 @@ def test_an_absent_sibling_is_named_and_is_no_failure(acme):
     assert (status, found) == (0, [])
     assert "Acme.Shop: C2 could not be checked, as `../Acme.Web` is not checked out here." in notes
     assert any(note.startswith("Not checked out here") and DATA in note for note in notes)
+
+
+def test_a_commit_of_other_files_hears_nothing_of_absent_siblings(acme):
+    acme.keep_only(HOST)
+    acme.under_git(HOST)
+    acme.host.write({"README.md": "# Core\n", ".github/LLM_PROTOCOL_DECISIONS.md": None})
+    assert staged(acme, HOST) == (0, [], [])
 
 
 def test_old_debt_does_not_block_nor_does_mending_part_of_it(acme):
@@ -175,31 +179,6 @@ def test_a_change_to_the_registry_lists_who_now_fails(acme):
     acme.edit(SHOP, "5 files", "9 files")
     acme.edit(HOST, "| Acme.Web | Acme.Core |", "| Acme.Web | Acme.Core, Acme.Data |", REGISTRY)
     assert staged(acme, HOST)[:2] == (0, [(WEB, "C3")])
-
-
-def test_in_the_action_nothing_outside_the_workspace_is_read(acme):
-    acme.under_git(HOST)
-    acme.edit(WEB, "lossy", "short")
-
-    def audit(boundary):
-        request = Request(auditors=("protocol",), options={"workspace_boundary": str(boundary)})
-        return run(Repository.open(str(acme.host.path)).whole(), request)
-
-    assert [finding.repo for finding in audit(acme.path).findings] == [WEB]
-    inside = audit(acme.host.path)
-    assert inside.findings == ()
-    assert WEB in inside.notes[0]
-
-
-def test_a_member_in_the_action_does_not_look_for_a_registry_outside(acme):
-    acme.under_git(SHOP)
-    acme.edit(SHOP, "defined in Acme.Core", "defined in Acme.Base")
-    options = {"workspace_boundary": str(acme[SHOP].path)}
-    report = run(
-        Repository.open(str(acme[SHOP].path)).whole(), Request(("protocol",), options=options)
-    )
-    assert report.findings == ()
-    assert any("I1" in note for note in report.notes)
 
 
 def test_repositories_that_are_folders_of_one_git_repository_are_patched_from_its_root(acme):

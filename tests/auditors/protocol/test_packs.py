@@ -50,7 +50,7 @@ def test_a_scope_keeps_a_rule_from_the_rest_of_the_file(fleet):
 def test_a_glob_reaches_every_instruction_file(fleet):
     text = (
         "See [it](gone.md), `build/app.js`, `origin/main`, `../docs/routes.md` and `text/html`.\n"
-    text += "Put tests in `__tests__/`, with names like `docs/a.test.ts`.\n"
+        "Put tests in `__tests__/`, with names like `docs/a.test.ts`.\n"
     )
     fleet["api"].write({"web/AGENTS.md": text, ".gitignore": "build/\n"})
     finding = fleet.only_finding()

@@ -95,6 +95,18 @@ REWRITES = {
     "a row in a comment": swap(
         "\n## Inherit files", "<!--\n| 3 | Old | ../Old | primary |\n-->\n\n## Inherit files"
     ),
+    "a Markdown escape": swap("../my_shop", "../my\\_shop"),
+    "flat headings": swap("### ", "## "),
+    "headings that say more": swap(
+        "## Primary files", "## Known primary files and their dependencies"
+    ),
+    "bold prose": swap("## Primary files\n", "## Primary files\n\n**Keep the host first.**\n"),
+    "prose about the host": lambda text: (
+        f"{text}\n## Host\n\nThe host is what Web.Host copies: Core.\n"
+    ),
+    "an empty first cell": lambda text: STYLES["no outer pipes"](
+        STYLES["columns reordered"](text.replace("(none)", ""))
+    ),
     "an unrelated table": lambda text: (
         text + "\n## History\n\n| Date | Change |\n|-|-|\n| May | Core |\n"
     ),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from trueup.auditors.contract import Context
 from trueup.auditors.protocol import search
@@ -26,9 +26,11 @@ class Book:
     # The root of the repository that holds the registry.
     holder: str = ""
     # The registry and the packs, as far as they lie in the audited tree.
-    own_files: frozenset[str] = field(default_factory=frozenset)
+    own_files: frozenset[str] = frozenset()
     # Nothing named a pack, so the built-in one is only a guess.
     is_default: bool = False
+    # What was left unread, and why.
+    notes: Sequence[str] = ()
 
 
 class BookReader:
@@ -38,19 +40,21 @@ class BookReader:
         self._root = context.repo.root
         self._from_disk = from_disk
         self._own_files: set[str] = set()
+        self._notes: list[str] = []
+        self._registry_folder = self._root
 
     def read(self) -> Book:
         file = self._find_registry()
         if file is None:
             return self._book(None, "")
-        holder = search.holder_of(file, self._root)
+        holder, self._registry_folder = search.holder_of(file, self._root), os.path.dirname(file)
         try:
             return self._book(read_registry(self._source(file)), holder)
         except TrueupError as error:
             if self._context.own_command or is_within(holder, self._root):
                 raise
             # Another repository's fault must not stop a commit in this one.
-            self._context.note(f"The registry was not used: {error}")
+            self._notes.append(f"The registry was not used: {error}")
             return self._book(None, "")
 
     def may_read(self, path: str) -> bool:
@@ -66,14 +70,13 @@ class BookReader:
         found = registries_in(context.tree, context.is_excluded, certain=not context.own_command)
         if found:
             if len(found) > 1 and context.own_command:
-                context.note(f"Of {len(found)} registries only {found[0]} was read.")
+                self._notes.append(f"Of {len(found)} registries only {found[0]} was read.")
             return os.path.join(self._root, found[0])
         return next(filter(None, map(search.registry_under, self._neighbours())), None)
 
     def _neighbours(self) -> Iterator[str]:
-        yield from search.siblings_of(
-            self._root, self._context.tree.try_read(CORE_FILE), self.may_read
-        )
+        own, boundary = self._context.tree.try_read(CORE_FILE), self._options.workspace_boundary
+        yield from search.siblings_of(self._root, own, self.may_read, boundary)
         if self._options.workspace:
             yield from subfolders(self._options.workspace)
 
@@ -85,20 +88,17 @@ class BookReader:
         if is_within(file, self._root) or (self.may_read(file) and os.path.lexists(file)):
             return file
         cause = "is not there" if self.may_read(file) else "lies outside the workspace"
-        self._context.note(f"The {what} `{named}` {cause}, so it was not used.")
+        self._notes.append(f"The {what} `{named}` {cause}, so it was not used.")
         return None
 
     def _book(self, registry: Registry | None, holder: str) -> Book:
         wanted = self._pack_files(registry, holder)
         packs = [self._pack(each) for each in dict.fromkeys(wanted or [CORE]) if each]
         check_ids(packs)
-        types = [*USUAL_TYPES, *(name for _, pack in packs for name in pack.types)]
-        for entry in registry.entries.values() if registry and packs else ():
-            if registry and entry.type not in types:
-                cause = f"no pack knows the type `{entry.type}`{nearest(entry.type, types)}"
-                raise refusal(registry.path, entry.line, cause)
-        own_files = frozenset(self._own_files)
-        return Book([pack for _, pack in packs], registry, holder, own_files, not wanted)
+        if registry and packs:
+            _check_types(registry, [name for _, pack in packs for name in pack.types])
+        in_use, own_files = [pack for _, pack in packs], frozenset(self._own_files)
+        return Book(in_use, registry, holder, own_files, not wanted, self._notes)
 
     def _pack_files(
         self, registry: Registry | None, holder: str
@@ -113,9 +113,14 @@ class BookReader:
         return [
             each
             if each == CORE or isinstance(each, InlinePack)
-            else os.path.normpath(os.path.join(holder, slashed(str(each))))
+            else self._beside(str(each), holder)
             for each in (listed if isinstance(listed, list) else ())
         ]
+
+    def _beside(self, path: str, holder: str) -> str:
+        """A registry's pack lies under the root of its repository, or else next to it."""
+        places = [os.path.join(folder, slashed(path)) for folder in (holder, self._registry_folder)]
+        return os.path.normpath(next(filter(os.path.lexists, places), places[0]))
 
     def _pack(self, which: str | InlinePack) -> tuple[str, Pack]:
         if isinstance(which, InlinePack):
@@ -136,6 +141,14 @@ class BookReader:
         if not self.may_read(file):
             raise UnreadableError(shown, "it lies outside the workspace")
         return read_file(file, shown)
+
+
+def _check_types(registry: Registry, declared: Sequence[str]) -> None:
+    types = [*USUAL_TYPES, *declared]
+    for entry in registry.entries.values():
+        if entry.type not in types:
+            cause = f"no pack knows the type `{entry.type}`{nearest(entry.type, types)}"
+            raise refusal(registry.path, entry.line, cause)
 
 
 def shown_path(file: str, root: str) -> str:

@@ -10,7 +10,7 @@ from trueup.auditors.protocol.pack import Shared
 
 _MARKER = re.compile(r"<!--\s*trueup:\s*(begin|end)\b[ \t]*([A-Za-z][\w-]{0,59})?\s*-->", re.I)
 _DECLARATION = re.compile(
-    r"<!--\s*trueup:\s*differs[ \t]+([A-Za-z][\w-]*+)[\s:—–]*+([^<>]{0,2000}?)-->", re.I
+    r"<!--\s*trueup:\s*differs[ \t]+([A-Za-z][\w-]*+)[\s:—–]*+((?:[^<]|<(?!!--)){0,2000}?)-->", re.I
 )
 
 

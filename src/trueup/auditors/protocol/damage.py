@@ -64,7 +64,9 @@ def _breaks_off(outline: Outline, unit: Range) -> bool:
     if was_cut and ("`" in prose or prose.count("**") % 2 or prose.count("(") > prose.count(")")):
         return True
     if is_list_item:
-        return was_cut and words[-1] in _NEVER_LAST
+        is_long = len(words) >= 2 * _MIN_WORDS
+        dangles = words[-1] in _NEVER_LAST or (is_long and words[-1] in _SELDOM_LAST)
+        return words[-1] == "the" or (was_cut and dangles)
     if words[-1] in _NEVER_LAST:
         return True
     if len(words) < _MIN_WORDS:

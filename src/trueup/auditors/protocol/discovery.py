@@ -15,19 +15,10 @@ from trueup.auditors.protocol.field_block import read_blocks
 from trueup.auditors.protocol.outline import Outline, plain_title
 from trueup.auditors.protocol.packs import CORE, core_pack, ids_of
 from trueup.auditors.protocol.rules import FIXED_RULES
-from trueup.auditors.protocol.signs import CORE_FILE, is_core_text
+from trueup.auditors.protocol.signs import CORE_FILE, INSTRUCTION_FILES, is_core_text
 from trueup.model import TrueupError
 from trueup.repo.checkout import FolderCheckout, is_within, subfolders
 
-INSTRUCTION_FILES = (
-    "AGENTS.md",
-    "CLAUDE.md",
-    CORE_FILE,
-    "GEMINI.md",
-    ".cursorrules",
-    ".windsurfrules",
-    ".clinerules",
-)
 MAX_DEPTH = 3
 _MAX_SECTIONS = 12
 _NOT_REPOSITORIES = ("node_modules", "vendor", "venv", "site-packages")

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from trueup.auditors.contract import Context
 from trueup.auditors.protocol.book import Book, shown_path
@@ -21,7 +22,14 @@ from trueup.auditors.protocol.places import (
 from trueup.auditors.protocol.registry import Entry
 from trueup.auditors.protocol.signs import CORE_FILE, SKILL_FOLDER
 from trueup.model import Source
-from trueup.repo.checkout import Checkout, FolderCheckout, TreeCheckout, is_within, subfolders
+from trueup.repo.checkout import (
+    Checkout,
+    FolderCheckout,
+    TreeCheckout,
+    is_bare_repository,
+    is_within,
+    subfolders,
+)
 from trueup.text.globs import is_glob
 
 
@@ -138,6 +146,11 @@ class Fleet:
         for folder in self._candidates(member):
             if not self.may_read(folder):
                 member.absence = f"`{shown}` lies outside the workspace"
+            elif is_bare_repository(folder):
+                member.location = Path(os.path.realpath(folder)).as_uri()
+                member.place = place_of(member.location)
+                member.absence = f"`{shown}` is a bare repository, which only `--clone` reads"
+                break
             elif os.path.isdir(folder):
                 self._settle(member, os.path.realpath(folder))
                 break

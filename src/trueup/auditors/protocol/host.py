@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Self
 
 from trueup.auditors.protocol import copies
 from trueup.auditors.protocol.damage import damage_in
@@ -25,6 +26,13 @@ class Host:
         self._fleet = fleet
         self._documents: dict[tuple[int, str], Document | None] = {}
         self._canons: dict[str, Canon | None] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.checkout and self._fleet.host and self._fleet.host.prefix is None:
+            self.checkout.close()
 
     @cached_property
     def checkout(self) -> Checkout | None:

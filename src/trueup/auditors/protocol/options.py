@@ -33,6 +33,8 @@ class Options:
     # Audit only these repositories.
     repos: Sequence[str] = ()
     cloner: Cloner | None = None
+    # Draw the table outside `trueup protocol` too.
+    overview: bool = False
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Options:

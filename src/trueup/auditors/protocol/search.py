@@ -11,6 +11,7 @@ from typing import Any
 from trueup.auditors.protocol.field_block import read_blocks
 from trueup.auditors.protocol.places import slashed
 from trueup.auditors.protocol.signs import (
+    CONFIG_FILES,
     CORE_FILE,
     REGISTRY_NAMES,
     SKILL_FOLDER,
@@ -22,7 +23,6 @@ from trueup.repo.checkout import FolderCheckout, is_within
 MAX_SIBLINGS = 50
 _SKILL_DEPTH = 3
 _IN_A_TOOLS_FOLDER = re.compile(rf"(.*)/\.[\w-]+/skills/{SKILL_FOLDER}")
-_CONFIG_FILES = ("trueup.toml", ".trueup.toml", "pyproject.toml")
 
 
 def registry_under(folder: str) -> str | None:
@@ -46,7 +46,7 @@ def settings_of(folder: str) -> dict[str, Any]:
     """Another repository's `[protocol]` table. Its faults are for that repository to hear of."""
     import tomli
 
-    for source in filter(None, map(FolderCheckout(folder).try_read, _CONFIG_FILES)):
+    for source in filter(None, map(FolderCheckout(folder).try_read, CONFIG_FILES)):
         try:
             values = tomli.loads(source.text)
             return dict(values.get("tool", {}).get("trueup", values)["protocol"])
@@ -55,8 +55,10 @@ def settings_of(folder: str) -> dict[str, Any]:
     return {}
 
 
-def siblings_of(root: str, own: Source | None, may_read: Callable[[str], bool]) -> Iterator[str]:
-    """The folders in a file's `own-dep-repos`, and then those in theirs."""
+def siblings_of(
+    root: str, own: Source | None, may_read: Callable[[str], bool], workspace: str | None
+) -> Iterator[str]:
+    """The folders in a file's `own-dep-repos`, and then those in theirs, by path or by name."""
     seen, pending = {root}, [(root, own)]
     while pending and len(seen) < MAX_SIBLINGS:
         folder, source = pending.pop(0)
@@ -64,7 +66,8 @@ def siblings_of(root: str, own: Source | None, may_read: Callable[[str], bool]) 
         listed = blocks[0].fields.get("own-dep-repos") if blocks else None
         for value in listed.values[:MAX_SIBLINGS] if listed else ():
             name, _, path = value.text.replace("\0", "").partition(":")
-            for guess in (slashed(path.strip()), f"../{name.strip()}"):
+            by_name = (os.path.join(parent, name.strip()) for parent in ("..", workspace or ".."))
+            for guess in (slashed(path.strip()), *by_name):
                 sibling = os.path.realpath(os.path.join(folder, guess))
                 if sibling not in seen and may_read(sibling) and os.path.isdir(sibling):
                     seen.add(sibling)

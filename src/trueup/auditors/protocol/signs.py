@@ -9,6 +9,16 @@ from trueup.repo.change import Change
 from trueup.repo.tree import Tree
 
 CORE_FILE = ".github/copilot-instructions.md"
+INSTRUCTION_FILES = (
+    "AGENTS.md",
+    "CLAUDE.md",
+    CORE_FILE,
+    "GEMINI.md",
+    ".cursorrules",
+    ".windsurfrules",
+    ".clinerules",
+)
+CONFIG_FILES = ("trueup.toml", ".trueup.toml", "pyproject.toml")
 REGISTRY_NAMES = ("REPOS.md", "REPOS.yaml", "REPOS.yml", "REPOS.toml")
 SKILL_FOLDER = "protocol-audit/references"
 _ROOT_FOLDERS = ("references", "")

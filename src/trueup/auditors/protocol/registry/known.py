@@ -81,6 +81,7 @@ def _invariants(
     """The first run of ids, and any that opens a later clause. Others are part of the reason."""
     text = _RANGE.sub(_spell_out, text)
     run_end = None
+    is_nameless = has_repo and not any(word.lower() in ids for word in _ID.findall(text))
     for word in _ID.finditer(text):
         before, after = text[: word.start()], text[word.end() :].lstrip()
         in_run = run_end is None or bool(_JOINER.fullmatch(text, run_end, word.start()))
@@ -92,7 +93,7 @@ def _invariants(
             yield Mention(name, *word.span())
             run_end = word.end()
             continue
-        stands_alone = has_repo and not before.strip(" :—–-") and after[:1] in ("", ",", ";")
+        stands_alone = is_nameless and not before.strip(" :—–-") and after[:1] in ("", ",", ";")
         if in_run and not name and (_LOOKS_LIKE_AN_ID.fullmatch(word[0]) or stands_alone):
             cause = f"unknown invariant `{word[0]}`{nearest(word[0], ids.values())}"
             raise refusal(registry.path, issue.line, cause)

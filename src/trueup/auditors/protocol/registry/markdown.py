@@ -8,11 +8,19 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from trueup.auditors.protocol.outline import Outline, Range
+from trueup.auditors.protocol.registry.entries import HOST, NAME_COLUMN, read_tables
 from trueup.auditors.protocol.registry.known import NameFinder
-from trueup.auditors.protocol.registry.model import Draft, InlinePack, KnownIssue, Line, refusal
+from trueup.auditors.protocol.registry.model import (
+    Draft,
+    InlinePack,
+    KnownIssue,
+    Line,
+    at_line,
+    refusal,
+)
 from trueup.auditors.protocol.registry.tables import (
-    Row,
     Table,
+    is_plainly_a_path,
     location_in,
     name_in,
     names_in,
@@ -25,26 +33,20 @@ from trueup.text.front_matter import body_start
 MAX_LINE = 10_000
 # The first that fits a heading, or a heading above it, says what a part of the file is about.
 _TOPICS = {
-    "known": r"\bknown\b|\bexpected failures\b",
+    "known": r"\bknown(?:$|.*(?:issue|fail|problem|exception|gap|drift))|\bexpected failures\b",
     "retired": r"\b(?:archived|retired|excluded|removed|out of scope|not audited)\b",
-    "expected": r"\bexpect|\bown.dep|\bdependenc|\bdeps\b",
+    "expected": r"\bexpect|\bown.dep|^\W*(?:dependenc|deps\b)",
     "packs": r"\bpacks?\b",
     "inherit": r"\binherit",
     "primary": r"\bprimar",
-    "host": r"\bhost\b",
+    "host": r"^[\W\d]*(?:the )?(?:(?:canonical|protocol) )*host\b",
     "repos": r"\brepo|\bregistry|\bfiles\b|\bmembers\b|\bfleet\b",
 }
 _OVERRIDING = ("known", "retired", "expected")
-_NAME = (r"^(?:logical |repo\w* |project )?name$", r"^(?:repo|project|member)", r"name|repo|file")
-_PATH = (r"path|location|\burl\b|folder|director|\bdir\b", r"checkout|remote|\broot\b|\bgit\b")
-_DEPENDENCIES = (r"\bdep|own.dep", r"expect")
-_TYPE = (r"classif|^file type$", r"^(?:type|kind|class)$")
-_HOST = r"(?:the )?(?:(?:canonical|protocol|primary) )*host"
-_HOST_LINE = re.compile(rf"(?:[>*+-] )*{_HOST}(?: repo\w*)?(?: is| ?[:=—–-]) ?(.+)", re.IGNORECASE)
-_HOST_MARK = re.compile(rf"(?:^|[(\[,;/+:—–-])\W*{_HOST}\W*(?:$|[)\],;:—–])", re.IGNORECASE)
-_YES = re.compile(r"yes|y|true|x|\[x\]|host|canonical|[✓✔✅☑★⭐]\ufe0f?", re.IGNORECASE)
+_HOST_LINE = re.compile(rf"(?:[>*+-] )*{HOST}(?: repo\w*)?(?: is| ?[:=—–-]) ?(.+)", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"([ \t]*)(?:[-*+•]|\d+[.)])[ \t]+(.*)")
-_BOLD_LINE = re.compile(r"(\*\*|__)[^*]+\1:?")
+# A few bold words on a line of their own serve as a heading.
+_BOLD_LINE = re.compile(r"(\*\*|__)(?:[^*\s]+ ){0,3}[^*\s]*[^*\s.!?]\1:?")
 
 
 @dataclass
@@ -78,24 +80,22 @@ def read_markdown(source: Source) -> Draft:
     parts = list(_parts(source, outline))
     hints: list[tuple[str, Line]] = []
     for part in parts:
-        tables = list(tables_in(part.lines))
+        tables = tables_in(part.lines)
         if part.topic == "known":
             draft.known_issues += _known_issues(part, tables)
         elif part.topic == "packs":
             draft.packs += _packs(part, source, outline)
         elif part.topic != "retired":
-            _read_tables(draft, part, tables, hints)
+            hints += read_tables(draft, part.topic, tables)
+            if not tables:
+                _read_list(draft, part)
     names = NameFinder(entry.name for entry in draft.entries.values())
     for part in parts:
         if part.topic not in ("known", "retired"):
-            draft.hosts += _named_hosts(part, names)
+            draft.hosts += _named_hosts(part, names, [name for name, _ in draft.hosts[:1]])
     if not draft.hosts and len(hints) == 1:
         draft.hosts = hints
     return draft
-
-
-def _at(number: int) -> Line:
-    return lambda: number
 
 
 def _parts(source: Source, outline: Outline) -> Iterator[_Part]:
@@ -116,7 +116,7 @@ def _parts(source: Source, outline: Outline) -> Iterator[_Part]:
     for number, line in enumerate(source.lines, 1):
         if len(line) > MAX_LINE:
             cause = f"this line is longer than the limit of {MAX_LINE:,} characters"
-            raise refusal(source.path, _at(number), cause)
+            raise refusal(source.path, at_line(number), cause)
         if number in fences:
             part.fences.append(fences[number])
         if number in hidden or number < first_line:
@@ -133,91 +133,19 @@ def _parts(source: Source, outline: Outline) -> Iterator[_Part]:
     yield part
 
 
-def _read_tables(
-    draft: Draft, part: _Part, tables: list[Table], hints: list[tuple[str, Line]]
-) -> None:
-    topic, unread = part.topic, []
-    for table in tables:
-        deps = table.column(*_DEPENDENCIES)
-        path = table.column(*_PATH, besides=[deps])
-        name = table.column(*_NAME, besides=[deps, path])
-        if topic == "expected":
-            path = None
-        elif topic == "host" and draft.entries:
-            continue
-        if name is None or (path is None and (deps is None or topic in ("primary", "inherit"))):
-            unread.append((table, name))
-            continue
-        for row in _live_rows(draft, table, name):
-            if path is not None:
-                _add_entry(draft, topic, table, row, name, path, hints)
-            if deps is not None:
-                expectation = name_in(row.cell(name)), names_in(row.cell(deps)), _at(row.line)
-                draft.expected.append(expectation)
-    if topic in ("primary", "inherit", "expected") and unread and len(unread) == len(tables):
-        table, name = unread[0]
-        wanted = "Name" if name is None else "Expected" if topic == "expected" else "Path"
-        cause = f"can't read this table: it has no `{wanted}` column"
-        raise refusal(draft.path, _at(table.header.line), cause)
-    if not tables:
-        _read_list(draft, part)
-
-
-def _live_rows(draft: Draft, table: Table, name: int) -> Iterator[Row]:
-    width = len(table.header.cells)
-    for row in table.rows:
-        if any(row.cells[width:]) or not row.has_pipes:
-            cause = f"can't read this row: its header has {width} cells, and it {len(row.cells)}"
-            raise refusal(draft.path, _at(row.line), cause)
-        is_blank = not any(map(names_in, row.cells))
-        if not is_blank and not row.cell(name).startswith("~~"):
-            yield row
-
-
-def _add_entry(
-    draft: Draft,
-    topic: str,
-    table: Table,
-    row: Row,
-    name_column: int,
-    path_column: int,
-    hints: list[tuple[str, Line]],
-) -> None:
-    name, line = name_in(row.cell(name_column)), _at(row.line)
-    location = location_in(row.cell(path_column))
-    written = plain(row.cell(table.column(*_TYPE))).lower()
-    usual = re.search("primary|inherit", written)
-    kind = topic if topic in ("primary", "inherit") else name_in(written) or "primary"
-    draft.add(name, location, usual[0] if usual else "primary" if kind == "host" else kind, line)
-    cells = [plain(row.cell(column)) for column in range(len(table.header.cells))]
-    cells[name_column] = cells[name_column].replace(name, "", 1)
-    cells[path_column] = cells[path_column].replace(plain(location), "", 1)
-    if (dependencies := table.column(*_DEPENDENCIES)) is not None:
-        cells[dependencies] = ""
-    is_ticked = _YES.fullmatch(plain(row.cell(table.column(r"\bhost\b|^canonical"))))
-    if topic == "host" or is_ticked or any(map(_is_host_mark, cells)):
-        draft.hosts.append((name, line))
-    elif topic != "inherit" and re.search(r"(?i)(?<![\w.-])host\b", " ".join(cells)):
-        hints.append((name, line))
-
-
-def _is_host_mark(cell: str) -> bool:
-    return bool(_HOST_MARK.search(re.sub(r"(?i)non-host", "", cell[:300])))
-
-
 def _read_list(draft: Draft, part: _Part) -> None:
     """Entries that are written as `- NAME: VALUE`."""
     for number, text in _list_entries(part):
         name, _, value = re.sub(r"\s(?:[—–-]|→|->)\s", ": ", text, count=1).partition(":")
         is_name = " " not in name_in(name) and value.strip("* ")
         if is_name and part.topic == "expected" and name_in(name).lower() in draft.entries:
-            draft.expected.append((name_in(name), names_in(value), _at(number)))
+            draft.expected.append((name_in(name), names_in(value), at_line(number)))
         elif is_name and part.topic in ("primary", "inherit"):
             location = location_in(value.strip())
-            if re.match(r"\.\.?(?:[/\\]|$)|[/~]|[A-Za-z]:[/\\]|\w+://|\w+@", location):
-                draft.add(name_in(name), location, part.topic, _at(number))
+            if is_plainly_a_path(location):
+                draft.add(name_in(name), location, part.topic, at_line(number))
                 if "(host)" in plain(text).lower():
-                    draft.hosts.append((name_in(name), _at(number)))
+                    draft.hosts.append((name_in(name), at_line(number)))
 
 
 def _list_entries(part: _Part) -> list[tuple[int, str]]:
@@ -236,41 +164,42 @@ def _list_entries(part: _Part) -> list[tuple[int, str]]:
     return entries
 
 
-def _named_hosts(part: _Part, names: NameFinder) -> Iterator[tuple[str, Line]]:
+def _named_hosts(part: _Part, names: NameFinder, marked: list[str]) -> Iterator[tuple[str, Line]]:
     lines = [(number, plain(line)) for number, line in part.lines if "host" in line.lower()]
     for number, line in lines:
-        if (stated := _HOST_LINE.fullmatch(line)) and (found := names.within(stated[1])):
-            yield found[0].name, _at(number)
+        stated = _HOST_LINE.fullmatch(line)
+        if stated and (found := names.within(stated[1])) and found[0].start < 3:
+            yield found[0].name, at_line(number)
     if part.topic != "host":
         return
     body = [(number, plain(line)) for number, line in part.lines if line.strip()]
     texts = [(part.line, part.titles[-1]), *body]
-    named = [(f[0].name, _at(number)) for number, text in texts if (f := names.within(text))]
-    listed = [(name_in(text), _at(number)) for number, text in _list_entries(part)]
+    named = [(each.name, at_line(number)) for number, text in texts for each in names.within(text)]
+    listed = [(name_in(text), at_line(number)) for number, text in _list_entries(part)]
     if len(listed) > 1 and all(names.within(name) for name, _ in listed):
         yield from listed
     elif named:
-        yield named[0]
+        yield next((each for each in named if each[0] in marked), named[0])
     elif len(body) == 1 and " " not in (name := name_in(body[0][1])):
-        yield name, _at(body[0][0])
+        yield name, at_line(body[0][0])
 
 
 def _known_issues(part: _Part, tables: list[Table]) -> Iterator[KnownIssue]:
     subheading = "" if not part.titles or _topic_of(part.titles[-1]) else f"{part.titles[-1]}: "
     for table in tables:
         ids = table.column(r"invariant|\bids?\b", r"check|rule|fail")
-        repos = table.column(*_NAME, besides=[ids])
+        repos = table.column(*NAME_COLUMN, besides=[ids])
         status = table.column(r"^status$")
         for row in table.rows:
             is_over = re.match(r"(?i)\W*(?:fixed|resolved|done|closed)", row.cell(status))
             if not is_over and not any(cell.startswith("~~") for cell in row.cells[:2]):
                 whole = subheading + "; ".join(map(plain, row.cells))
                 named = [whole if at is None else plain(row.cell(at)) for at in (repos, ids)]
-                yield KnownIssue(named[0], named[1], _at(row.line))
+                yield KnownIssue(named[0], named[1], at_line(row.line))
     for number, text in _list_entries(part):
         if not re.match(r"~~|\[[xX]\]", text):
             entry = subheading + plain(text.removeprefix("[ ]"))
-            yield KnownIssue(entry, entry, _at(number))
+            yield KnownIssue(entry, entry, at_line(number))
 
 
 def _packs(part: _Part, source: Source, outline: Outline) -> Iterator[str | InlinePack]:

@@ -52,6 +52,10 @@ class Registry:
         return self.entries.get(name.lower())
 
 
+def at_line(number: int) -> Line:
+    return lambda: number
+
+
 def refusal(path: str, line: Line, cause: str) -> TrueupError:
     return TrueupError(f"{path}:{line()}: {cause}")
 
@@ -83,7 +87,7 @@ class Draft:
     def finish(self) -> Registry:
         if not self.entries:
             cause = "it lists no repositories; `trueup protocol --discover DIR` prints a start"
-            raise refusal(self.path, lambda: 1, cause)
+            raise refusal(self.path, at_line(1), cause)
         expected: dict[str, list[str]] = {}
         for name, dependencies, line in self.expected:
             entry = self._registered(name, line)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 _DELIMITER = re.compile(r"[\s|:+=–—-]*[=–—-][\s|:+=–—-]*")
@@ -13,7 +13,9 @@ _BARE_ROW = re.compile(
 _LINK = re.compile(r"\[([^\[\]]*)\]\(<?([^()<>]*)>?\)")
 _CODE = re.compile(r"(?<!`)`++([^`]+)`+")
 _ASIDE = re.compile(r"\s\([^()]*\)")
-_NOTHING = re.compile(r"(?:none|nothing|no dep\w*|n/?a|empty)\b.*|[\W_]*", re.IGNORECASE)
+_NOTHING = re.compile(
+    r"(?:none|nothing|no dep\w*|n/?a|empty)(?:\.|[\s,:;].*)?|[\W_]*", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Row:
 class Table:
     header: Row
     rows: list[Row]
+    # Its header has outer pipes.
+    is_framed: bool
 
     def column(self, *patterns: str, besides: Sequence[int | None] = ()) -> int | None:
         """The first column whose header matches, trying the patterns in turn."""
@@ -43,8 +47,25 @@ class Table:
         return next(found, None)
 
 
-def tables_in(lines: Sequence[tuple[int, str]]) -> Iterator[Table]:
+def tables_in(lines: Sequence[tuple[int, str]]) -> list[Table]:
     """Each run of lines with pipes. Rows that a blank line parted from theirs are joined to it."""
+    tables: list[Table] = []
+    for run in _runs(lines):
+        ruled = next((i for i, (_, line) in enumerate(run) if _DELIMITER.fullmatch(line)), 0)
+        rows = [each for each in run[max(ruled - 1, 0) :] if not _DELIMITER.fullmatch(each[1])]
+        if not rows:
+            continue
+        number, first = rows[0]
+        if ruled or not tables or not _continues(tables[-1], first):
+            if not ruled and len(rows) == 1 and not first.startswith("|"):
+                continue
+            tables.append(Table(Row(number, _cells(first)), [], first.startswith("|")))
+            del rows[0]
+        tables[-1].rows.extend(_row(tables[-1], *each) for each in rows)
+    return tables
+
+
+def _runs(lines: Sequence[tuple[int, str]]) -> list[list[tuple[int, str]]]:
     runs: list[list[tuple[int, str]]] = [[]]
     for number, line in lines:
         has_pipes = "|" in _CODE.sub("", line) or line.lstrip().startswith("|")
@@ -53,30 +74,20 @@ def tables_in(lines: Sequence[tuple[int, str]]) -> Iterator[Table]:
             runs[-1].append((number, line.strip()))
         elif runs[-1]:
             runs.append([])
-    table = None
-    for run in filter(None, runs):
-        ruled = [index for index, (_, line) in enumerate(run) if _DELIMITER.fullmatch(line)]
-        rows = [
-            Row(n, _cells(line), "|" in line) for n, line in run if not _DELIMITER.fullmatch(line)
-        ]
-        if ruled and ruled[0]:
-            if table:
-                yield table
-            table = Table(rows[ruled[0] - 1], rows[ruled[0] :])
-        elif table and rows and _continues(table, rows[0], run[0][1]):
-            table.rows.extend(rows)
-        elif len(rows) > 1 or (rows and run[0][1].startswith("|")):
-            if table:
-                yield table
-            table = Table(rows[0], rows[1:])
-    if table:
-        yield table
+    return runs
 
 
-def _continues(table: Table, row: Row, line: str) -> bool:
-    is_sentence = not line.startswith("|") and line.endswith((".", ":", "!", "?"))
-    is_header = row.cells == table.header.cells
-    return len(row.cells) == len(table.header.cells) and not is_sentence and not is_header
+def _continues(table: Table, line: str) -> bool:
+    cells = _cells(line)
+    is_alike = line.startswith("|") == table.is_framed and len(cells) == len(table.header.cells)
+    is_sentence = line.endswith((".", ":", "!", "?")) or len(cells[0].split()) > 4
+    return is_alike and cells != table.header.cells and (table.is_framed or not is_sentence)
+
+
+def _row(table: Table, number: int, line: str) -> Row:
+    # Where the header has no outer pipes, a pipe at the start of a row follows an empty cell.
+    opens_empty = not table.is_framed and line.count("|") == len(table.header.cells) - 1
+    return Row(number, _cells(f"|{line}" if opens_empty else line), "|" in line)
 
 
 def _cells(line: str) -> list[str]:
@@ -109,7 +120,13 @@ def location_in(cell: str) -> str:
     text = re.sub(r"\s\((?!x86\))[^()]*\)$", "", cell).strip("* \t")
     text = re.sub(r"^(_{1,3})(.+)\1$", r"\2", text)
     text = text.strip("<>\"' ")
+    # Among forward slashes, a backslash is Markdown's escape.
+    text = text.replace("\\_", "_") if "/" in text else text
     return "" if _NOTHING.fullmatch(text) and not text.startswith((".", "/")) else text
+
+
+def is_plainly_a_path(text: str) -> bool:
+    return bool(re.match(r"\.\.?(?:[/\\]|$)|[/~]|[A-Za-z]:[/\\]|\w+://|\w+@", text))
 
 
 def names_in(cell: str) -> list[str]:

@@ -1,0 +1,124 @@
+"""The tables of a Markdown registry that list repositories, or what is expected of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from trueup.auditors.protocol.registry.model import Draft, Line, at_line, refusal
+from trueup.auditors.protocol.registry.tables import (
+    Row,
+    Table,
+    is_plainly_a_path,
+    location_in,
+    name_in,
+    names_in,
+    plain,
+)
+
+# Patterns for a column's header, the surest first.
+NAME_COLUMN = (
+    r"^(?:logical |repo\w* |project )?name$",
+    r"^(?:repo|project|member)",
+    r"name|repo|file",
+)
+_PATH_COLUMN = (
+    r"path|location|\burl\b|folder|director|\bdir\b",
+    r"checkout|remote|\broot\b|\bgit\b",
+)
+_DEPENDENCY_COLUMN = (r"\bdep|own.dep", r"expect")
+_TYPE_COLUMN = (r"classif|^file type$", r"^(?:type|kind|class)$")
+_HOST_COLUMN = (r"\bhost\b|^canonical",)
+
+HOST = r"(?:the )?(?:(?:canonical|protocol|primary) )*host"
+_HOST_MARK = re.compile(rf"(?:^|[(\[,;:—–]| [/+-])\W*{HOST}\W*(?:$|[()\],;:—–])", re.IGNORECASE)
+_HOST_WORD = re.compile(r"(?<![\w.-])host\b", re.IGNORECASE)
+_YES = re.compile(r"yes|y|true|x|\[x\]|host|canonical|[✓✔✅☑★⭐]\ufe0f?", re.IGNORECASE)
+_TYPES = ("primary", "inherit")
+
+
+@dataclass(frozen=True)
+class _Columns:
+    name: int | None
+    path: int | None
+    dependencies: int | None
+    type: int | None
+    host: int | None
+
+    @classmethod
+    def of(cls, table: Table, topic: str) -> _Columns:
+        dependencies = table.column(*_DEPENDENCY_COLUMN)
+        path = table.column(*_PATH_COLUMN, besides=[dependencies])
+        name = table.column(*NAME_COLUMN, besides=[dependencies, path])
+        others = table.column(*_TYPE_COLUMN), table.column(*_HOST_COLUMN)
+        return cls(name, None if topic == "expected" else path, dependencies, *others)
+
+
+def read_tables(draft: Draft, topic: str, tables: Sequence[Table]) -> list[tuple[str, Line]]:
+    """Add the rows to the draft. Returns those that speak of a host without marking one."""
+    hints = []
+    for table in tables if topic != "host" or not draft.entries else ():
+        columns = _Columns.of(table, topic)
+        if lacking := _lacking_column(draft, table, columns, topic):
+            has_paths = any(is_plainly_a_path(location_in(c)) for r in table.rows for c in r.cells)
+            # Any other table beside the one that the heading is about is only a remark.
+            if topic in (*_TYPES, "expected") and (has_paths or len(tables) == 1):
+                cause = f"can't read this table: it has no `{lacking}` column"
+                raise refusal(draft.path, at_line(table.header.line), cause)
+            continue
+        for row in _live_rows(draft, table, columns):
+            name, line = name_in(row.cell(columns.name)), at_line(row.line)
+            if columns.dependencies is not None:
+                draft.expected.append((name, names_in(row.cell(columns.dependencies)), line))
+            if columns.path is None:
+                continue
+            draft.add(name, location_in(row.cell(columns.path)), _type(row, columns, topic), line)
+            remarks = _remarks(name, row, columns)
+            is_ticked = _YES.fullmatch(plain(row.cell(columns.host)))
+            if topic == "host" or is_ticked or any(map(_HOST_MARK.search, remarks)):
+                draft.hosts.append((name, line))
+            elif topic != "inherit" and any(map(_HOST_WORD.search, remarks)):
+                hints.append((name, line))
+    return hints
+
+
+def _lacking_column(draft: Draft, table: Table, columns: _Columns, topic: str) -> str | None:
+    if columns.name is None:
+        return "Name"
+    if columns.path is not None:
+        return None
+    if columns.dependencies is None:
+        return "Expected own-dep-repos" if topic == "expected" else "Path"
+    # Under a second "Primary" heading, a table of dependencies is about earlier entries.
+    names = (name_in(row.cell(columns.name)).lower() for row in table.rows)
+    return None if topic not in _TYPES or any(name in draft.entries for name in names) else "Path"
+
+
+def _live_rows(draft: Draft, table: Table, columns: _Columns) -> Iterator[Row]:
+    width = len(table.header.cells)
+    for row in table.rows:
+        if any(row.cells[width:]) or not row.has_pipes:
+            cause = f"can't read this row: its header has {width} cells, and it {len(row.cells)}"
+            raise refusal(draft.path, at_line(row.line), cause)
+        is_blank = not any(map(names_in, row.cells))
+        if not is_blank and not row.cell(columns.name).startswith("~~"):
+            yield row
+
+
+def _type(row: Row, columns: _Columns, topic: str) -> str:
+    written = name_in(row.cell(columns.type)).lower()
+    stated = next((each for each in _TYPES if written.startswith(each)), None)
+    if stated or topic in _TYPES:
+        return stated or topic
+    return "primary" if not written or _HOST_WORD.search(written) else written
+
+
+def _remarks(name: str, row: Row, columns: _Columns) -> list[str]:
+    """What a row says beside the name, the path and the dependencies."""
+    said = {
+        columns.name: plain(row.cell(columns.name)).replace(name, "", 1),
+        columns.path: plain(row.cell(columns.path)).partition(" (")[2],
+        columns.dependencies: "",
+    }
+    return [said.get(index, plain(cell))[:300] for index, cell in enumerate(row.cells)]

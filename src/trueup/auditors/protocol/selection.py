@@ -1,0 +1,103 @@
+"""Which repositories a run audits, and fetching those that are only a URL."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from trueup.auditors.contract import Context
+from trueup.auditors.protocol.book import Book
+from trueup.auditors.protocol.fleet import Fleet, Member
+from trueup.auditors.protocol.host import Host, source_of
+from trueup.auditors.protocol.pack import Pack
+from trueup.auditors.protocol.places import is_url
+from trueup.auditors.protocol.signs import CONFIG_FILES, INSTRUCTION_FILES
+from trueup.model import TrueupError, nearest
+from trueup.repo.checkout import is_within
+from trueup.repo.tree import join
+from trueup.text.globs import is_glob, matches_any_path
+
+
+def files_of(packs: Sequence[Pack]) -> set[str]:
+    """The files and globs that the packs read in a repository."""
+    checked = {rule.file or pack.file for pack in packs for rule in pack.rules}
+    return checked | {shared.file or pack.file for pack in packs for shared in pack.shared}
+
+
+def is_concerned(context: Context, book: Book) -> bool:
+    """Whether the change, if there is one, edits a file that this audit reads."""
+    if not context.change:
+        return True
+    files = files_of(book.packs) | _canonical_files(book.packs) | book.own_files
+    files |= {context.tree.resolve(path) or path for path in files if not is_glob(path)}
+    # Without its registry nobody knows which files a fleet's packs read.
+    files |= {*CONFIG_FILES, *(INSTRUCTION_FILES if book.is_default and not book.registry else ())}
+    paths = context.change.paths
+    # Registered repositories may be folders of this one, so a file counts at any depth.
+    endings = tuple(f"/{each}" for each in files)
+    globs = (f"**/{each}" for each in files if is_glob(each))
+    return any(f"/{path}".endswith(endings) for path in paths) or any(
+        matches_any_path(pattern, paths) for pattern in globs
+    )
+
+
+def chosen(fleet: Fleet) -> list[Member]:
+    context, options, members = fleet.context, fleet.options, list(fleet.members.values())
+    if context.own_command:
+        for name in options.repos:
+            if not fleet.find(name):
+                hint = nearest(name, (member.name for member in members))
+                raise TrueupError(f"--repo: `{name}` is not a registered repository{hint}")
+        if named := set(map(fleet.find, options.repos)):
+            members = [member for member in members if member in named]
+        index, count = options.shard or (1, 1)
+        return members[index - 1 :: count]
+    if context.suspects is not None:
+        labels = {finding.repo for finding in context.suspects}
+        return [member for member in members if member.is_here and fleet.label(member) in labels]
+    return members if _reaches_others(fleet) else [m for m in members if m.prefix is not None]
+
+
+def _reaches_others(fleet: Fleet) -> bool:
+    """Other repositories are the concern only of the one that holds their rule book."""
+    context, book, host = fleet.context, fleet.book, fleet.host
+    files = set(book.own_files if book.holder and is_within(book.holder, context.repo.root) else ())
+    if host and host.prefix is not None:
+        paths = _canonical_files(book.packs) | {pack.file for pack in book.packs}
+        files |= {join(host.prefix, path) for path in paths}
+        files |= {context.tree.resolve(path) or path for path in files}
+    if context.focus is not None:
+        files &= context.focus
+    return bool(files & context.change.paths if context.change else files)
+
+
+def _canonical_files(packs: Sequence[Pack]) -> set[str]:
+    return {source_of(pack, shared) for pack in packs for shared in pack.shared}
+
+
+def fetch(fleet: Fleet, members: Sequence[Member]) -> None:
+    """Clone what is wanted. The host's past is fetched only if it has text to share."""
+    if not fleet.options.cloner or not fleet.host:
+        return
+    wanted = dict.fromkeys([fleet.host, *members])
+    remote = [member for member in wanted if not member.is_here and is_url(member.location)]
+    shared = [(pack, each) for pack in fleet.book.packs for each in pack.shared]
+    past = {source_of(pack, each) for pack, each in shared if not each.on_change}
+    _clone(fleet, remote, past)
+    if fleet.host.clone:
+        with Host(fleet) as host:
+            marked = {source_of(pack, each) for pack, each in host.shared if not each.on_change}
+        if marked != past:
+            _clone(fleet, [fleet.host], marked)
+
+
+def _clone(fleet: Fleet, members: Sequence[Member], past: Collection[str]) -> None:
+    assert fleet.options.cloner and fleet.host
+    packs = fleet.book.packs
+    files = files_of(packs) | {pack.file for pack in packs}
+    if any(check.paths for pack in packs for rule in pack.rules for check in rule.checks):
+        files.add("**/.gitignore")
+    urls = [member.location for member in members]
+    clones = fleet.options.cloner.fetch(urls, sorted(files), {fleet.host.location: sorted(past)})
+    for member in members:
+        clone = clones[member.location]
+        member.clone, member.absence = (clone, "") if isinstance(clone, str) else (None, str(clone))
