@@ -34,7 +34,11 @@ def run(target: Target, request: Request) -> Report:
             outcomes[name] = registry.audit(name, context)
             findings += _introduced(name, context, target, silencer.keep(outcomes[name], context))
     rules = _rules(outcomes)
-    _check_names(config, request, rules, "protocol" in outcomes or not target.change)
+    # Only the protocol audit's own command is sure to have read every pack that there is.
+    has_no_pack = "protocol" in chosen and "protocol" not in outcomes and not target.change
+    _check_names(
+        config, request, rules, has_no_pack or (request.own_command and "protocol" in chosen)
+    )
     findings = _with_markers(findings, target, request, config, rules, silencer)
     judged = (policy.judge(finding, rules[finding.rule]) for finding in findings)
     kept = sorted(filter(None, judged), key=lambda finding: finding.order)
@@ -153,6 +157,9 @@ def _rules(outcomes: dict[str, Outcome]) -> dict[str, Rule]:
 def _check_names(config: Config, request: Request, rules: Iterable[str], packs_read: bool) -> None:
     registry.check_rules(request.select, "--select", rules)
     registry.check_rules(request.ignore, "--ignore", rules)
-    # A name may belong to a rule pack that this run had no cause to read.
-    if packs_read or "protocol" not in config.values:
-        registry.check_rules(config.foreign_rules, config.path, rules)
+    may_be_in_a_pack = "protocol" in config.values
+    for name in config.foreign_rules:
+        if packs_read or not (
+            name.startswith("protocol/") or (may_be_in_a_pack and "/" not in name)
+        ):
+            registry.check_rules([name], config.path, rules)

@@ -184,3 +184,10 @@ def test_a_removed_definition_is_minor_until_its_last_one_goes(project):
     (finding,) = project.findings("--staged")
     assert (finding["subject"], finding["severity"]) == ("load_rows", "minor")
     assert project.found() == []
+
+
+def test_a_plain_word_that_the_code_still_uses_is_not_a_removed_identifier(project):
+    files = {"a.js": "function require() {}\n", "b.js": "require('x')\n"}
+    project.commit({"AGENTS.md": "Never call `require()`.\n", **files})
+    project.stage({"a.js": None})
+    assert project.found("--staged") == []

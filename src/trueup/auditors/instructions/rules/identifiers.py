@@ -47,6 +47,8 @@ def _concerns(page: Page, path: str) -> bool:
 def _is_still_there(page: Page, name: str) -> bool:
     """Defined, perhaps in a way that the patterns miss: as a method, a field or an alias."""
     introduced = re.compile(rf"^[ \t]+{name}\b ?(?:[:=]|\(.*\{{$)|\bas {name}\b", re.MULTILINE)
+    if not _DISTINCTIVE.match(name):  # A plain word that is still in use may mean anything.
+        introduced = re.compile(rf"\b{name}\b")
     sources = (page.tree.try_read(path) for path in page.tree.containing(name) if is_source(path))
     return any(
         each and (name in defined_in(each) or introduced.search(each.text)) for each in sources
