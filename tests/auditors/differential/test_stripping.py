@@ -120,6 +120,13 @@ def test_a_body_of_nothing_but_strings_keeps_a_statement():
     assert stripped("def f():\n" + '    "loan"  # late\n' * 3000) == "def f():\n    pass\n"
 
 
+def test_escapes_and_format_fields_outlast_their_message():
+    code = stripped(
+        r'x = "loan\N{NO-BREAK SPACE}late\x41 %(loan)5.2f {loan:>3}", "\xfaded"', "Loans fade."
+    )
+    assert code == r'x = "sym1\N{NO-BREAK SPACE}msg2\x41 %(sym1)5.2f {sym1:>3}", "\xfaded"' + "\n"
+
+
 def test_a_part_of_a_file_is_dedented_but_its_strings_are_not():
     code = 'class A:\n    def loan(self):\n        return """a\n        b"""\n'
     (function,) = ast.parse(stripped(code, lines=(2, 4))).body

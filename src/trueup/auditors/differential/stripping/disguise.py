@@ -8,12 +8,18 @@ from collections.abc import Callable, Collection, Mapping
 from trueup.auditors.differential.tables import listed
 
 WORD = re.compile(r"(?<![\w\\%])[^\W\d]\w*")
+_ESCAPE = r"\\(?:[uN]\{[\w -]+\}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{2}|[0-7]{3}|.)"
 # What a formatter or the compiler reads in a string. It stays when the prose around it goes.
 _FIELD = re.compile(
-    r"""\\\([\w.]+\) | \\[uN]\{[\w ]+\} | \\u[0-9a-fA-F]{4} | \\U[0-9a-fA-F]{8} | \\x[0-9a-fA-F]{2}
-    | \\. | \{\{ | \}\} | \$?\{[\w.\[\]]*(?:[!:][^{}\s]{0,12})?\} | \$[^\W\d]\w* | %%
-    | %(?:\(\w+\))?[-+\#\d.]*[a-zA-Z] | \n""",
-    re.VERBOSE | re.DOTALL,
+    "|".join(
+        (
+            r"\\\([\w.]+\)",
+            _ESCAPE,
+            r"\{\{|\}\}|\$?\{[\w.\[\]]*(?:[!:][^{}\s]{0,12})?\}|\$[^\W\d]\w*",
+            r"%%|%(?:\(\w+\))?[-+#\d.*]*[a-zA-Z]|\n",
+        )
+    ),
+    re.DOTALL,
 )
 _SQL = re.compile(
     # "Select one from the list" is prose.
@@ -64,7 +70,7 @@ class Disguise:
             return word if stays else self.name(word)
 
         # The letter of an escape such as `\n` is not part of the word after it.
-        pieces = re.split(r"(\\[uN]\{[\w ]+\}|\\.|%[a-zA-Z])", text)
+        pieces = re.split(f"({_ESCAPE}|%[a-zA-Z])", text)
         pieces[::2] = (WORD.sub(lambda word: swap(word[0]), piece) for piece in pieces[::2])
         return "".join(pieces)
 
