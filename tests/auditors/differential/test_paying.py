@@ -97,6 +97,12 @@ def test_two_usable_runs_are_enough_and_one_is_not(shop, audit, model):
     assert "only 1 of 3 A-runs" in shop.run("differential", "AUTH-LOCK-001", "--yes", "--fresh").err
 
 
+def test_no_rerun_is_paid_for_once_the_other_direction_has_failed(shop, model):
+    model.a, model.b = "mmx", "uuu"
+    assert shop.run("differential", "AUTH-LOCK-001", "--yes").status == 2
+    assert len(model.of("A")) == 3
+
+
 def test_a_difference_that_the_sorting_leaves_out_still_counts(audit, model):
     model.b, model.faults["sort"] = "xxx", Fault(text='{"points": []}')
     entry = audit()

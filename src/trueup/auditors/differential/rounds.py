@@ -89,7 +89,7 @@ def unanswered(subject: Subject, caller: Caller | None) -> Iterator[Question]:
 
 
 def _classified(subject: Subject, caller: Caller) -> Result:
-    a, b = each_at_once(lambda way: _direction(subject, way, caller), WAYS)
+    a, b = _directions(subject, caller)
     drifts, proposal = _drifts(subject, [run for run in (*a.runs, *b.runs) if run.differs], caller)
     return Result(
         subject.requirement,
@@ -107,13 +107,20 @@ def _classified(subject: Subject, caller: Caller) -> Result:
     )
 
 
-def _direction(subject: Subject, way: Way, caller: Caller) -> Direction:
-    first, losses = _round(subject, way, range(1, subject.runs + 1), caller)
-    if not needs_rerun([run.differs for run in first]):
-        return Direction(first, (), losses)
-    numbers = range(subject.runs + 1, subject.runs + 1 + RERUN_SIZE)
-    rerun, further_losses = _round(subject, way, numbers, caller)
-    return Direction(first, rerun, losses + further_losses)
+def _directions(subject: Subject, caller: Caller) -> list[Direction]:
+    """A rerun waits for both first rounds: it would be wasted if the other one failed."""
+    first_numbers = range(1, subject.runs + 1)
+    rerun_numbers = range(first_numbers.stop, first_numbers.stop + RERUN_SIZE)
+    firsts = each_at_once(lambda way: _round(subject, way, first_numbers, caller), WAYS)
+
+    def settle(way: Way) -> Direction:
+        first, losses = firsts[WAYS.index(way)]
+        if not needs_rerun([run.differs for run in first]):
+            return Direction(first, (), losses)
+        rerun, further_losses = _round(subject, way, rerun_numbers, caller)
+        return Direction(first, rerun, losses + further_losses)
+
+    return each_at_once(settle, WAYS)
 
 
 def _round(

@@ -88,7 +88,7 @@ class _Stripper:
         self._ids = ids
         # The requirement's own ID, however it is spelt: `OVEN-UI-001`, `oven_ui_001`, `ovenUi001`.
         segments = re.findall(r"[^\W_]+", own_id)
-        self._own_id = re.compile(r"[\W_]?".join(segments), re.IGNORECASE)
+        self._own_id = re.compile(r"[\W_]?".join(segments) + r"(?!\d)", re.IGNORECASE)
         paths = dict.fromkeys(excerpt.path for excerpt in excerpts)
         self._owners = {path: Ownership(codebase, path, vocabulary) for path in paths}
         self._file_names = {posixpath.basename(path) for path in paths}
