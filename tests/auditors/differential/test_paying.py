@@ -62,7 +62,7 @@ def test_a_second_audit_is_free_and_the_same(shop, model):
         "differential", "AUTH-LOCK-001", "--yes", "--format", "json", "--max-calls", "0"
     )
     assert (second.out, len(model.calls)) == (first.out, paid)
-    assert f"Spent nothing, with {paid} answers from the cache." in second.err
+    assert "Spent nothing: every answer was in the cache." in second.err
 
 
 def test_only_what_changed_is_asked_again(shop, audit, model):

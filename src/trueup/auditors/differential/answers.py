@@ -63,10 +63,13 @@ class Answer(BaseModel):
             raise CallError("the model refused")
         found = [each for each in _objects(text) if any(f'"{k}"' in each for k in cls.model_fields)]
         # A model that changes its mind puts its final answer last.
-        for candidate in found[-1:] or [json.dumps(cls._from_prose(text))]:
-            with suppress(ValidationError):
-                return cls.model_validate_json(candidate)
-        raise CallError("the answer was nonsense: it was not in the form that was asked for")
+        candidate = found[-1] if found else json.dumps(cls._from_prose(text))
+        try:
+            return cls.model_validate_json(candidate)
+        except ValidationError as error:
+            flaw = error.errors()[0].get("ctx", {}).get("error")
+            cause = flaw if isinstance(flaw, ValueError) else "not in the form that was asked for"
+            raise CallError(f"the answer was nonsense ({cause})") from error
 
     @classmethod
     def _from_prose(cls, text: str) -> dict[str, str] | None:
@@ -100,7 +103,7 @@ class Reconstruction(Answer):
     @classmethod
     def _is_requirement(cls, requirement: str) -> str:
         if _REFUSAL.match(requirement) or not SHALL.search(requirement):
-            raise ValueError("not a requirement")
+            raise ValueError("no requirement with `shall`")
         if re.search(r"shall <\w+>", requirement):
             raise ValueError("a pattern that was not filled in")
         return requirement

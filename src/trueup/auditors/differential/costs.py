@@ -59,9 +59,9 @@ def estimate(subjects: Sequence[Subject], caller: Caller | None) -> Estimate:
 
 
 def describe_spending(spending: Spending) -> str:
-    cached = f", with {spending.recalled:,} answers from the cache" if spending.recalled else ""
+    cached = f", with {spending.recalled:,} more from the cache" if spending.recalled else ""
     if not spending.calls:
-        return f"Spent nothing{cached}."
+        return "Spent nothing: every answer was in the cache." if cached else "Spent nothing."
     about = "about " if spending.is_guessed else ""
     return (
         f"Spent {_calls(spending.calls)}{cached}: {about}{spending.input_tokens:,} tokens in and "

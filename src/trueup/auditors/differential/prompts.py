@@ -31,7 +31,8 @@ that it enforces. Use one of the five EARS patterns:
 - When <trigger>, the <system> shall <response>.
 - While <state>, the <system> shall <response>.
 - If <unwanted condition>, then the <system> shall <response>.
-- Where <feature>, the <system> shall <response>."""
+- Where <feature>, the <system> shall <response>.
+Fill in the brackets, and keep the word "shall": an answer without it is thrown away."""
 
 _VERDICTS = """\
 Give `agreed` (the behaviour that both share), `difference` (the most important case in which they \
