@@ -15,6 +15,7 @@ from trueup.auditors.health.secrets.redaction import without_secrets
 from trueup.model import Report, Section, Source, TrueupError, UnreadableError
 from trueup.repo.cache import write_atomically
 from trueup.repo.folder import read_from_disk
+from trueup.repo.own_files import check_place
 from trueup.repo.repository import Repository
 from trueup.repo.tree import MAX_FILE_BYTES
 from trueup.report.escape import markdown_message
@@ -34,24 +35,21 @@ class State:
     values: dict[str, Any]
 
 
-def _check_place(root: str, path: str) -> str:
-    full = os.path.join(root, *path.split("/"))
-    if os.path.realpath(full) != full:
-        raise UnreadableError(path, "it is a link or lies behind one, which trueup doesn't follow")
-    return full
-
-
 def _read(root: str, path: str) -> Source | None:
     """From the disk, since projects often have git ignore these files."""
-    if not os.path.lexists(_check_place(root, path)):
+    if not os.path.lexists(full := os.path.join(root, path)):
         return None
+    if os.path.islink(full):
+        raise UnreadableError(path, "it is a link, which trueup doesn't follow")
     if len(data := read_from_disk(root, path, MAX_FILE_BYTES)) > MAX_FILE_BYTES:
         raise UnreadableError(path, f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
     return Source.decode(path, data)
 
 
 def read_state(root: str) -> State:
-    """Refuse a state that could not be written back with nothing lost."""
+    """Refuse, before anything is written, a state or a place that would lose something."""
+    for path in (STATE, REPORT):
+        check_place(root, path)
     source = _read(root, STATE) or Source(STATE, "{}\n", exists=False)
     try:
         values = json.loads(source.text, object_pairs_hook=_table, parse_float=_NUMBER.__add__)
@@ -98,12 +96,12 @@ def write(root: str, report: Report, state: State) -> tuple[str, ...]:
         REPORT: _markdown(report).encode("utf-8", "replace"),
         STATE: _updated(state, report.data),
     }
-    places = {path: _check_place(root, path) for path in contents}
-    for path, full in places.items():
+    for path, content in contents.items():
+        full = os.path.join(root, *path.split("/"))
         try:
-            mode = stat.S_IMODE(os.stat(full).st_mode) if os.path.exists(full) else None
+            mode = stat.S_IMODE(os.stat(full).st_mode) if os.path.isfile(full) else None
             os.makedirs(os.path.dirname(full), exist_ok=True)
-            write_atomically(full, contents[path])
+            write_atomically(full, content)
             if mode is not None:
                 os.chmod(full, mode)
         except OSError as error:

@@ -122,6 +122,14 @@ def test_the_score_before_and_after_with_the_cause(project):
     assert "src/a.ts:1: a credential" in summary
 
 
+def test_a_silenced_fault_that_moves_does_not_move_the_score(project):
+    silenced = LEAK.replace("\n", " // trueup: ignore[secret] revoked\n")
+    project.commit(SERVICE | {"a.ts": silenced})
+    project.stage({"a.ts": f"\n\n{silenced}"})
+    change = project.report("health", "--offline", "--staged")["score_change"]
+    assert change == {"before": 100, "after": 100, "causes": []}
+
+
 def test_pre_commit_stops_a_commit_with_a_secret(project, tmp_path, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
     entry = subprocess.list2cmdline([*COMMAND, "hook", "--only", "health"]).replace("\\", "/")

@@ -89,6 +89,7 @@ def test_tokens(audit, path, text, rule):
         ("auth.ts", 'const JWT_SECRET: string = "{}";'),
         ("auth.ts", 'JwtModule.register({{ secret: "{}" }});'),
         ("auth.js", "app.use(session({{\n  secret: '{}',\n}}));"),
+        ("dist/config.js", "exports.SECRET = '{}';"),
         ("auth.js", "jwt.sign({{ id }}, '{}');"),
         ("auth.go", 'package a\nvar jwtKey = []byte("{}")'),
         (

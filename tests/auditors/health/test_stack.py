@@ -20,7 +20,7 @@ AROUND = {
 ROLES = {
     "source": """src/aspect-ratio.tsx src/contest.py a/b/c/d/e/f/deep.go web/build/run.js
         src/build/a.ts src/main/java/org/samples/test/A.java src/examples/a.py
-        vendor/ours/a.go src/components/ui/a.tsx""",
+        vendor/ours/a.go src/components/ui/a.tsx templates/a.js""",
     "vendored": "node_modules/a/a.js vendor/a.go web/src/components/ui/button.tsx",
     "built": "build/a.js web/dist/a.js a.min.js",
     "generated": "a.gen.ts a.pb.go made/a.py",

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
-from functools import cache, cached_property
-from typing import Any
+from functools import cache, cached_property, lru_cache
 
 from trueup.auditors.health.files import Files, folder_of, name_of
 from trueup.auditors.health.tables import is_among, table
@@ -15,6 +14,8 @@ from trueup.text.globs import matches_ignore_patterns
 
 
 class Role(StrEnum):
+    """A file gets the first role that fits it."""
+
     EXCLUDED = "excluded"
     VENDORED = "vendored"
     BUILT = "built"
@@ -30,6 +31,7 @@ class Role(StrEnum):
     SOURCE = "source"
 
 
+_PRECEDENCE = list(Role)
 # Where `--write` puts its report, which must not move the next score.
 AGENCY_FOLDER = ".ai_agency"
 _LINGUIST = {"vendored": Role.VENDORED, "generated": Role.GENERATED, "documentation": Role.EXAMPLE}
@@ -99,8 +101,8 @@ class Inventory:
             return chosen
         if path.startswith(f"{AGENCY_FOLDER}/"):
             return Role.DOCUMENTATION
-        fitting = self._roles_of(folder_of(path)) | _roles_by_name(path)
-        found = next((r for r in Role if r in fitting and r not in declared), Role.SOURCE)
+        fitting = self._roles_of(folder_of(path)) | _roles_by_path(path)
+        found = min(fitting.difference(declared), key=_PRECEDENCE.index, default=Role.SOURCE)
         if found is not Role.SOURCE:
             return found
         if not self.language(path) or self._is_framework_setting(path):
@@ -120,19 +122,12 @@ class Inventory:
         # Below these, folders spell a package's name, and say nothing of its role.
         if re.search(r"(?:^|/)src/\w+/(?:java|kotlin|scala)/", folder):
             return
-        is_near_root = folder_of(folder) in self._roots or folder in self._roots
-        for entry in table("files")["roles"]:
-            role = Role(entry["role"])
-            if (
-                is_among(name, entry.get("anywhere", ""))
-                or (Role.TEST in inherited and is_among(name, entry.get("in_tests", "")))
-                or (
-                    is_near_root
-                    and is_among(name, entry.get("near_root", ""))
-                    and not self._is_product(folder, role, inherited)
-                )
-            ):
-                yield role
+        yield from _roles_named(name, "anywhere")
+        if Role.TEST in inherited:
+            yield from _roles_named(name, "in_tests")
+        if folder_of(folder) in self._roots or folder in self._roots:
+            fitting = _roles_named(name, "near_root")
+            yield from (role for role in fitting if not self._is_product(folder, role, inherited))
         if name == "ui" and self._is_shadcn(folder):
             yield Role.VENDORED
         if any(f"{folder}/docusaurus.config.{end}" in self._tree.entries for end in ("js", "ts")):
@@ -140,14 +135,20 @@ class Inventory:
 
     def _is_product(self, folder: str, role: Role, inherited: frozenset[Role]) -> bool:
         """Whether a folder with a name such as `build` or `demo` holds the project's own code."""
+        is_python_package = f"{folder}/__init__.py" in self._tree.entries
         if role is Role.BUILT:
-            return any(root == folder or root.startswith(f"{folder}/") for root in self._roots)
+            return is_python_package or self._holds_package(folder)
         if role is not Role.EXAMPLE:
             return False
-        is_python_package = f"{folder}/__init__.py" in self._tree.entries
+        if name_of(folder).lower() == "templates":
+            # These are a web application's pages, unless they are whole projects to copy.
+            return not self._holds_package(folder)
         if Role.TEST in inherited or (is_python_package and not folder.endswith("s")):
             return True
-        return folder in self._roots and len(self._roots) <= 2 and not self._root_has_manifest
+        return self._manifest_folders == {folder}
+
+    def _holds_package(self, folder: str) -> bool:
+        return any(f"{root}/".startswith(f"{folder}/") for root in self._manifest_folders)
 
     @cached_property
     def _manifest_folders(self) -> frozenset[str]:
@@ -159,10 +160,6 @@ class Inventory:
     @cached_property
     def _roots(self) -> frozenset[str]:
         return self._manifest_folders | {""}
-
-    @property
-    def _root_has_manifest(self) -> bool:
-        return "" in self._manifest_folders
 
     def _is_shadcn(self, folder: str) -> bool:
         registry = next(self._files.upwards(folder, "components.json"), None)
@@ -221,15 +218,19 @@ def _linguist_rules(text: str) -> Iterator[tuple[str, Role, bool]]:
                 yield pattern, _LINGUIST[match[2]], not match[1] and match[3] != "false"
 
 
-def _roles_by_name(path: str) -> set[Role]:
-    name = name_of(path)
-    entries: list[dict[str, Any]] = table("files")["roles"]
-    return {
-        Role(entry["role"])
-        for entry in entries
-        if is_among(name, entry.get("names", ""))
-        or ("paths" in entry and is_among(path, entry["paths"]))
-    }
+def _roles_by_path(path: str) -> frozenset[Role]:
+    by_folders = (role for role, words in _words("paths").items() if is_among(path, words))
+    return _roles_named(name_of(path), "names").union(by_folders)
+
+
+@lru_cache(maxsize=20_000)
+def _roles_named(name: str, key: str) -> frozenset[Role]:
+    return frozenset(role for role, words in _words(key).items() if is_among(name, words))
+
+
+@cache
+def _words(key: str) -> dict[Role, str]:
+    return {Role(entry["role"]): entry[key] for entry in table("files")["roles"] if key in entry}
 
 
 @cache

@@ -73,7 +73,9 @@ def _packages(data: Mapping[str, Any]) -> Section:
             f"`{each['path']}`",
             each["kind"],
             each["language"],
-            each["backend_framework"] or each["frontend_framework"] or "",
+            (each["kind"] != "client" and each["backend_framework"])
+            or each["frontend_framework"]
+            or "",
             f"{each['source_files']:,}",
             f"{each['long_files']:,}",
             *(_status(each[check]) for check in ("tests", "type_safety", "container")),

@@ -17,7 +17,7 @@ from trueup.repo.tree import join, paths_under
 
 # Beside published packages, one with less of the code than this doesn't speak for the whole.
 _SIDE_SHOW = 0.05
-_PAGES = "index.html public/index.html"
+_PAGES = "index.html public/index.html src/main/AndroidManifest.xml"
 _EXPORTS_PAGES = r"""^[^/\n]*\boutput: *["']export"""
 
 

@@ -29,7 +29,8 @@ _DOUBTS = {
     Role.CI: "it is in the CI set-up",
 }
 # Made-up keys are the rule in these, so only a provider's token is worth a word.
-_FULL_OF_SAMPLES = (Role.VENDORED, Role.BUILT, Role.FIXTURE, Role.TEST)
+_FULL_OF_SAMPLES = (Role.VENDORED, Role.FIXTURE, Role.TEST)
+_BUNDLE_SIZE = 20_000
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,9 @@ def _hits(codebase: Codebase, path: str, may_hold_token: bool = True) -> list[Hi
         return []
     code = codebase.code(path)
     found = list(find_tokens(codebase.files, path)) if may_hold_token else []
-    if role in _FULL_OF_SAMPLES:
+    # A small built file is the project's own module, whose source git may well ignore.
+    is_bundle = role is Role.BUILT and len(code.text) > _BUNDLE_SIZE
+    if role in _FULL_OF_SAMPLES or is_bundle:
         found = [hit for hit in found if not hit.doubt]
     elif role is not Role.GENERATED:
         found += find_signing_keys(code, codebase.language(path))

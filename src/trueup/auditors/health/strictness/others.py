@@ -7,14 +7,7 @@ from trueup.auditors.health.packages import nuget
 from trueup.auditors.health.strictness import Strictness
 from trueup.model import Span
 
-PHP_CONFIGS = (
-    "phpstan.neon",
-    "phpstan.neon.dist",
-    "phpstan.dist.neon",
-    "psalm.xml",
-    "psalm.xml.dist",
-)
-RUBY_CONFIGS = ("sorbet/config", "Steepfile")
+_PHP_CONFIGS = "phpstan.neon phpstan.neon.dist phpstan.dist.neon psalm.xml psalm.xml.dist"
 
 
 def of_csproj(codebase: Codebase, project: str) -> Strictness:
@@ -42,22 +35,21 @@ def of_csharp(codebase: Codebase, path: str) -> Strictness:
 
 
 def of_php(codebase: Codebase, path: str) -> Strictness:
-    if config := next(codebase.files.upwards(path, *PHP_CONFIGS), None):
-        return Strictness(True, "a static analyser is set up", Span(config))
-    for manifest, dependency in codebase.depends_on(path, "phpstan/phpstan vimeo/psalm */larastan"):
-        return Strictness(
-            True, "a static analyser is installed", codebase.index.locate(manifest, dependency)
-        )
-    if span := codebase.files.find(path, r"^(?:<\?php)?\s*declare\s*\(\s*strict_types\s*=\s*1"):
+    if checker := _checker(codebase, path, _PHP_CONFIGS, "phpstan/phpstan vimeo/psalm */larastan"):
+        return checker
+    if span := codebase.files.find(path, r"^(?:<\?php)?[ \t]*declare\s*\(\s*strict_types\s*=\s*1"):
         return Strictness(True, "`strict_types` is declared", span)
     return Strictness(False, "there is no PHPStan, Psalm or `strict_types`")
 
 
 def of_ruby(codebase: Codebase, path: str) -> Strictness:
-    if config := next(codebase.files.upwards(path, *RUBY_CONFIGS), None):
+    checker = _checker(codebase, path, "sorbet/config Steepfile", "sorbet sorbet-static* steep")
+    return checker or Strictness(False, "neither Sorbet nor Steep is set up")
+
+
+def _checker(codebase: Codebase, path: str, configs: str, packages: str) -> Strictness | None:
+    if config := next(codebase.files.upwards(path, *configs.split()), None):
         return Strictness(True, "a type checker is set up", Span(config))
-    for manifest, dependency in codebase.depends_on(path, "sorbet sorbet-static* steep"):
-        return Strictness(
-            True, "a type checker is installed", codebase.index.locate(manifest, dependency)
-        )
-    return Strictness(False, "neither Sorbet nor Steep is set up")
+    if declared := next(codebase.depends_on(path, packages), None):
+        return Strictness(True, "a type checker is installed", codebase.index.locate(*declared))
+    return None
