@@ -124,6 +124,8 @@ def test_a_literal_signing_key(audit, project, path, text):
         ("settings.py", 'names = ["SECRET_KEY", "{}"]\nif SECRET_KEY == "abc": pass', False),
         ("names.ts", 'const JWT_SECRET = "JWT_SECRET", a = {{ jwtSecret: "The key" }};', False),
         ("store.ts", 'const SECRET_KEY = "myext.apiToken";', False),
+        ("store.ts", 'const JWT_KEY = "id_token";', False),
+        ("config/locales/de.yml", "signing_secret: Signaturgeheimnis", False),
         ("pick.ts", 'const a = ready ? jwtSecret : "{}";', False),
         ("test_app.py", 'SECRET_KEY = "{}"', False),
         (".env", "SECRET_KEY=changethis\nJWT_SECRET=${{OTHER}}", False),

@@ -15,6 +15,7 @@ AROUND = {
     "web/build/package.json": "{}",
     "web/components.json": '{"aliases": {}}',
     "site/manage.py": "",
+    "apps/examples/one/package.json": "{}",
     ".gitattributes": "made/** linguist-generated\nvendor/ours/** -linguist-vendored\n",
 }
 ROLES = {
@@ -25,7 +26,7 @@ ROLES = {
     "built": "build/a.js web/dist/a.js a.min.js",
     "generated": "a.gen.ts a.pb.go made/a.py",
     "fixture": "tests/fixtures/a.py a/testdata/a.go fixtures/a.py",
-    "example": "examples/a.py web/samples/a.ts a.stories.tsx mine/a.py",
+    "example": "examples/a.py web/samples/a.ts apps/examples/one/a.ts a.stories.tsx mine/a.py",
     "test": "a.spec.ts a_test.go tests/a.py src/test/java/A.java A.Tests/A.cs",
     "migration": "app/migrations/0001.py db/migrate/1.rb",
     "configuration": "vite.config.ts .eslintrc.js setup.py site/shop/settings.py a.d.ts a.yaml",
@@ -54,6 +55,10 @@ def test_roles(role):
 )
 def test_generated_content(audit, text, count):
     assert audit({"a.js": text})["total_source_files"] == count
+
+
+def test_the_only_project_is_no_example_whatever_its_name(audit):
+    assert audit({"demo/pom.xml": "<project/>", "demo/A.java": "a\n"})["total_source_files"] == 1
 
 
 def test_the_main_language_has_the_most_lines(audit):

@@ -125,8 +125,8 @@ class Inventory:
         yield from _roles_named(name, "anywhere")
         if Role.TEST in inherited:
             yield from _roles_named(name, "in_tests")
-        if folder_of(folder) in self._roots or folder in self._roots:
-            fitting = _roles_named(name, "near_root")
+        fitting = _roles_named(name, "near_root")
+        if fitting and (folder_of(folder) in self._roots or self._holds_package(folder)):
             yield from (role for role in fitting if not self._is_product(folder, role, inherited))
         if name == "ui" and self._is_shadcn(folder):
             yield Role.VENDORED
@@ -143,9 +143,11 @@ class Inventory:
         if name_of(folder).lower() == "templates":
             # These are a web application's pages, unless they are whole projects to copy.
             return not self._holds_package(folder)
-        if Role.TEST in inherited or (is_python_package and not folder.endswith("s")):
-            return True
-        return self._manifest_folders == {folder}
+        if Role.TEST in inherited or folder.endswith("s"):
+            return Role.TEST in inherited
+        # A project of that name, such as the `demo` that Spring's generator makes.
+        roots = self._manifest_folders or [""]
+        return is_python_package or all(f"{root}/".startswith(f"{folder}/") for root in roots)
 
     def _holds_package(self, folder: str) -> bool:
         return any(f"{root}/".startswith(f"{folder}/") for root in self._manifest_folders)

@@ -56,6 +56,8 @@ def judge(codebase: Codebase, stack: Stack) -> Verdict:
         paths += codebase.named("config/routes.rb config/initializers/*.rb")
         if found := next(_service_docs(codebase, stack, paths), None):
             return Verdict(Status.PASS, [found])
+        # A client's calls can look like routes, so the likelier files go first.
+        paths.sort(key=lambda path: not re.search("(?i)route|urls|controller", path))
         route = next(codebase.search("routes", paths), None)
         if not route and not is_literal:
             return Verdict.of(Status.NOT_APPLICABLE, "the service declares no routes")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
@@ -12,7 +13,7 @@ from trueup.auditors.health.secrets.hit import Hit, is_env_file, is_template
 from trueup.auditors.health.tables import by_language, is_among, table
 
 _FOR_DEVELOPMENT = "it seems to be for development or tests"
-_NAME_START = re.compile(r"[\w.-]{0,80}\Z")
+_NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_.-"
 _NAME = re.compile(r"[\w.-]{1,160}")
 _LITERAL = r"""(?: \[\]byte\( | Buffer\.from\( | Field\((?:default=)? | [bru@] )?
     (?P<quote>["'`]) (?P<value>(?:(?!(?P=quote)).){1,2000}) (?P=quote)"""
@@ -46,6 +47,7 @@ _REFERENCE = re.compile(
     r"""^[$@!*&|>{\[~]|\$\{|#\{|\{\{|<%|%env|%\(|ENC[(\[]|^\w+://|^\.*/|^classpath:|\.(?:pem|key|txt|json)$"""
 )
 _VARIABLE_NAME = re.compile(r"[A-Z]+(?:_[A-Z]+)+")
+_WORDS = re.compile(r"(?:[A-Z][a-z]{2,})+|(?i:[a-z]+(?:[-_][a-z]+)+\d*|\w*(?:password|secret)\w*)")
 _IF_DEBUG = re.compile(r"if (?:\w+\.)?(?:DEBUG|TESTING|debug|testing):\n.*\Z")
 _SECTION = re.compile(r"(?m)^(?:class (\w+)|\[(.+)\]|(\w+):[ \t]*$|def (\w+))")
 
@@ -53,25 +55,30 @@ _SECTION = re.compile(r"(?m)^(?:class (\w+)|\[(.+)\]|(\w+):[ \t]*$|def (\w+))")
 def find_signing_keys(code: Code, language: str | None) -> Iterator[Hit]:
     known = table("secrets")["signing"]
     is_env = is_env_file(code.path)
-    if not (code.grammar or is_env or is_among(code.path, known["settings_files"])):
+    is_read = code.grammar or is_env or is_among(code.path, known["settings_files"])
+    if not is_read or is_among(f"/{code.path}", known["translations"]):
         return
     for start, name in _names(code.text, known["needles"] + ([] if code.grammar else ["key"])):
         match, is_fallback = _value_after(code, start, name)
         if match and _is_signing_key(code, start, name, is_env):
-            quoted = is_fallback and code.text[start - 1 : start] == "{"
+            # Spring's `${name:fallback}` is live inside a string.
+            quoted = code.text.endswith("${", 0, start)
             if code.is_live(start, match.end(), quoted=quoted):
-                yield from _judged(
-                    code, name.rpartition(".")[2] if code.grammar else name, match, is_fallback
-                )
-    for match in code.matches(by_language(table("secrets")["signing_calls"], language) or ()):
-        yield Hit(code.span(match, 1), "signing key", match[1], True, _doubt(code, match.start()))
-    for use in code.matches(by_language(table("secrets")["signing_constants"], language) or ()):
-        constant = re.compile(
-            rf"\b(?:const|final \w+|var|let|static|^)\s*(?:string )?{use[1]}\b", re.MULTILINE
-        )
-        declared = constant.search(code.text)
+                subject = name.rpartition(".")[2] if code.grammar else name
+                yield from _judged(code, subject, match, is_fallback)
+    yield from _from_calls(code, language)
+
+
+def _from_calls(code: Code, language: str | None) -> Iterator[Hit]:
+    """Literals that a signing function is given, whatever they are called."""
+    known = table("secrets")
+    for call in code.matches(by_language(known["signing_calls"], language) or ()):
+        yield Hit(code.span(call, 1), "signing key", call[1], True, _doubt(code, call.start()))
+    for call in code.matches(by_language(known["signing_constants"], language) or ()):
+        declaration = rf"(?m)\b(?:const|final \w+|var|let|static|^)\s*(?:string )?{call[1]}\b"
+        declared = re.search(declaration, code.text)
         if declared and (match := _ASSIGNED.match(code.text, declared.end())):
-            yield from _judged(code, use[1], match, is_fallback=False)
+            yield from _judged(code, call[1], match, is_fallback=False)
 
 
 def _names(text: str, needles: list[str]) -> Iterator[tuple[int, str]]:
@@ -80,8 +87,8 @@ def _names(text: str, needles: list[str]) -> Iterator[tuple[int, str]]:
     starts = set()
     for needle in (each for each in needles if each in lower):
         for found in re.finditer(needle, lower):
-            before = _NAME_START.search(text[max(found.start() - 80, 0) : found.start()])
-            starts.add(found.start() - len(before[0] if before else ""))
+            before = text[max(found.start() - 80, 0) : found.start()]
+            starts.add(found.start() - len(before) + len(before.rstrip(_NAME_CHARACTERS)))
     return ((start, name[0]) for start in sorted(starts) if (name := _NAME.match(text, start)))
 
 
@@ -142,19 +149,11 @@ def _parent_key(text: str, start: int) -> str:
 
 
 def _judged(code: Code, name: str, match: re.Match[str], is_fallback: bool) -> Iterator[Hit]:
-    value = match["value"]
-    letters = re.sub(r"[^a-z0-9]", "", value.lower())
-    is_own_name = letters == re.sub(r"[^a-z0-9]", "", name.lower()) and letters != "secret"
-    if _REFERENCE.search(value[:200]) and not _looks_random(value):
+    value, letters = match["value"], _letters(match["value"])
+    is_own_name = letters == _letters(name) and letters != "secret" and not is_fallback
+    if is_own_name or _stands_for_a_key(match):
         return
-    # Such as `jwtSecret: "The key that signs tokens"`, in a table of labels.
-    is_label = re.match(r"""["']?: +["'`]""", match[0]) and value[0].isupper() and " " in value
-    if (
-        not letters
-        or _VARIABLE_NAME.fullmatch(value)
-        or is_label
-        or (is_own_name and not is_fallback)
-    ):
+    if is_template(code.path) and not _looks_random(value):
         return
     doubt = _FOR_DEVELOPMENT if letters.startswith("test") else _doubt(code, match.start())
     # A placeholder to fall back on is the key wherever the variable is forgotten.
@@ -162,9 +161,23 @@ def _judged(code: Code, name: str, match: re.Match[str], is_fallback: bool) -> I
         if not code.grammar:
             return
         doubt = doubt if letters.startswith("secret") else "it looks like a placeholder"
-    if is_template(code.path) and not _looks_random(value):
-        return
     yield Hit(code.span(match, "value"), name, value, True, doubt)
+
+
+def _stands_for_a_key(match: re.Match[str]) -> bool:
+    """Whether the literal is a reference, a name or a label, and not the key itself."""
+    value, letters = match["value"], _letters(match["value"])
+    is_reference = _REFERENCE.search(value[:200]) and not _looks_random(value)
+    is_name = re.fullmatch(table("secrets")["signing"]["slot_name"], letters[:60])
+    # Such as `jwtSecret: "The key that signs tokens"`.
+    is_label = re.match(r"""["']?: +["'`]""", match[0]) and value[0].isupper() and " " in value
+    return bool(
+        not letters or is_reference or is_name or is_label or _VARIABLE_NAME.fullmatch(value)
+    )
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", text.lower())
 
 
 def _looks_random(value: str) -> bool:
@@ -181,7 +194,7 @@ def _doubt(code: Code, offset: int) -> str | None:
     place = "/".join(code.path.split("/")[-2:]) if code.grammar not in ("java", "kotlin") else ""
     is_debug = _IF_DEBUG.search(code.text, max(offset - 200, 0), offset)
     is_named = re.search(table("secrets")["signing"]["development"], f"{place} {section}")
-    return _FOR_DEVELOPMENT if is_debug or is_named else None
+    return _FOR_DEVELOPMENT if is_debug or is_named or is_template(code.path) else None
 
 
 @lru_cache(maxsize=1)
@@ -199,9 +212,7 @@ def find_passwords(code: Code) -> Iterator[Hit]:
     ):
         name, value = match.groups()
         is_sample = re.search(known["signing"]["placeholder"], value) or _REFERENCE.search(value)
-        is_wordy = len(set(value)) < 5 or re.fullmatch(
-            r"[a-z]+(?:[-_][a-z]+)+\d*|\w*(?:password|secret)\w*", value.lower()
-        )
+        is_wordy = len(set(value)) < 5 or _WORDS.fullmatch(value[:200])
         if re.search(known["env_files"]["credentials"], name) and not (
             is_sample or is_wordy or "PUBLI" in name
         ):
