@@ -87,6 +87,8 @@ class Document:
     checkout: Checkout
     # The same file in the host, if it is there, whole, and not this very one.
     canon: Document | None = None
+    # Those that were looked for already, by section and numbered rule.
+    scopes: dict[object, Scope | None] = field(default_factory=dict, init=False)
     _blocks: dict[str, list[FieldBlock]] = field(default_factory=dict, init=False)
 
     def with_text(self, text: str) -> Document:

@@ -70,6 +70,7 @@ class Fleet:
         self._boundary = options.workspace_boundary and os.path.realpath(options.workspace_boundary)
         self.members: dict[str, Member] = {}
         self.host: Member | None = None
+        self._ways: dict[tuple[Member, Member], str] = {}
         if registry := book.registry:
             self.members = {key: self._locate(entry) for key, entry in registry.entries.items()}
             self.host = self.members[registry.host.name.lower()]
@@ -101,6 +102,11 @@ class Fleet:
 
     def way(self, start: Member, end: Member) -> str:
         """The relative path from one repository to another."""
+        if (start, end) not in self._ways:
+            self._ways[start, end] = self._way(start, end)
+        return self._ways[start, end]
+
+    def _way(self, start: Member, end: Member) -> str:
         follows_registry = self.options.workspace or self.options.cloner
         on_disk = None
         if start.folder and end.folder:

@@ -65,11 +65,11 @@ class Inspection:
             member.is_host = False
 
     def _files_of(self, part: Part, pack: Pack) -> list[str]:
-        if isinstance(part, Shared) and self._member.is_host:
-            return [] if part.on_change else [source_of(pack, part)]
-        if isinstance(part, Shared) and part.on_change:
+        if isinstance(part, Shared):
+            if self._member.is_host:
+                return [] if part.on_change else [source_of(pack, part)]
             canon = self._host.canon(pack, part)
-            if not canon or canon.before is None:
+            if part.on_change and (not canon or canon.before is None):
                 return []
         pattern = part.file or pack.file
         if not is_glob(pattern):

@@ -60,6 +60,8 @@ def verdicts(rule: Invariant, doc: Document) -> list[Fault | Unchecked] | None:
     for check in rule.checks:
         fits = check is rule or is_of_type(doc.member, check.types)
         found += _run(check, doc) if fits else [NO_REGISTRY] if fits is None else []
+    if len(found) < 2:
+        return found
     # Two checks of one scope both miss it.
     return list(
         {each.subject if isinstance(each, Fault) else each: each for each in found}.values()

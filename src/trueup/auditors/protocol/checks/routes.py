@@ -21,16 +21,17 @@ def leads_to_dependency(name: str, path: str, doc: Document) -> bool | None:
     inner = join("", slashed(path))
     is_inner = not place_of(path) and inner.partition("/")[0] != ".."
     is_folder = doc.checkout.is_folder(inner) if is_inner else _is_folder(path, doc)
+    is_rearranged = fleet.options.workspace or fleet.options.cloner
+    if is_folder and (is_inner or not is_rearranged):
+        return True
     is_as_registered = bool(target and _agrees_with_registry(member, path, target))
-    if fleet.options.workspace or fleet.options.cloner:
+    if is_rearranged:
         # The folders don't lie as their owners have them, so only the registry can tell.
         if target:
-            return is_as_registered or (is_inner and is_folder)
+            return is_as_registered
         return is_folder or (False if is_inner else None)
     if fleet.context.own_command and fleet.book.registry:
-        return is_folder or (is_as_registered and bool(fleet.options.shard))
-    if is_folder:
-        return True
+        return is_as_registered and bool(fleet.options.shard)
     if target:
         return is_as_registered if target.is_here else None
     return False if is_inner or _is_folder(f"../{name}", doc) else None

@@ -35,6 +35,13 @@ def item_name(check: Check) -> str:
 
 
 def find_scope(check: Check, doc: Document) -> Scope | None:
+    key = check.section, check.item
+    if key not in doc.scopes:
+        doc.scopes[key] = _find_scope(check, doc)
+    return doc.scopes[key]
+
+
+def _find_scope(check: Check, doc: Document) -> Scope | None:
     outline = doc.outline
     scope = Scope("the file", outline.whole, outline.line_at(0))
     if check.section:
