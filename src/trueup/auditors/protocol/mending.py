@@ -65,27 +65,30 @@ class Mender:
         return self._scopes[rule.id] is None or self._scopes[rule.id] != _scope_texts(rule, doc)
 
     def _mend(self, rule: Invariant, doc: Document, so_far: Patch) -> tuple[Patch, Document] | None:
+        remaining = faults(rule, doc)
         for _ in range(MAX_STEPS):
-            if not (remaining := faults(rule, doc)):
+            if not remaining:
                 return so_far, doc
             if not (step := self._step(rule, remaining, doc)):
                 break
-            patch, doc = step
+            patch, doc, remaining = step
             so_far = Patch(composed(so_far.splices, patch.splices), so_far.caveat or patch.caveat)
         return None
 
     def _step(
         self, rule: Invariant, remaining: Sequence[Fault], doc: Document
-    ) -> tuple[Patch, Document] | None:
+    ) -> tuple[Patch, Document, list[Fault]] | None:
+        """A patch for the first fault, the file with it, and the faults that are left."""
         fault, before = remaining[0], {each.subject for each in remaining}
         for patch in islice(fault.patches(), MAX_ATTEMPTS):
             if len(patch.splices) > MAX_SPLICES:
                 continue
             mended = doc.with_text(spliced(doc.text, patch.splices))
-            after = {each.subject for each in faults(rule, mended)}
+            left = faults(rule, mended)
+            after = {each.subject for each in left}
             is_progress = after < before or (fault.is_absence and fault.subject not in after)
             if is_progress and not (patch.has_to_suffice and after) and self.breaks_nothing(mended):
-                return patch, mended
+                return patch, mended, left
         return None
 
     def _work_together(self, found: Mapping[str, Patch], rules: Sequence[Invariant]) -> bool:

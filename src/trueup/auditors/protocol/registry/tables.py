@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 _DELIMITER = re.compile(r"[\s|:+=–—-]*[=–—-][\s|:+=–—-]*")
 _BARE_ROW = re.compile(
@@ -97,6 +98,7 @@ def _cells(line: str) -> list[str]:
     return [cell.replace("\0", "|").strip() for cell in cells]
 
 
+@lru_cache(maxsize=1024)
 def plain(cell: str) -> str:
     """A cell's words, without emphasis, links or code marks."""
     text = re.sub(r"</?[a-z]{1,8}\s*/?>", " ", _LINK.sub(r"\1", cell))
