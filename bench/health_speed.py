@@ -49,6 +49,9 @@ def main():
             continue
         with tempfile.TemporaryDirectory() as scratch:
             copy, ours, peer = clone(folder, scratch), [], []
+            # Until its index is refreshed, git hashes every file of a new clone on each question.
+            time.sleep(1)
+            subprocess.run(["git", "-C", copy, "status"], capture_output=True)
             environment = peer_environment(args.agentready, scratch)
             for _ in range(args.runs):
                 ours.append(measure(trueup_command(copy, args.keys)))
