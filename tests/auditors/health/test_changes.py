@@ -101,13 +101,14 @@ def test_an_old_secret_stays_out_of_a_new_patch(project):
     assert (result.status, "REGION" in result.out, TOKEN in result.out) == (0, True, False)
 
 
-def test_a_one_file_commit_reads_that_file_only(project, monkeypatch):
+@pytest.mark.parametrize("path", ["src/new.ts", "src/data.json"])
+def test_a_one_file_commit_reads_that_file_only(project, monkeypatch, path):
     project.commit(SERVICE | {"src/other.ts": LEAK})
-    project.stage({"src/new.ts": "f();\n"})
+    project.stage({path: "{}\n"})
     read, original = set(), Tree.read_bytes
     monkeypatch.setattr(Tree, "read_bytes", lambda t, p, *a: read.add(p) or original(t, p, *a))
     result = project.run("hook", "--only", "health")
-    assert (result.status, result.out, read) == (0, "", {"src/new.ts"})
+    assert (result.status, result.out, read) == (0, "", {path})
 
 
 def test_the_score_before_and_after_with_the_cause(project):

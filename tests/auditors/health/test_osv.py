@@ -186,6 +186,12 @@ def test_a_folder_without_the_ecosystem_is_no_pass(audit, database):
     assert statuses(report)["dependencies"] == "unknown"
 
 
+def test_a_crate_is_matched_by_the_first_word_of_its_ecosystem(audit, database):
+    flags = database(advisory("R-1", "crates.example", "time", "introduced 0", "fixed 0.2.23"))
+    report = audit({"Cargo.toml": '[dependencies]\ntime = "=0.1.0"\n'}, *flags)
+    assert statuses(report)["dependencies"] == "fail"
+
+
 def test_a_missing_folder_is_refused(project):
     result = project.run("health", "--osv-db", "nowhere")
     assert (result.status, "nowhere is not a folder" in result.err) == (2, True)

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 # In one file. Each costs a walk down the syntax tree, which can be as deep as the file is long.
 MAX_CANDIDATES = 1000
+# The opening of a Rust module that is compiled only for tests.
+TEST_MODULE = re.compile(
+    r"#\[cfg\((?:all\()?test\b.{0,200}\]\s*(?:#\[.{0,200}\]\s*){0,9}(?:pub\S* )?mod \w+\s*\{"
+)
 _COMPONENTS = (".vue", ".svelte", ".astro")
 _SCRIPT = re.compile(r"(?s)(?:<script\b[^>]{0,300}>|\A---\n)(.*?)(?:</script>|\n---|\Z)")
 _COMMENT_LINE = re.compile(r"[ \t]*(?:#(?!\[)|//|--|\*|/\*|<!--|;)")

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
-from trueup.auditors.health.code import Code, annotated_item
+from trueup.auditors.health.code import TEST_MODULE, Code, annotated_item
 from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.files import count_lines
 from trueup.auditors.health.inventory import Role
@@ -14,9 +13,6 @@ from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.model import Finding, Problem, Severity, Span, rule
 
 LIMIT = 300
-_TEST_MODULE = re.compile(
-    r"#\[cfg\((?:all\()?test\b[^\]]{0,300}\]\s*(?:#\[[^\]]{0,300}\]\s*)*(?:pub\S* )?mod \w+\s*\{"
-)
 
 
 @rule("health/long-file", Severity.MINOR)
@@ -41,7 +37,7 @@ RULES = (long_file.rule,)
 
 def length_of(code: Code) -> int:
     length = count_lines(code.text)
-    modules = list(_TEST_MODULE.finditer(code.text)) if code.grammar == "rust" else []
+    modules = list(TEST_MODULE.finditer(code.text)) if code.grammar == "rust" else []
     if length <= LIMIT or not modules:
         return length
     # The usual case needs no syntax tree: one module that ends with the file.

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from trueup.auditors.health.checks import env_template
-from trueup.auditors.health.code import Code
+from trueup.auditors.health.code import TEST_MODULE, Code
 from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.secrets.hit import Hit, is_env_file
@@ -106,7 +106,8 @@ def _settled(code: Code, role: Role, found: list[Hit]) -> Iterator[Hit]:
     markers = "|".join(map(re.escape, table("secrets")["allow_markers"]))
     lines = list(enumerate(code.text.split("\n"), 1))
     allowed = {number for number, line in lines if re.search(markers, line)}
-    tests_from = next((n for n, line in lines if line == "#[cfg(test)]"), len(lines))
+    module = TEST_MODULE.search(code.text) if code.grammar == "rust" else None
+    tests_from = code.span(module).line if module else len(lines)
     kept: list[Hit] = []
     for hit in sorted(found, key=lambda hit: (hit.span.line, hit.span.column)):
         if allowed.isdisjoint((hit.span.line, hit.span.end_line)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -52,7 +53,7 @@ def strict_turned_off(before: Mapping[str, Strictness], head: Codebase) -> Itera
     """
     change = head.context.change
     assert change
-    after = _settings(head, change.touched)
+    after = _settings(head, change.paths)
     lost = {}
     for old_path in (path for path, strictness in before.items() if strictness.is_strict):
         path = change.new_path(old_path)
@@ -73,21 +74,32 @@ def _settings(codebase: Codebase, changed: Collection[str]) -> dict[str, Strictn
     """The settings that a change to these files can affect, by the file that holds each."""
     own = (Role.CONFIGURATION,)
     found = {}
-    if any(path.endswith(".json") and not name_of(path).startswith("package") for path in changed):
+    if any(_is_tsconfig(codebase, path) for path in changed):
         tsconfigs = Tsconfigs(codebase)
         for path in (each for each in tsconfigs.paths if codebase.role(each) in own):
             found[path] = tsconfigs.of_config(path, "checkJs" if "jsconfig" in path else "strict")
     if any(path.endswith((".csproj", ".props")) for path in changed):
         found |= {path: others.of_csproj(codebase, path) for path in codebase.named("*.csproj")}
     for path in changed:
-        if name_of(path) in python.CONFIGS and codebase.role(path) in own:
-            found |= {path: setting} if (setting := python.setting_in(codebase, path)) else {}
+        is_config = name_of(path) in python.CONFIGS and codebase.role(path) in own
+        if is_config and (setting := python.setting_in(codebase, path)):
+            found[path] = setting
     return found
+
+
+def _is_tsconfig(codebase: Codebase, path: str) -> bool:
+    """One that others extend may have any name, and may just have lost its options."""
+    context = codebase.context
+    versions = (context.tree, context.change.base) if context.change else ()
+    sources = (tree.try_read(path) for tree in versions if path.endswith(".json"))
+    return any(
+        source and re.search('"(?:compilerOptions|extends)"', source.text) for source in sources
+    )
 
 
 def review(codebase: Codebase, paths: Collection[str]) -> Iterator[Finding]:
     if change := codebase.context.change:
-        before = _settings(Codebase(codebase.context, change.base), change.paths - change.added)
+        before = _settings(Codebase(codebase.context, change.base), change.paths)
         yield from strict_turned_off(before, codebase)
 
 

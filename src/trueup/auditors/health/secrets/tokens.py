@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _BATCH_BYTES = 2 * 1024 * 1024
 _WAITING_BATCHES = 24
 _KEY_MATERIAL = re.compile(r"(?=[A-Za-z+/_-]{0,39}\d)[\w+/-]{40}")
+_URL = re.compile(r"""\b\w+://[^\s"'`]+""")
 _SHAPELESS = re.compile(r"(?i)[0-9a-f-]+")
 _CALLED_A_SECRET = re.compile(r"(?i)(?:key|token|secret|pass|auth|bearer|credential)(?![\w-]*id\b)")
 
@@ -49,9 +50,8 @@ class Sweep:
         names = " ".join(by_name)
         for path in paths:
             text, name = files.text(path), name_of(path)
-            if is_among(name, names) and any(
-                is_among(name, n) and by_name[n] in text for n in by_name
-            ):
+            words = (by_name[each] for each in by_name if is_among(name, each))
+            if is_among(name, names) and any(word in text for word in words):
                 self._certain.add(path)
             batch[path] = text.encode() + b"\n"
             if (size := size + len(batch[path])) > _BATCH_BYTES:
@@ -100,15 +100,9 @@ def find_tokens(files: Files, path: str) -> Iterator[Hit]:
         taken.add((first, last))
         byte, offset = first, offset + len(data[byte:first].decode(errors="ignore"))
         end = offset + len(data[first:last].decode(errors="ignore"))
-        # Random text, such as an encoded recording, is bound to hold a prefix somewhere.
-        is_embedded = re.fullmatch(r"[\w+/-]{40}", text[max(offset - 40, 0) : offset])
-        if not is_embedded and not _is_sample(
-            name, each.secret, text[max(offset - 100, 0) : end + 200]
-        ):
-            # A hash or a UUID matches by a provider's name nearby, and is most often an id.
-            label = text[max(offset - 60, 0) : offset]
-            is_id = _SHAPELESS.fullmatch(each.secret) and not _CALLED_A_SECRET.search(label)
-            is_generic = is_id or is_among(name, known["generic"])
+        before, after = text[max(offset - 200, 0) : offset], text[end : end + 200]
+        if not _is_sample(name, each.secret, before, after):
+            is_generic = _is_generic(name, each.secret, before, after)
             doubt = "it need not be a credential" if is_generic else None
             yield Hit(files.span(path, offset, end), name, each.secret, doubt=doubt)
 
@@ -118,14 +112,27 @@ def _name(finding: Finding) -> str:
     return finding.rule_id.split(".")[1].removeprefix("secrets/")
 
 
-def _is_sample(name: str, secret: str, surroundings: str) -> bool:
+def _is_sample(name: str, secret: str, before: str, after: str) -> bool:
     known = table("secrets")["scanner"]
+    # Random text, such as an encoded recording, is bound to hold a provider's prefix somewhere.
+    if re.fullmatch(r"[\w+/-]{40}", before[-40:]):
+        return True
     if name == "private-key" or secret.startswith("{"):
         return not _KEY_MATERIAL.search(secret)
     if "uri" in name or "connection-string" in name:
-        urls = re.findall(r"""\w+://[^\s"'`]+""", surroundings)
-        if any(
-            re.search(known["harmless_url"], url) for url in urls if secret in url or url in secret
-        ):
+        urls = (
+            url for url in _URL.findall(before + secret + after) if secret in url or url in secret
+        )
+        if any(re.search(known["harmless_url"], url) for url in urls):
             return True
     return bool(re.search(known["sample_value"], secret))
+
+
+def _is_generic(name: str, secret: str, before: str, after: str) -> bool:
+    known = table("secrets")["scanner"]
+    # A hash or a UUID matches by a provider's name nearby, and is most often an id.
+    is_id = _SHAPELESS.fullmatch(secret) and not _CALLED_A_SECRET.search(before[-60:])
+    is_public = name in known["public_near"] and re.search(
+        known["public_near"][name], before + after
+    )
+    return bool(is_id or is_public or is_among(name, known["generic"]))
