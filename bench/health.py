@@ -54,8 +54,11 @@ def our_answers(report):
 def clone(folder, scratch):
     """agentready writes a cache into the repository, and asks GitHub about one with a remote."""
     copy = Path(scratch) / "clone"
-    subprocess.run(["git", "clone", "-q", "--shared", folder, copy], capture_output=True)
-    subprocess.run(["git", "-C", copy, "remote", "remove", "origin"], check=True)
+    subprocess.run(["git", "clone", "-q", "--shared", "--no-checkout", folder, copy], check=True)
+    for step in (["remote", "remove", "origin"], ["read-tree", "HEAD"]):
+        subprocess.run(["git", "-C", copy, *step], check=True)
+    # Unlike a checkout, this goes on past the large files that a partial clone lacks.
+    subprocess.run(["git", "-C", copy, "checkout-index", "-a", "-u"], capture_output=True)
     return copy
 
 
