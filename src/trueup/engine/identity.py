@@ -45,7 +45,22 @@ def subtract(
         for index, key in list(new.items()):
             if twins := waiting.get((key, _line(tree, head[index]) if by_line else "")):
                 del old[twins.pop()], new[index]
+    # A line that left one file for another brought its finding along.
+    moved = Counter(
+        (key[0], key[3], line)
+        for index, key in old.items()
+        if (line := _line(change.base, base[index])) and not _still_has(tree, key[2], line)
+    )
+    for index, key in list(new.items()) if moved else ():
+        moved[twin := (key[0], key[3], _line(tree, head[index]))] -= 1
+        if moved[twin] >= 0:
+            del new[index]
     return [head[index] for index in new]
+
+
+def _still_has(tree: Tree, path: str, line: str) -> bool:
+    source = None if tree.is_link(path) else tree.try_read(path)
+    return source is not None and line in source.text
 
 
 def _line(tree: Tree, finding: Finding) -> str:

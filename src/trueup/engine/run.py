@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from os.path import splitext
 
 from trueup.auditors.contract import Context, Outcome
 from trueup.engine import baseline, registry
@@ -12,7 +13,8 @@ from trueup.engine.identity import subtract, with_fingerprints
 from trueup.engine.policy import Policy, Request
 from trueup.engine.quoting import sources_of, without_secrets
 from trueup.engine.suppression import Silencer
-from trueup.model import Finding, Report, Rule
+from trueup.model import Finding, Report, Rule, TrueupError
+from trueup.repo.change import Change
 from trueup.repo.history import History
 from trueup.repo.repository import Target
 
@@ -28,6 +30,9 @@ def run(target: Target, request: Request) -> Report:
     findings: list[Finding] = []
     chosen = chosen_auditors(config, request)
     shown = [name for name in request.for_show if name not in chosen and not request.auditors]
+    for name in request.select:
+        if (owner := name.partition("/")[0]) in registry.AUDITORS and owner not in chosen:
+            raise TrueupError(f"--select names `{name}`, but the `{owner}` auditor is not to run")
     for name in (*shown, *chosen):
         context = context_for(name, target, request, config)
         if request.own_command or registry.has_work(name, context):
@@ -101,12 +106,20 @@ def _introduced(
             tree=change.base,
             history=History(target.repo, change.base, change.base_commit, lambda: None),
             change=None,
-            focus=frozenset(change.old_path(finding.path) for finding in findings),
+            focus=_former_homes(findings, change),
             suspects=findings,
         )
         old = Silencer(change.base).keep(registry.audit(name, base_context), base_context)
         findings = subtract(findings, target.tree, old, change)
     return findings
+
+
+def _former_homes(findings: list[Finding], change: Change) -> frozenset[str]:
+    """The files of the base that may hold these findings. Text also moves from file to file."""
+    paths = {finding.path for finding in findings}
+    endings = tuple({splitext(path)[1] or path for path in paths & change.touched})
+    donors = (path for path in change.modified | change.deleted if path.endswith(endings))
+    return frozenset([*map(change.old_path, paths), *donors])
 
 
 def _with_markers(

@@ -69,14 +69,21 @@ def read_change(git: Git, base: Tree, base_commit: str | None, command: Sequence
     for kind, is_empty, old, new in records:
         if kind != "R":
             by_kind.get(kind, by_kind["M"]).add(old)
-        elif is_empty and empty.total() > 1 and posixpath.basename(old) != posixpath.basename(new):
-            # Git pairs empty files at random.
+        elif is_empty and _is_chance(old, new, empty.total()):
             by_kind["D"].add(old)
             by_kind["A"].add(new)
         else:
             renamed[old] = new
     added, modified, deleted = (frozenset(by_kind[kind]) for kind in "AMD")
     return Change(base, base_commit, added, modified, deleted, renamed)
+
+
+def _is_chance(old: str, new: str, empty_files: int) -> bool:
+    """Git pairs empty files at random, and those that only keep a folder alive are all alike."""
+    (old_folder, name), (new_folder, new_name) = posixpath.split(old), posixpath.split(new)
+    if name.endswith("keep"):
+        return posixpath.basename(old_folder) != posixpath.basename(new_folder)
+    return empty_files > 1 and name != new_name
 
 
 def _records(output: str) -> Iterator[tuple[str, bool, str, str]]:

@@ -194,6 +194,7 @@ def _folder_successor(folder: str, files: list[str], renames: Mapping[str, str])
     moved = sum(old in renames for old in files)
     for successor, count in votes.most_common(1):
         # Files that were rewritten on the way look deleted, so they weigh less than dissent.
-        if count * 2 > moved and count * 3 >= len(files):
+        keeps_name = successor.rpartition("/")[2] == folder.rpartition("/")[2]
+        if count * 2 > moved and count * (3 if keeps_name or count > 1 else 1) >= len(files):
             return successor
     return None

@@ -19,9 +19,8 @@ def printable(text: str) -> str:
 
 def printable_lines(text: str) -> str:
     """The same for each line. CRLF stays, as a patch needs it."""
-    return re.sub(r"[^\n]+?(?=\r?\n|\Z)", lambda line: printable(line[0]), text).replace(
-        "\n\ufffd\n", "\n\r\n"
-    )
+    parts = re.split(r"(\r?\n)", text)
+    return "".join(part if index % 2 else printable(part) for index, part in enumerate(parts))
 
 
 def log_line(text: str) -> str:

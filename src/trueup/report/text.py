@@ -78,7 +78,7 @@ def patches(report: Report, paint: Paint) -> Iterator[str]:
         certain = [finding for finding in findings if finding.fix and not finding.fix.caveat]
         if diff := preview_of(report, certain):
             where = f"the root of {printable(repo)}" if repo else "the repository's root"
-            exact = diff == patch_of(report, certain, 1)
+            exact = printable_lines(diff) == patch_of(report, certain, 1)
             how = "pass this output" if exact else "pass the output of `--format patch`"
             title = f"Proposed patch. To apply it, {how} to `git apply` in {where}."
             yield f"{paint('bold', title)}\n{_diff_text(diff, paint)}"

@@ -87,7 +87,7 @@ def test_dialects_that_clients_accept(project):
         {
             ".cursor/rules/a.mdc": "---\ndescription: Use: always\nglobs: **/*\n---\n",
             ".claude/commands/a.md": "---\nargument-hint: [pr] [level]\n---\n",
-            SKILL: "---\ndescription: >\n  Two\n  lines.\n---\n",
+            ".claude/skills/a/SKILL.md": "---\ndescription: >\n  Two\n  lines.\n---\n",
         }
     )
     assert project.found() == []

@@ -6,11 +6,9 @@ from trueup.auditors.instructions.kinds import is_manifest, is_prose
 
 
 def has_work(context: Context) -> bool:
-    change = context.change
+    change, tree = context.change, context.tree
     if change is None or change.removed:
         return True
-    if any(
-        is_prose(path) or is_manifest(path) or context.tree.is_link(path) for path in change.paths
-    ):
+    if any(is_prose(p) or is_manifest(p, tree) or tree.is_link(p) for p in change.paths):
         return True
-    return bool(removed_definitions(change, context.tree, context.history))
+    return bool(removed_definitions(change, tree, context.history))

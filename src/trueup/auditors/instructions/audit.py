@@ -15,7 +15,7 @@ from trueup.auditors.instructions.rules.commands import dead_command
 from trueup.auditors.instructions.rules.copies import copy_drift, with_twins
 from trueup.auditors.instructions.rules.identifiers import removed_identifier
 from trueup.auditors.instructions.rules.links import dead_anchor, dead_import, dead_link
-from trueup.auditors.instructions.rules.loading import front_matter, unreadable, wrong_extension
+from trueup.auditors.instructions.rules.loading import front_matter, unreadable, wrong_file_name
 from trueup.auditors.instructions.rules.paths import missing_path, stale_path, wrong_case
 from trueup.auditors.instructions.rules.scopes import dead_scope
 from trueup.auditors.instructions.rules.size import size_limit
@@ -32,7 +32,7 @@ RULES = (
     dead_command.rule,
     dead_scope.rule,
     front_matter.rule,
-    wrong_extension.rule,
+    wrong_file_name.rule,
     size_limit.rule,
     copy_drift.rule,
     removed_identifier.rule,
@@ -66,14 +66,14 @@ def _audit_page(
     page: Page, inventory: Inventory, catalogue: Catalogue, removed: Mapping[str, str]
 ) -> Iterator[Finding]:
     diagnoses = list(diagnose(page))
-    yield from stale_path(page, diagnoses)
-    yield from wrong_case(page, diagnoses)
-    yield from missing_path(page, diagnoses)
+    yield from stale_path(diagnoses)
+    yield from wrong_case(diagnoses)
+    yield from missing_path(diagnoses)
     yield from dead_link(page)
     yield from dead_anchor(page)
     yield from dead_import(page, inventory.hops)
     yield from dead_command(page, catalogue)
     yield from dead_scope(page)
     yield from front_matter(page.doc)
-    yield from wrong_extension(page.doc)
+    yield from wrong_file_name(page.doc)
     yield from removed_identifier(page, removed)

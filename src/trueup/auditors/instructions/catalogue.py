@@ -6,12 +6,14 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 from trueup.auditors.contract import Context
 from trueup.auditors.instructions import kinds
-from trueup.auditors.instructions.invocations import Runner
+from trueup.auditors.instructions.invocations import PACKAGE, Runner
 from trueup.auditors.instructions.manifests import Manifest, Reader
-from trueup.repo.tree import Tree, ancestors, join
+from trueup.repo.history import Fate
+from trueup.repo.tree import ancestors, join
 
 MAX_VERSIONS = 100
 
@@ -22,6 +24,8 @@ class Loss:
     # Empty for the audited change, or for one that is not committed yet.
     commit: str
     successor: str | None
+    # Its body only started the program of the same name.
+    was_alias: bool = False
 
 
 class Catalogue:
@@ -36,10 +40,10 @@ class Catalogue:
             self._paths[runner] = [path for path in found if not kinds.NOT_OURS.search(path)]
         return self._paths[runner]
 
-    def nearest(self, runner: Runner, folder: str, tree: Tree | None = None) -> str | None:
+    def nearest(self, runner: Runner, folder: str) -> str | None:
         """The manifest that a command run in `folder` would use."""
         places = (join(each, name) for each in ancestors(f"{folder}/.") for name in runner.files)
-        return next(filter((tree or self._context.tree).is_file, places), None)
+        return next(filter(self._context.tree.is_file, places), None)
 
     def manifest(self, runner: Runner, path: str) -> Manifest:
         found = self._version(runner, path, "now", self._context.tree.try_read)
@@ -48,35 +52,49 @@ class Catalogue:
             self._context.note(f"Commands were not checked against {path}: {cause}")
         return found or Manifest(error="unreadable")
 
-    def defined_anywhere(self, runner: Runner, name: str) -> bool:
-        return any(self.manifest(runner, path).may_define(name) for path in self.paths(runner))
+    def defined_elsewhere(self, runner: Runner, name: str, besides: str) -> bool:
+        others = (path for path in self.paths(runner) if path != besides)
+        return any(self.manifest(runner, path).may_define(name) for path in others)
 
-    def package_path(self, runner: Runner, package: str) -> str | None:
-        """The manifest of a workspace package, named in full, without its scope or by folder."""
-        wanted = package.removeprefix("./")
-        for path in self.paths(runner):
-            name = self.manifest(runner, path).name
-            if wanted in (name, name.rpartition("/")[2], posixpath.dirname(path)):
-                return path
+    def package_path(self, package: str) -> str | None:
+        """The manifest of a workspace package, named in full, by folder or without its scope."""
+        paths = self.paths(PACKAGE)
+        ranked = ((_fit(package, path, self.manifest(PACKAGE, path)), path) for path in paths)
+        return min(((rank, path) for rank, path in ranked if rank), default=(0, None))[1]
+
+    def package_loss(self, package: str) -> Loss | None:
+        """How the audited change renamed or removed a workspace package."""
+        change = self._context.change
+        for path in sorted(change.modified | change.removed) if change else ():
+            if change and posixpath.basename(path) in PACKAGE.files:
+                before = self._version(PACKAGE, path, "base", change.base.try_read)
+                # A folder that moved is a stale path.
+                if before and _fit(package, "", before):
+                    now = self._current(PACKAGE, change.new_path(path)).name
+                    return Loss(path, "", now or None)
         return None
+
+    def before(self, runner: Runner, fate: Fate) -> Manifest | None:
+        """A manifest as it was before it moved or was deleted."""
+        read = partial(self._context.history.text_before, fate)
+        return self._version(runner, fate.path, f"before {fate.commit}", read)
 
     def loss(self, runner: Runner, path: str, name: str, *, recent_only: bool) -> Loss | None:
         """When the manifest at `path` stopped defining `name`, if it ever did define it."""
-        later, commit = (
-            self.manifest(runner, path) if self._context.tree.is_file(path) else Manifest(),
-            "",
-        )
-        current = later
+        versions, commit = [self._current(runner, path)], ""
         for earlier_commit, earlier in self._versions(runner, path, recent_only):
             if name in earlier.commands:
-                body = earlier.commands[name]
-                new = [
-                    n for n, b in later.commands.items() if b == body and n not in earlier.commands
-                ]
-                renamed = bool(body) and len(new) == 1 and new[0] in current.commands
-                return Loss(path, commit, new[0] if renamed else None)
-            later, commit = earlier, earlier_commit
+                # It may have moved into something new that can't be read, such as an include.
+                if versions[0].may_define(name) and versions[0].patterns != earlier.patterns:
+                    return None
+                is_alias = earlier.commands[name].split()[:1] == [name]
+                return Loss(path, commit, _renamed(name, [earlier, *reversed(versions)]), is_alias)
+            versions.append(earlier)
+            commit = earlier_commit
         return None
+
+    def _current(self, runner: Runner, path: str) -> Manifest:
+        return self.manifest(runner, path) if self._context.tree.is_file(path) else Manifest()
 
     def _versions(
         self, runner: Runner, path: str, recent_only: bool
@@ -96,3 +114,24 @@ class Catalogue:
             source = read(path)
             self._read[label, path] = runner.read(source, read) if source else None
         return self._read[label, path]
+
+
+def _fit(package: str, path: str, manifest: Manifest) -> int:
+    """1 for the best way in which `package` can name a manifest, and 0 if it doesn't."""
+    spellings = (manifest.name, posixpath.dirname(path), manifest.name.rpartition("/")[2])
+    wanted = package.removeprefix("./")
+    return spellings.index(wanted) + 1 if wanted and wanted in spellings else 0
+
+
+def _renamed(name: str, versions: list[Manifest]) -> str | None:
+    """Follow a command through versions, oldest first. Its heir is a new name with its body."""
+    for earlier, later in pairwise(versions):
+        if name not in later.commands:
+            body = earlier.commands[name]
+            heirs = [
+                n for n, b in later.commands.items() if b == body and n not in earlier.commands
+            ]
+            if not body or len(heirs) != 1:
+                return None
+            name = heirs[0]
+    return name

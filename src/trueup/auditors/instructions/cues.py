@@ -11,6 +11,7 @@ from trueup.auditors.instructions.document import Document
 from trueup.text.markdown import Block
 
 _REACH = 400
+_EXCUSES = ("example", "gone", "made", "optional", "elsewhere")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!vs)[.!?] (?=[A-Z])")
 _MASKED = re.compile(r"`[^`]*`|\]\([^)]*\)|\b[\w.-]+/[\w./-]+")
 
@@ -27,12 +28,16 @@ def _table() -> Any:
 def _pattern(*keys: str) -> re.Pattern[str]:
     entry = _table()
     for key in keys:
-        entry = entry[key]
+        entry = entry.get(key, "(?!)")
     return re.compile(entry, re.IGNORECASE | re.VERBOSE)
 
 
 def is_placeholder(name: str) -> bool:
     return bool(_pattern("name", "placeholder").search(name))
+
+
+def is_placeholder_link(target: str) -> bool:
+    return bool(_pattern("name", "link").search(target))
 
 
 def _readable(markdown: str) -> str:
@@ -68,7 +73,7 @@ class Surroundings:
         return _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
 
     def says(self, *cues: str) -> bool:
-        """Whether the wording itself marks the thing as `gone`, `made`, `optional` or `cited`."""
+        """Whether wording that governs the thing fits one of these `direct` cues."""
         before, after = self._sentence
         return any(
             _pattern("direct", cue, "before").search(before[-120:])
@@ -77,23 +82,33 @@ class Surroundings:
         )
 
     def hints(self, *cues: str) -> bool:
-        """Whether the sentence holds wording of these kinds, or of any kind if none is named."""
+        """Whether the sentence holds wording of these kinds, or any excuse if none is named."""
         sentence = " CODE ".join(self._sentence)
-        return any(_pattern("nearby", cue).search(sentence) for cue in cues or _table()["nearby"])
+        return any(_pattern("nearby", cue).search(sentence) for cue in cues or _EXCUSES)
 
     @cached_property
-    def is_framed(self) -> bool:
-        """Whether what introduces the passage marks it as an example, a plan or the past."""
+    def _frames(self) -> list[str]:
+        """What introduces the passage: headings, a table's header, and the lines before a list."""
         block = self._block
         if block is None:
-            return False
+            return []
         frames = [*block.headings[1:][-2:], *block.headings[-1:], block.header, block.lead]
         if block.lead:
             frames.append(block.lead.lead)
         ranges = ((max(each.start, each.end - _REACH), each.end) for each in frames if each)
-        texts = (_readable(self._doc.text[start:end]) for start, end in ranges)
-        last_sentences = (_SENTENCE_END.split(text)[-1] for text in texts)
-        return any(map(_pattern("heading", "framing").search, last_sentences))
+        return [_SENTENCE_END.split(_readable(self._doc.text[a:b]))[-1] for a, b in ranges]
+
+    def is_under(self, cue: str) -> bool:
+        return any(map(_pattern("heading", cue).search, self._frames))
+
+    @property
+    def is_framed(self) -> bool:
+        """Whether the passage is introduced as an example, a plan or the past."""
+        return self.is_under("framing")
+
+    def tells_of_the_past(self) -> bool:
+        texts = (" CODE ".join(self._sentence), *self._frames)
+        return any(map(_pattern("past", "any").search, texts))
 
     def excuses(self) -> bool:
         """Whether anything around explains a thing that never existed."""

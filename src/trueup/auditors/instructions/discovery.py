@@ -36,7 +36,7 @@ def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
     candidates = sorted(_candidates(tree, tuple(include)), key=lambda each: tree.is_link(each[0]))
     for path, kind, home, bundle, published in candidates:
         real = tree.resolve(path)
-        if real is not None and real in tree.folders:
+        if real is not None and (real in tree.folders or _comes_later(tree, real)):
             continue
         if known := inventory.documents.get(real or path):
             places = (*known.linked_from, posixpath.dirname(path))
@@ -51,6 +51,7 @@ def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
         places = () if real == path else (posixpath.dirname(path),)
         inventory.documents[source.path] = Document(source, kind, home, bundle, places, published)
     _follow_imports(tree, inventory)
+    inventory.unreadable += _dangling_links(tree)
     return inventory
 
 
@@ -60,7 +61,7 @@ def _candidates(
     prose = [path for path in tree.paths if kinds.is_prose(path)]
     skills = {posixpath.dirname(path) for path in prose if posixpath.basename(path) == "SKILL.md"}
     plugins = {f.removesuffix(".claude-plugin").rstrip("/") for f in tree.folders if _is_plugin(f)}
-    linked = _linked_skill_folders(tree) if skills else set()
+    linked = set(_skill_links(tree).values()) if skills else set()
     for path in prose:
         if include and matches_ignore_patterns(path, include) and not kinds.classify(path):
             yield path, kinds.INCLUDED, "", None, False
@@ -99,12 +100,24 @@ def _is_for_people(path: str) -> bool:
     return posixpath.basename(path).lower().startswith(_NOT_INSTRUCTIONS)
 
 
-def _linked_skill_folders(tree: Tree) -> set[str | None]:
-    """Folders that a client's own folder links to, as in `.claude/skills -> ../skills`."""
-    links = (
-        path for path in tree.paths if path[0] == "." and "/skills" in path and tree.is_link(path)
+def _skill_links(tree: Tree) -> dict[str, str | None]:
+    """Where a client's own folder links to, as in `.claude/skills -> ../skills`."""
+    in_tools = (path for path in tree.paths if path[0] == "." and "/skills" in path)
+    return {path: tree.resolve(path) for path in in_tools if tree.is_link(path)}
+
+
+def _comes_later(tree: Tree, target: str) -> bool:
+    """Whether a link's target is something that gets installed or generated."""
+    return not tree.exists(target) and bool(
+        kinds.NOT_OURS.search(target) or tree.is_ignored(target)
     )
-    return {tree.resolve(path) for path in links}
+
+
+def _dangling_links(tree: Tree) -> Iterator[UnreadableError]:
+    for path, target in _skill_links(tree).items():
+        is_gone = target and not tree.exists(target) and not _comes_later(tree, target)
+        if is_gone and not kinds.is_prose(path):
+            yield UnreadableError(path, f"it links to {target}, and it does not exist")
 
 
 def _follow_imports(tree: Tree, inventory: Inventory) -> None:

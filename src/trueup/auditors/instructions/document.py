@@ -68,5 +68,10 @@ class Document:
         own = [self.home, self.folder] if self.bundle is None else [self.bundle, self.folder]
         return tuple(dict.fromkeys([*own, *self.linked_from, self.home, *ancestors(self.path)]))
 
+    def bases_of(self, path: str) -> tuple[str, ...]:
+        """Whoever writes `../` has one folder in mind, and not any of those above it."""
+        own = (self.folder, self.bundle or self.home, *self.linked_from)
+        return tuple(dict.fromkeys(own)) if path.startswith("..") else self.bases
+
     def line_at(self, offset: int) -> str:
         return self.source.line(self.source.line_of(offset)).strip()

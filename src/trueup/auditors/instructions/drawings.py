@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from trueup.auditors.instructions.shell import SHELL_LANGUAGES, UNLABELLED
+from trueup.repo.tree import Tree, join
 from trueup.text.markdown import Block
 
 _BRANCH = r"(?:[├└┣┗╰][─━]+|[|`+\\]--+)"
@@ -30,7 +31,7 @@ def drawn_entries(text: str, block: Block) -> list[Entry]:
     if block.kind != "code" or not block.inlines or not drawable:
         return []
     start, end = text.rfind("\n", 0, block.inlines[0].start) + 1, block.inlines[-1].end
-    if text.find("/", start, end) < 0 and text.find("─ ", start, end) < 0:
+    if all(text.find(sign, start, end) < 0 for sign in ("/", "─ ", "-- ")):
         return []
     lines = list(_ENTRY.finditer(text, start, end))
     has_branches = any(line[1].strip(" \t\xa0│┃|") for line in lines)
@@ -60,3 +61,37 @@ def _entries(lines: list[re.Match[str]], has_branches: bool) -> Iterator[Entry]:
         else:
             opens = is_name and (has_branches or name.endswith("/"))
             stack.append((depth, (name.strip("/") or ".") if opens else None))
+
+
+def place_entries(
+    bases: Sequence[str], tree: Tree, entries: list[Entry]
+) -> Iterator[tuple[Entry, str, str, bool]]:
+    """Place a drawing where most of its entries exist. Its top line may be the project's name.
+
+    Each entry comes with its path, the folder that this starts from, and whether that is sure.
+    """
+
+    def paths(skip: int) -> list[str]:
+        return [join("", "/".join((*e.parents, e.text.strip("/"))[skip:])) for e in entries]
+
+    def score(place: tuple[list[str], str]) -> int:
+        return sum(bool(path) and tree.exists(join(place[1], path)) for path in place[0])
+
+    has_top = all(entry.parents for entry in entries[1:])
+    layouts = [paths(0), paths(1)] if has_top else [paths(0)]
+    first = layouts[0][0]
+    namesakes = tree.named(first.rpartition("/")[2])[:50] if first else []
+    places = [(layout, base) for layout in layouts for base in bases]
+    places += [(layouts[0], p[: -len(first)].rstrip("/")) for p in namesakes if p.endswith(first)]
+    layout, base = best = max(places, key=score)
+    found = score(best)
+    if found < 2 and not tree.exists(join(base, first)):
+        layout, base = places[0]
+    absent: set[str] = set()
+    for entry, path in zip(entries, layout, strict=True):
+        parent = "/".join(entry.parents)
+        if parent in absent or not tree.exists(join(base, path)):
+            absent.add(f"{parent}/{entry.text.strip('/')}".lstrip("/"))
+        # What lies in a missing folder needs no finding of its own.
+        if path and parent not in absent:
+            yield entry, path, base, found >= 2 and found * 2 >= len(entries)

@@ -34,7 +34,7 @@ PACKAGE = Runner(
     ("package.json",),
     manifests.read_package,
     ("-C", "--dir", "--prefix", "--cwd"),
-    ("--filter", "-F", "--workspace", "-w", "--loglevel", "--reporter"),
+    ("--filter", "-F", "--workspace", "-w", "--loglevel", "--reporter", "--omit", "--tag"),
     ("--if-present", "-g", "--global"),
 )
 RUNNERS = {
@@ -64,19 +64,27 @@ RUNNERS = {
         ("-t", "--taskfile", "-g", "--global", "--completion"),
     ),
 }
-# What the package managers do themselves, whatever scripts there are.
-_BUILT_IN = frozenset(
-    """
-    access add adduser approve-builds audit bin bugs cache ci cit clean-install completion
-    config create dedupe deploy deprecate diff dist-tag dlx docs doctor edit env exec explain
-    explore fetch find-dupes fund get help i import info init install install-test it licenses
-    link list ll ln login logout ls org outdated owner pack patch ping pkg plugin pm prefix
-    profile prune publish query rebuild remove repo restart rm root sbom search set setup show
-    shrinkwrap stage star store team token trust un uninstall unlink unpublish up update upgrade
-    version view whoami why workspaces x
-    """.split()
-)
-_NAME = re.compile(r"[A-Za-z_][\w:.-]*(?<![:.])")
+# What each package manager does itself, whatever scripts there are.
+_EVERY_MANAGER = "add audit bin cache config create exec help i info init install link pack publish"
+_BUILT_IN = {
+    program: frozenset(f"{_EVERY_MANAGER} outdated remove unlink version why {words}".split())
+    for program, words in {
+        "npm": """access adduser bugs c ci cit clean-install completion ddp dedupe deprecate diff
+            dist-tag docs doctor edit explain explore find-dupes fund get ic in install-test it la
+            list ll ln login logout ls org owner ping pkg prefix profile prune query r rb rebuild
+            repo restart rm root s sbom se search set show shrinkwrap star t team token trust un
+            uninstall unpublish up update upgrade v view whoami x""",
+        "pnpm": """approve-builds ci dedupe deploy dlx docs doctor env fetch import licenses list ln
+            login ls patch prune rb rebuild rm root self-update setup store t un uninstall up update
+            upgrade view whoami""",
+        "yarn": """check dedupe dlx explain global import licenses list login node npm patch plugin
+            rebuild set up upgrade upgrade-interactive workspaces""",
+        "bun": "a build ci patch pm repl rm test update upgrade x",
+    }.items()
+}
+# The scripts that npm runs without `run`.
+_NPM_SHORTHANDS = ("test", "start", "stop")
+_NAME = re.compile(r"[A-Za-z_][\w:./-]*(?<![:./])")
 
 
 @dataclass(frozen=True)
@@ -87,14 +95,35 @@ class Invocation:
     folder: str = ""
     # The workspace package that it names; "*" for a choice of several.
     package: str | None = None
-    # Without `run`, a package manager also starts installed programs of that name.
-    may_be_program: bool = False
-    # npm, unlike the others, needs `run` before most scripts.
-    lacks_run: bool = False
+    has_run: bool = True
+
+    @property
+    def program(self) -> str:
+        return self.command.words[0].text
 
     @property
     def start(self) -> int:
         return self.command.words[0].start
+
+    @property
+    def may_be_program(self) -> bool:
+        """Whether the package manager would also start an installed program of that name."""
+        return not self.has_run or self.program in ("yarn", "bun")
+
+    @property
+    def lacks_run(self) -> bool:
+        return self.program == "npm" and self.spelling_of(self.name.text) != self.name.text
+
+    def spelling_of(self, name: str) -> str:
+        """What has to stand in place of its name, to run the command `name`."""
+        if self.has_run:
+            return name
+        is_taken = (
+            name not in _NPM_SHORTHANDS
+            if self.program == "npm"
+            else name in _BUILT_IN[self.program]
+        )
+        return f"run {name}" if is_taken else name
 
 
 def invocations_of(command: Command) -> Iterator[Invocation]:
@@ -128,7 +157,7 @@ def invocations_of(command: Command) -> Iterator[Invocation]:
                 break
     if runner is PACKAGE:
         yield from _package_script(command, names, folder, package)
-    elif command.certain or len(names) == 1:
+    else:
         for name in names if program.text == "make" else names[:1]:
             if _NAME.fullmatch(name.text):
                 yield Invocation(command, runner, name, folder)
@@ -140,15 +169,15 @@ def _package_script(
     program = command.words[0].text
     if len(names) > 2 and names[0].text == "workspace":
         package, names = names[1].text, names[2:]
-    explicit = len(names) > 1 and names[0].text in ("run", "run-script")
-    if not names or not _NAME.fullmatch((name := names[explicit]).text) or name.text == "run":
-        return
-    if not explicit and (
-        name.text in _BUILT_IN or (program, name.text) in {("bun", "test"), ("bun", "build")}
+    has_run = len(names) > 1 and names[0].text in ("run", "run-script")
+    if (
+        not names
+        or not _NAME.fullmatch((name := names[has_run]).text)
+        or name.text in ("run", "env")
     ):
         return
-    lacks_run = (
-        program == "npm" and not explicit and name.text not in ("test", "t", "start", "stop")
-    )
-    may_be_program = not explicit or program in ("yarn", "bun")
-    yield Invocation(command, PACKAGE, name, folder, package, may_be_program, lacks_run)
+    # After a flag that isn't known here, the word may be that flag's value.
+    before = command.words[command.words.index(name) - 1].text
+    is_a_value = program == "npm" and before.startswith("--") and "=" not in before
+    if has_run or not (name.text in _BUILT_IN[program] or is_a_value):
+        yield Invocation(command, PACKAGE, name, folder, package, has_run)

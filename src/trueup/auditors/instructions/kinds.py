@@ -6,6 +6,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from trueup.repo.tree import Tree
+
 
 class Kind(NamedTuple):
     name: str
@@ -62,10 +64,16 @@ def is_prose(path: str) -> bool:
     return path.endswith(_PROSE_ENDINGS)
 
 
-def is_manifest(path: str) -> bool:
+def is_manifest(path: str, tree: Tree) -> bool:
     """Whether the file may define commands or limits. Taskfiles include others by any name."""
     lowered = path.lower()
-    return lowered.endswith(_MANIFEST_ENDINGS) or ("task" in lowered and lowered.endswith("ml"))
+    return lowered.endswith(_MANIFEST_ENDINGS) or (
+        lowered.endswith((".yml", ".yaml")) and ("task" in lowered or _has_taskfile(tree))
+    )
+
+
+def _has_taskfile(tree: Tree) -> bool:
+    return "Taskfile.yml" in tree.entries or "Taskfile.yaml" in tree.entries
 
 
 def classify(path: str) -> tuple[Kind, str] | None:

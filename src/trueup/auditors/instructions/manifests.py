@@ -15,8 +15,9 @@ from trueup.text.yaml import YamlError, parse_yaml
 # Reads a file of the same commit.
 Reader = Callable[[str], Source | None]
 
-_MAKE_RULE = re.compile(r"^([^\s#:=][^#:=\n]*?)[ \t]*::?(?![:=])(.*(?:\n\t.*)*)", re.MULTILINE)
-_MAKE_INCLUDE = re.compile(r"^[-s]?include[ \t]+(.+)", re.MULTILINE)
+_MAKE_RULE = re.compile(r"^ *([^\s#:=][^#:=\n]*?)[ \t]*::?(?![:=])(.*(?:\n\t.*)*)", re.MULTILINE)
+_MAKE_INCLUDE = re.compile(r"^ *[-s]?include[ \t]+(.+)", re.MULTILINE)
+_MAKE_VARIABLE = re.compile(r"^(\w+)[ \t]*[:?]?=[ \t]*([^$#\n]*)$", re.MULTILINE)
 _JUST_RECIPE = re.compile(r"^@?([A-Za-z_][\w-]*)(?:[ \t][^\n]*?)?:(?!=)(.*(?:\n[ \t].*)*)", re.M)
 _JUST_OTHER = re.compile(r"^(?:alias|mod\??)[ \t]+([\w-]+)", re.MULTILINE)
 _JUST_IMPORT = re.compile(r"""^import\??[ \t]+["']([^"']+)""", re.MULTILINE)
@@ -28,9 +29,8 @@ class Manifest:
     commands: dict[str, str] = field(default_factory=dict)
     # Regular expressions for names that it may define in ways that can't be read.
     patterns: list[str] = field(default_factory=list)
-    # A package's name, and the packages that it depends on.
+    # A package's name.
     name: str = ""
-    dependencies: frozenset[str] = frozenset()
     # Why it can't be read.
     error: str | None = None
 
@@ -44,10 +44,9 @@ def read_package(source: Source, read: Reader) -> Manifest:
     try:
         package = json.loads(source.text)
         scripts = {name: str(body) for name, body in (package.get("scripts") or {}).items()}
-        needs = {*(package.get("dependencies") or ()), *(package.get("devDependencies") or ())}
     except (ValueError, AttributeError, TypeError, RecursionError) as error:
         return Manifest(error=str(error))
-    return Manifest(scripts, name=str(package.get("name", "")), dependencies=frozenset(needs))
+    return Manifest(scripts, name=str(package.get("name", "")))
 
 
 def read_makefile(source: Source, read: Reader) -> Manifest:
@@ -55,8 +54,9 @@ def read_makefile(source: Source, read: Reader) -> Manifest:
     for text in _with_includes(source, read, _MAKE_INCLUDE, manifest):
         if "$(eval" in text:
             manifest.patterns.append(".*")
+        variables = dict(_MAKE_VARIABLE.findall(text.replace("\\\n", " ")))
         for targets, body in _MAKE_RULE.findall(text.replace("\\\n", " ")):
-            for target in re.sub(r"\$[({][^)}]*[)}]+", "%", targets).split():
+            for target in _expanded(targets, variables).split():
                 if "%" in target or target == ".DEFAULT":
                     start, _, rest = target.replace(".DEFAULT", "%").partition("%")
                     manifest.patterns.append(
@@ -65,6 +65,11 @@ def read_makefile(source: Source, read: Reader) -> Manifest:
                 else:
                     manifest.commands[target] = re.sub(r"##.*", "", body).strip()
     return manifest
+
+
+def _expanded(targets: str, variables: dict[str, str]) -> str:
+    """A variable that isn't plain text becomes a wildcard."""
+    return re.sub(r"\$[({]([^)}]*)[)}]+", lambda match: variables.get(match[1], "%"), targets)
 
 
 def read_justfile(source: Source, read: Reader) -> Manifest:

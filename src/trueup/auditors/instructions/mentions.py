@@ -8,25 +8,32 @@ from dataclasses import dataclass
 from enum import Enum
 
 from trueup.auditors.instructions.document import Document
-from trueup.auditors.instructions.drawings import Entry, drawn_entries
+from trueup.auditors.instructions.drawings import drawn_entries, place_entries
 from trueup.auditors.instructions.references import is_external
 from trueup.auditors.instructions.shell import SHELL_LANGUAGES, UNLABELLED, Command
 from trueup.repo.tree import Tree, join
 from trueup.text.markdown import Block, Inline
 
 MAX_PATH_LENGTH = 400
-_WORD = re.compile(r"[\w.@$~{<*/\[][\w.@$~{}<>*+=%/\\\[\]:?#-]*")
+# Letters of scripts that put spaces between words. In the others, a path runs into the prose.
+_LETTER = r"A-Za-z0-9_\xc0-\u052f"
+_WORD = re.compile(rf"[{_LETTER}.@$~{{<*/\[][{_LETTER}.@$~{{}}<>*+=%/\\\[\]:?#-]*")
 _PATH = re.compile(r"[\w.@/*\[(][\w.@$+*/\\ ()\[\]-]*")
 _LOCATION = re.compile(r"(?<=[\w\]])(?:::.*|:L?\d+(?:[-–:,]\d+)*|#[\w-]+|:[A-Za-z_][\w.()]*|:)$")
 _COMMENT = re.compile(r"(?<!\S)(?://+|#|/\*+|\*|--|<!--) .*")
 _EXTENSION = re.compile(r"[^./]\.[A-Za-z][A-Za-z0-9]{0,9}$")
 _VARIABLE_ROOT = re.compile(
-    r"\$\{?(?:CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|SKILL_DIR)|workspaceFolder)\}?/"
+    r"(?:\$\{?(?:CLAUDE_\w+_(?:DIR|ROOT)|(?:REPO|PROJECT)_(?:ROOT|DIR)|workspaceFolder)\}?|\{baseDir\})/"
 )
+_PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]+")
+_LEADS_TO_FOLDER = re.compile(r"\b(?:in|under|inside|into) $")
+# Programs and flags whose plain arguments are folders.
+_TAKE_FOLDERS = frozenset("cd pushd ls pytest mypy rspec eslint -C --prefix --dir --cwd".split())
+_FILE_FLAGS = ("-f", "--file", "--env-file")
 # Their arguments are files that need not exist, or are no files at all.
 _NO_INPUTS = frozenset(
     """
-    mkdir touch rm rmdir tee echo printf test [ [[ if curl wget gh docker
+    mkdir touch rm rmdir tee echo printf test [ [[ if curl wget gh
     """.split()
 )
 _OUTPUT_FLAG = re.compile(
@@ -55,6 +62,14 @@ class Mention:
     bases: tuple[str, ...] = ()
     # Its place is known, so the same name elsewhere doesn't satisfy it.
     pinned: bool = False
+    # A `cd` or a variable fixes the folder that it starts from.
+    is_anchored: bool = False
+    # The words around a plain name say that it is a folder.
+    names_folder: bool = False
+
+    @property
+    def is_folder(self) -> bool:
+        return self.names_folder or self.text.endswith("/")
 
     @property
     def end(self) -> int:
@@ -74,7 +89,8 @@ def mentions_in(doc: Document, tree: Tree, commands: Sequence[Command]) -> Itera
     for block in doc.blocks:
         if entries := drawn_entries(doc.text, block):
             drawn.add(block)
-            yield from _drawing(doc, tree, block, entries)
+            for entry, path, base, pinned in place_entries(doc.bases, tree, entries):
+                yield Mention(entry.text, entry.start, path, Form.DRAWING, block, (base,), pinned)
         elif block.kind == "code":
             if block.language not in (*SHELL_LANGUAGES, "diff"):
                 yield from _sample(doc, block)
@@ -98,7 +114,13 @@ def _mention(word: str, start: int, form: Form, block: Block, folder: str = "") 
     path = join("", spelled.lstrip("/"))
     if not path.strip("./*") or "(" in path.rpartition("/")[2][1:]:
         return None
-    return Mention(text, start, path, form, block, (folder,) if folder else ())
+    bases = (folder,) if folder else ()
+    return Mention(text, start, path, form, block, bases, is_anchored=bool(folder or root))
+
+
+def _folder(word: str, start: int, form: Form, block: Block, within: str = "") -> Mention:
+    bases = (within,) if within else ()
+    return Mention(word, start, word, form, block, bases, False, bool(within), names_folder=True)
 
 
 def _words(doc: Document, block: Block, start: int, end: int, form: Form) -> Iterator[Mention]:
@@ -143,6 +165,8 @@ def _inline(doc: Document, tree: Tree, block: Block) -> Iterator[Mention]:
                 word, start = word[1:], start + 1
             if " " not in word or _is_spaced_path(word, doc, tree):
                 found = [_mention(word, start, Form.SPAN, block)]
+            if not any(found) and _PLAIN_NAME.fullmatch(word) and _is_called_a_folder(doc, part):
+                found = [_folder(word, start, Form.SPAN, block)]
         elif part.kind == "text" or block.kind == "html":
             found = [*_words(doc, block, part.start, part.end, Form.PROSE)]
         for mention in filter(None, found):
@@ -152,6 +176,12 @@ def _inline(doc: Document, tree: Tree, block: Block) -> Iterator[Mention]:
             )
             if not repeats:
                 yield mention
+
+
+def _is_called_a_folder(doc: Document, code: Inline) -> bool:
+    before = doc.text[max(code.start - 9, 0) : code.start - 1]
+    is_labelled = doc.text.startswith((" folder", " directory"), code.end + 1)
+    return is_labelled or bool(_LEADS_TO_FOLDER.search(before))
 
 
 def _repeats(mention: Mention, link: Inline) -> bool:
@@ -180,43 +210,18 @@ def _arguments(command: Command) -> Iterator[Mention]:
     words = command.words
     if words[0].text in _NO_INPUTS:
         return
+    is_docker = words[0].text in ("docker", "docker-compose", "podman")
     if words[0].text in ("cp", "mv", "ln", "rsync"):
         words = words[:-1]
     for previous, word in zip((None, *words), words, strict=False):
         if word.is_output or (previous and _OUTPUT_FLAG.fullmatch(previous.text)):
             continue
+        if is_docker and not (previous and previous.text in _FILE_FLAGS):
+            continue
+        if previous and previous.text in _TAKE_FOLDERS and _PLAIN_NAME.fullmatch(word.text):
+            yield _folder(word.text, word.start, Form.COMMAND, command.block, command.folder)
         flag, _, value = word.text.rpartition("=") if word.text[:1] == "-" else ("", "", word.text)
         if value and not _OUTPUT_FLAG.fullmatch(flag) and " " not in value:
             start = word.end - len(value)
             if mention := _mention(value, start, Form.COMMAND, command.block, command.folder):
                 yield mention
-
-
-def _drawing(doc: Document, tree: Tree, block: Block, entries: list[Entry]) -> Iterator[Mention]:
-    """Place the drawing where most of its entries exist. Its top line may be the project's name."""
-
-    def paths(skip: int) -> list[str]:
-        return [join("", "/".join((*e.parents, e.text.strip("/"))[skip:])) for e in entries]
-
-    has_top = all(entry.parents for entry in entries[1:])
-    layouts = [paths(0), paths(1)] if has_top else [paths(0)]
-    first = layouts[0][0]
-    namesakes = tree.named(first.rpartition("/")[2])[:50] if first else []
-    elsewhere = [path[: -len(first)].rstrip("/") for path in namesakes if path.endswith(first)]
-    places = [(layout, base) for layout in layouts for base in doc.bases]
-    places += [(layouts[0], base) for base in elsewhere]
-    scores = [
-        sum(bool(p) and tree.exists(join(base, p)) for p in layout) for layout, base in places
-    ]
-    layout, base = places[scores.index(max(scores))]
-    pinned = max(scores) >= 2 and max(scores) * 2 >= len(entries)
-    if not pinned and not tree.exists(join(base, first)):
-        layout, base = places[0] if max(scores) < 2 else (layout, base)
-    absent: set[str] = set()
-    for entry, path in zip(entries, layout, strict=True):
-        parent = "/".join(entry.parents)
-        if parent in absent or not tree.exists(join(base, path)):
-            absent.add(f"{parent}/{entry.text.strip('/')}".lstrip("/"))
-        # What lies in a missing folder needs no finding of its own.
-        if path and parent not in absent:
-            yield Mention(entry.text, entry.start, path, Form.DRAWING, block, (base,), pinned)

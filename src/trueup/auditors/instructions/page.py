@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -18,7 +19,9 @@ from trueup.model import Source, Span
 from trueup.repo.tree import join
 from trueup.text.markdown import Block
 
-_OUTPUT = re.compile(r"""(?:\S >>?|\b(?:mkdir(?: -p)?|touch)| -o| --output)[ =]["']?([\w./-]+)""")
+_OUTPUT = re.compile(
+    r"""(?:[\w"'] >>?|\b(?:mkdir(?: -p)?|touch|cp \S+)| -o| --output)[ =]["']?([\w./-]+)"""
+)
 
 
 class Page:
@@ -41,6 +44,14 @@ class Page:
     def is_untouched(self, subject: str) -> bool:
         """Whether the audited change wrote no line with `subject`. Then only it can break one."""
         return self._new_text is not None and subject not in self._new_text
+
+    def meant_before_move(self, path: str) -> str | None:
+        """Where a relative path led before the audited change moved the file that holds it."""
+        change, own = self.context.change, self.doc.path
+        if not change or change.old_path(own) == own:
+            return None
+        target = change.new_path(join(posixpath.dirname(change.old_path(own)), path))
+        return target if not target.startswith("..") and self.tree.exists(target) else None
 
     def had_line(self, earlier: Source | None, offset: int) -> bool:
         return bool(earlier and self.doc.line_at(offset) in earlier.text)

@@ -22,7 +22,7 @@ def reach_of(change: Change, tree: Tree, identifiers: Iterable[str]) -> Callable
     words |= {f"{posixpath.basename(path)}#" for path in change.modified if kinds.is_prose(path)}
     if change.removed:
         words |= {"/*", "*."}
-    if any(map(kinds.is_manifest, change.paths)):
+    if any(kinds.is_manifest(path, tree) for path in change.paths):
         words |= {f"{program} " for program in RUNNERS}
     # Links spell spaces and other letters in several ways.
     everything = len(words) > MAX_NAMES or any(" " in name or not name.isascii() for name in gone)

@@ -23,6 +23,8 @@ _TOKEN = re.compile(
     r"""|(?P<redirect>\d?>>?&?)|(?P<word>(?:"[^"\n]*"|'[^'\n]*'|<[^<>\n]{1,100}>|[^\s;|&>)]|[)](?=\S))+)"""
 )
 _MAX_FOLDER_LENGTH = 400
+_WRAPPERS = {*((tool, "run") for tool in ("uv", "poetry", "pdm", "pipenv")), ("bundle", "exec")}
+_IN_PROSE = re.compile(r"\b(?:npm|pnpm|yarn|bun) run [\w:-]*\w")
 _HEREDOC = re.compile(r"""<<-?\s*["']?(\w+)""")
 _PREFIX = re.compile(r"[$%❯]|\w+=.*|sudo|time|env|exec|xvfb-run|corepack")
 
@@ -48,12 +50,21 @@ class Command:
     certain: bool = True
 
 
+class _Chain(NamedTuple):
+    # Where its last command ended, and the folder before its first.
+    start: int
+    folder: str
+
+
 def commands_in(doc: Document) -> Iterator[Command]:
     for block in doc.blocks:
         if block.kind != "code":
             for part in block.inlines:
                 if part.kind == "code" and " " in part.value:
                     yield from _commands(doc.text, part.start, part.end, block, certain=True)
+                elif part.kind == "text" and " run " in part.value:
+                    for match in _IN_PROSE.finditer(doc.text, part.start, part.end):
+                        yield from _commands(doc.text, *match.span(), block, certain=False)
         elif block.inlines and (block.language in SHELL_LANGUAGES or block.language in UNLABELLED):
             start, end = block.inlines[0].start, block.inlines[-1].end
             yield from _commands(doc.text, start, end, block, block.language in SHELL_LANGUAGES)
@@ -61,14 +72,23 @@ def commands_in(doc: Document) -> Iterator[Command]:
 
 def _commands(text: str, start: int, end: int, block: Block, certain: bool) -> Iterator[Command]:
     folder = ""
+    chain: _Chain | None = None
     for words in _split(text, start, end):
         while words and _PREFIX.fullmatch(words[0].text):
             del words[0]
+        if len(words) > 2 and (words[0].text, words[1].text) in _WRAPPERS:
+            del words[:2]
         if not words:
             continue
+        # `cd x && y` is a whole recipe, so the next line starts afresh.
+        if chain and "\n" in text[chain.start : words[0].start].replace("\\\n", ""):
+            folder, chain = chain.folder, None
         yield Command(tuple(words), block, folder, certain)
         if words[0].text in ("cd", "pushd") and len(words) > 1:
+            if not chain and text[words[1].end : words[1].end + 8].lstrip("\"' ").startswith("&&"):
+                chain = _Chain(words[0].start, folder)
             folder = join(folder, words[1].text)[:_MAX_FOLDER_LENGTH]
+        chain = chain and chain._replace(start=words[-1].end)
 
 
 def _split(text: str, start: int, end: int) -> Iterator[list[Word]]:

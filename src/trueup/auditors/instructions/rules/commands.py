@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from trueup.auditors.instructions.catalogue import Catalogue, Loss
 from trueup.auditors.instructions.cues import is_placeholder
-from trueup.auditors.instructions.invocations import Invocation, invocations_of
-from trueup.auditors.instructions.page import Page
+from trueup.auditors.instructions.invocations import PACKAGE, Invocation, invocations_of
+from trueup.auditors.instructions.manifests import Manifest
+from trueup.auditors.instructions.page import Page, names
 from trueup.model import Fix, Problem, Severity, rule
-from trueup.repo.tree import join
+from trueup.repo.tree import ancestors, join
 
 
 @rule("instructions/dead-command", Severity.IMPORTANT)
@@ -22,112 +23,152 @@ def dead_command(page: Page, catalogue: Catalogue) -> Iterator[Problem]:
     """
     for command in page.commands:
         for call in invocations_of(command):
-            subject = " ".join(
-                page.doc.text[call.start : call.name.end].replace("\\\n", "").split()
-            )
-            if page.is_wanted(subject) and (problem := _judge(page, catalogue, call, subject)):
+            inquiry = _Inquiry(page, catalogue, call)
+            if page.is_wanted(inquiry.subject) and (problem := inquiry.problem()):
                 yield problem
 
 
-def _judge(page: Page, catalogue: Catalogue, call: Invocation, subject: str) -> Problem | None:
-    runner, name = call.runner, call.name.text
-    path = _manifest_for(page, catalogue, call)
-    if path is None or page.doc.is_template or (page.doc.published and not page.is_grounded):
-        return None
-    span, name_span = (
-        page.span(call.start, call.name.end),
-        page.span(call.name.start, call.name.end),
-    )
-    words = page.around(call.command.block, call.start, call.name.end)
-    exists = page.tree.is_file(path)
-    if exists and catalogue.manifest(runner, path).may_define(name):
-        if (
-            call.lacks_run
-            and not catalogue.manifest(runner, path).error
-            and not words.hints("gone")
-        ):
-            message = f"`{subject}` is no npm command: the script needs `npm run {name}`"
-            return Problem(span, subject, message, Fix.replace(name_span, f"run {name}"))
-        return None
-    if _has_other_meaning(page, catalogue, call, path) or words.says("gone"):
-        return None
-    is_pinned = bool(call.folder and call.command.block.kind != "code") or call.package not in (
-        None,
-        "*",
-    )
-    elsewhere = not is_pinned and catalogue.defined_anywhere(runner, name)
-    untouched = page.is_untouched(subject)
-    if call.lacks_run and elsewhere and call.command.block.kind == "code" and call.command.certain:
-        return Problem(span, subject, f"`{subject}` is no npm command: a script needs `npm run`")
-    if elsewhere and (not untouched or call.package):
-        return None
-    if loss := _loss(page, catalogue, call, path, recent_only=untouched):
-        if not untouched and words.hints("example", "gone", "optional", "elsewhere"):
+class _Inquiry:
+    def __init__(self, page: Page, catalogue: Catalogue, call: Invocation) -> None:
+        self.page, self.catalogue, self.call = page, catalogue, call
+        self.runner, self.name = call.runner, call.name.text
+        written = page.doc.text[call.start : call.name.end]
+        self.subject = " ".join(written.replace("\\\n", "").split())
+        self.words = page.around(call.command.block, call.start, call.command.words[-1].end)
+
+    def problem(self) -> Problem | None:
+        page, call = self.page, self.call
+        if page.doc.is_template or (page.doc.published and not page.is_grounded):
             return None
+        if not (path := self._manifest_path()):
+            return self._lost_package() if call.package else self._lost_manifest()
+        manifest = self.catalogue.manifest(self.runner, path)
+        if self.name in manifest.commands or manifest.error:
+            return (
+                self._without_run(fixable=True) if call.lacks_run and not manifest.error else None
+            )
+        if self._has_other_meaning(path) or self.words.says("gone", "unwanted"):
+            return None
+        untouched = page.is_untouched(self.subject)
+        is_pinned = call.package not in (None, "*") or (call.folder and not self._is_in_a_block)
+        if not is_pinned and self.catalogue.defined_elsewhere(self.runner, self.name, path):
+            if call.lacks_run and self._is_in_a_block:
+                return self._without_run(fixable=False)
+            if not untouched or call.package:
+                return None
+        if loss := self._loss(path, recent_only=untouched):
+            return None if not untouched and self.words.hints("example") else self._lost(loss)
+        return None if untouched else self._never_defined(path, manifest)
+
+    @property
+    def _is_in_a_block(self) -> bool:
+        return self.call.command.block.kind == "code"
+
+    def _problem(
+        self, message: str, name: str | None = None, severity: Severity | None = None
+    ) -> Problem:
+        page, word = self.page, self.call.name
+        fix = Fix.replace(page.span(word.start, word.end), name) if name else None
+        return Problem(page.span(self.call.start, word.end), self.subject, message, fix, severity)
+
+    def _manifest_path(self) -> str | None:
+        call, doc = self.call, self.page.doc
+        if call.package and call.package != "*":
+            return self.catalogue.package_path(call.package)
+        folders = (join(base, call.folder) for base in (doc.home, *doc.bases))
+        folder = next((each for each in folders if each in self.page.tree.folders), None)
+        return None if folder is None else self.catalogue.nearest(self.runner, folder)
+
+    def _has_other_meaning(self, path: str) -> bool:
+        """It may name a file, or a command of a folder that the text is about."""
+        tree, folder = self.page.tree, posixpath.dirname(path)
+        if self.runner is PACKAGE:
+            is_default = self.name == "start" and tree.is_file(join(folder, "server.js"))
+            if is_default or ("." in self.name and self.call.may_be_program):
+                return True
+        elif "." in self.name or tree.is_file(join(folder, self.name)):
+            return True
+        folders = () if self.call.package else self.page.folders_near(self.call.command.block)
+        nearby = {self.catalogue.nearest(self.runner, each) for each in folders} - {path}
+        manifests = (self.catalogue.manifest(self.runner, each) for each in nearby if each)
+        return any(manifest.may_define(self.name) for manifest in manifests)
+
+    def _loss(self, path: str, recent_only: bool) -> Loss | None:
+        call, change = self.call, self.page.context.change
+        if loss := self.catalogue.loss(self.runner, path, self.name, recent_only=recent_only):
+            return loss
+        if not change or call.package not in (None, "*") or call.folder:
+            return None
+        # A workspace's script counts as defined, so its removal counts too.
+        if self.catalogue.defined_elsewhere(self.runner, self.name, path):
+            return None
+        others = sorted(p for p in change.paths if posixpath.basename(p) in self.runner.files)
+        losses = (self.catalogue.loss(self.runner, p, self.name, recent_only=True) for p in others)
+        return next(filter(None, losses), None)
+
+    def _lost(self, loss: Loss) -> Problem | None:
+        # A script that only started the program of its own name leaves that program to run.
+        if self.call.may_be_program and self.call.program != "npm" and loss.was_alias:
+            return None
+        what = f"the {self.runner.noun} `{self.name}`"
         when = f"in {loss.commit[:7]}" if loss.commit else "in this change"
         if not loss.successor:
-            message = f"the {runner.noun} `{name}` was removed from `{loss.manifest}` {when}"
-            return Problem(span, subject, message)
-        message = f"the {runner.noun} `{name}` was renamed to `{loss.successor}` {when}"
-        needs_run = subject in (f"npm {name}",) and loss.successor not in ("test", "start")
-        return Problem(
-            span, subject, message, Fix.replace(name_span, "run " * needs_run + loss.successor)
-        )
-    if untouched or not exists or (not call.command.certain and runner.noun != "script"):
-        return None
-    if (call.may_be_program and not call.lacks_run) or not page.is_grounded:
-        return None
-    if is_placeholder(name) or words.hints("example", "gone", "optional", "elsewhere"):
-        return None
-    if call.lacks_run and ":" not in name and call.command.block.kind != "code":
-        return None
-    sure = page.doc.kind.standing and not words.is_framed
-    message = f"`{path}` has no {runner.noun} `{name}`"
-    return Problem(span, subject, message, severity=None if sure else Severity.MINOR)
+            return self._problem(f"{what} was removed from `{loss.manifest}` {when}")
+        message = f"{what} was renamed to `{loss.successor}` {when}"
+        return self._problem(message, self.call.spelling_of(loss.successor))
 
+    def _without_run(self, fixable: bool) -> Problem | None:
+        if self.words.says("gone", "unwanted", "contrast") or not self.call.command.certain:
+            return None
+        message = f"`{self.subject}` is no npm command: a script needs `npm run {self.name}`"
+        return self._problem(message, f"run {self.name}" if fixable else None)
 
-def _manifest_for(page: Page, catalogue: Catalogue, call: Invocation) -> str | None:
-    if call.package not in (None, "*"):
-        return catalogue.package_path(call.runner, f"{call.package}")
-    doc, change = page.doc, page.context.change
-    folders = (join(base, call.folder) for base in (doc.home, *doc.bases))
-    folder = next((each for each in folders if each in page.tree.folders), None)
-    if folder is None:
-        return None
-    found = catalogue.nearest(call.runner, folder)
-    if found is None and change:  # The change may have deleted the manifest itself.
-        return catalogue.nearest(call.runner, folder, change.base)
-    return found
+    def _never_defined(self, path: str, manifest: Manifest) -> Problem | None:
+        call, words, doc = self.call, self.words, self.page.doc
+        if manifest.may_define(self.name):
+            if ".*" in manifest.patterns and not self.page.context.change:
+                self.page.context.note(
+                    f"{path} may define any name, so only removals were checked."
+                )
+            return None
+        is_script_line = self.runner is PACKAGE and self._is_in_a_block
+        if not self.page.is_grounded or not (call.command.certain or is_script_line):
+            return None
+        is_surely_a_script = call.lacks_run and (":" in self.name or self._is_in_a_block)
+        if (call.may_be_program and not is_surely_a_script) or is_placeholder(self.name):
+            return None
+        if words.hints("example", "elsewhere") or words.says("optional", "noun", "contrast"):
+            return None
+        is_sure = doc.kind.standing and not words.is_framed and not words.says("alternative")
+        message = f"`{path}` has no {self.runner.noun} `{self.name}`"
+        return self._problem(message, severity=None if is_sure else Severity.MINOR)
 
+    def _lost_manifest(self) -> Problem | None:
+        page, history = self.page, self.page.history
+        folders = ancestors(join(page.doc.home, self.call.folder) + "/.")
+        places = (join(folder, name) for folder in folders for name in self.runner.files)
+        fate = history.fate_of(*places, recent_only=page.is_untouched(self.subject))
+        if not fate or self.call.folder or self.words.says("gone", "unwanted"):
+            return None
+        before = self.catalogue.before(self.runner, fate)
+        if not before or self.name not in before.commands or self._has_other_meaning(fate.path):
+            return None
+        if self.runner is PACKAGE and self.catalogue.defined_elsewhere(PACKAGE, self.name, ""):
+            return None
+        if not names(history.text_before(fate, page.doc.path), self.subject):
+            return None
+        return self._problem(f"`{self.subject}` has nothing to run: {fate.describe(fate.path)}")
 
-def _has_other_meaning(page: Page, catalogue: Catalogue, call: Invocation, path: str) -> bool:
-    """It may name a file, an installed program, or a command of a folder that the text is about."""
-    runner, name = call.runner, call.name.text
-    if "." in name and (call.may_be_program or runner.noun == "target"):
-        return True
-    if runner.noun == "target" and page.tree.exists(join(posixpath.dirname(path), name)):
-        return page.tree.is_file(join(posixpath.dirname(path), name))
-    if call.may_be_program and page.tree.is_file(path):
-        needs = catalogue.manifest(runner, path).dependencies
-        if any(name in each.lstrip("@").split("/") for each in needs):
-            return True
-    folders = () if call.package else page.folders_near(call.command.block)
-    nearby = filter(None, (catalogue.nearest(runner, folder) for folder in folders))
-    return any(catalogue.manifest(runner, each).may_define(name) for each in nearby)
-
-
-def _loss(
-    page: Page, catalogue: Catalogue, call: Invocation, path: str, recent_only: bool
-) -> Loss | None:
-    change, runner = page.context.change, call.runner
-    if recent_only and not change:
-        return None
-    # A workspace's script counts as defined, so its removal counts too.
-    changed = change.paths if change and call.package in (None, "*") and not call.folder else ()
-    others = sorted(each for each in changed if posixpath.basename(each) in runner.files)
-    if loss := catalogue.loss(runner, path, call.name.text, recent_only=recent_only):
-        return loss
-    if others and not catalogue.defined_anywhere(runner, call.name.text):
-        losses = (catalogue.loss(runner, each, call.name.text, recent_only=True) for each in others)
-        return next(filter(None, losses), None)
-    return None
+    def _lost_package(self) -> Problem | None:
+        page, package = self.page, f"{self.call.package}"
+        if not (loss := self.catalogue.package_loss(package)) or self.words.says("gone"):
+            return None
+        span = page.span(self.call.start, self.call.name.end)
+        if not loss.successor:
+            return Problem(
+                span, self.subject, f"the package `{package}` was removed in this change"
+            )
+        start = page.doc.text.index(package, self.call.start + len(self.call.program))
+        fix = Fix.replace(page.span(start, start + len(package)), loss.successor)
+        message = f"the package `{package}` was renamed to `{loss.successor}` in this change"
+        return Problem(span, self.subject, message, fix)

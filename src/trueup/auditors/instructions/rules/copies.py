@@ -36,6 +36,8 @@ def copy_drift(
         if not _are_close(first, second) or not (last := _last_agreement(first, second, context)):
             continue
         since, common = last
+        if _is_a_pointer(common):
+            continue
         stale, newer = (first, second) if _lines(first) == common else (second, first)
         if stale.path in reported:
             continue
@@ -89,7 +91,13 @@ def _pairs(documents: Mapping[str, Document]) -> Iterator[tuple[Source, Source]]
 def _lines(source: Source) -> list[str]:
     """Its lines for comparison. A copy may carry its own name in its title."""
     lines = [line.rstrip() for line in source.text.rstrip().split("\n")]
-    return [_OWN_NAME.sub("", lines[0]), *lines[1:]]
+    return [_OWN_NAME.sub("", lines[0]) if lines[0].startswith("#") else lines[0], *lines[1:]]
+
+
+def _is_a_pointer(lines: list[str]) -> bool:
+    """Stubs that send the reader to another file are alike without being copies."""
+    text = "\n".join(lines).strip()
+    return len(text) < 300 and bool(_OWN_NAME.search(text) or text.startswith("@"))
 
 
 def _are_close(first: Source, second: Source) -> bool:
@@ -136,6 +144,9 @@ def _edits(stale: Source, newer: Source) -> tuple[Edit, ...]:
     for action, first, last, new_first, new_last in SequenceMatcher(None, old, new).get_opcodes():
         if action != "equal":
             text = "".join(line + "\n" for line in newer.lines[new_first:new_last])
+            if new_first == 0 and text.startswith("#"):
+                names = (posixpath.basename(each.path) for each in (newer, stale))
+                text = text.replace(next(names), next(names), 1)
             lacks_newline = first == len(stale.lines)
             span = stale.span(stale.offset(first + 1), stale.offset(last + 1))
             edits.append(Edit(span, "\n" + text[:-1] if lacks_newline else text))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote
 
 from trueup.auditors.instructions.anchors import has_anchor, renamed_anchor
-from trueup.auditors.instructions.cues import is_placeholder
+from trueup.auditors.instructions.cues import is_placeholder, is_placeholder_link
 from trueup.auditors.instructions.definitions import is_source
 from trueup.auditors.instructions.discovery import MAX_IMPORT_HOPS
 from trueup.auditors.instructions.kinds import is_prose
@@ -72,6 +72,8 @@ def dead_anchor(page: Page) -> Iterator[Problem]:
         words = page.around(link.block, link.start, link.end)
         if not before and (is_placeholder(link.anchor) or words.hints("example")):
             continue
+        if not before and _was_dead_under_its_old_name(page, path, link):
+            continue
         successor = renamed_anchor(link.anchor, before, target.text) if before else None
         where = f"`{link.text}`" if link.path else "this file"
         message = f"{where} has no heading `#{link.anchor}`"
@@ -80,6 +82,14 @@ def dead_anchor(page: Page) -> Iterator[Problem]:
         fix = Fix.replace(page.span(link.anchor_start, end), successor) if successor else None
         severity = Severity.MINOR if page.doc.published and not before else None
         yield Problem(page.span(link.start, end), subject, message, fix, severity)
+
+
+def _was_dead_under_its_old_name(page: Page, path: str, link: Reference) -> bool:
+    """Mending a link's path changes its subject, which must not make its old fault new."""
+    change = page.context.change
+    if not change or change.old_path(path) == path:
+        return False
+    return names(change.base.try_read(change.old_path(page.doc.path)), link.anchor)
 
 
 def _version_with(page: Page, path: str, link: Reference) -> str | None:
@@ -96,7 +106,7 @@ def _bases(page: Page, link: Reference) -> Sequence[str]:
     """The right starting point first, then those that an agent would try next."""
     doc = page.doc
     first = doc.home if link.from_home or link.path.startswith("/") else doc.folder
-    return list(dict.fromkeys([first, *doc.bases]))
+    return list(dict.fromkeys([first, *doc.bases_of(link.path)]))
 
 
 def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) -> Problem | None:
@@ -107,8 +117,7 @@ def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) ->
         return None
     if any(exists_in_any_form(tree, place) for place in places):
         return None
-    is_file_name = is_prose(path) or is_source(path) or path.endswith(_DATA_ENDINGS)
-    if is_import and "/" not in path and not is_file_name:
+    if is_import and "/" not in path and not _is_file_name(path):
         return None
     for place in places:
         if real := real_case(tree, place):
@@ -124,16 +133,10 @@ def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) ->
             return None
         fix = _fix(page, link, starts[fate.path], fate.successor, is_import)
         return _problem(page, link, fate.describe(link.text), fix)
-    if meant := _meant_before_move(page, link):
-        message = f"`{link.text}` no longer leads to `{meant}`, as this file moved"
+    if meant := page.meant_before_move(link.path):
+        message = f"this file moved, so `{link.text}` now leads to `{places[0]}`, which is nothing"
         return _problem(page, link, message, _fix(page, link, bases[0], meant, is_import))
-    if untouched or page.doc.is_template or link.path.startswith("/"):
-        return None
-    if not (is_file_name if is_import else has_extension(path) or path.endswith("/")):
-        return None
-    if is_import and (not page.doc.kind.imports or ("/" not in path and not is_prose(path))):
-        return None
-    if ("/" not in path and not is_file_name) or is_placeholder(path):
+    if untouched or not _is_meant_to_work(page, link, is_import):
         return None
     if (
         words.hints("example")
@@ -141,28 +144,34 @@ def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) ->
         or any(map(tree.is_ignored, places))
     ):
         return None
-    if "node_modules/" in path:
-        return None
-    inside = places[0].startswith(f"{page.doc.bundle}/")
-    doubtful = words.is_framed or (page.doc.published and not inside)
-    fix = None
-    if is_import and (
-        meant := next(filter(tree.is_file, (join(b, path) for b in page.doc.bases)), None)
+    # An import that was written from the root is the one fault here with a single remedy.
+    others = (join(base, path) for base in page.doc.bases) if is_import else ()
+    fix = _fix(page, link, bases[0], next(filter(tree.is_file, others), None), is_import)
+    where = "" if places[0] == link.text else f" leads to `{places[0]}`, which"
+    is_inside = places[0].startswith(f"{page.doc.bundle}/")
+    severity = Severity.MINOR if (words.is_framed or page.doc.published) and not is_inside else None
+    return _problem(page, link, f"`{link.text}`{where} does not exist", fix, severity)
+
+
+def _is_file_name(path: str) -> bool:
+    return is_prose(path) or is_source(path) or path.endswith(_DATA_ENDINGS)
+
+
+def _is_meant_to_work(page: Page, link: Reference, is_import: bool) -> bool:
+    """Tell a target that never existed from a route, a placeholder, a package or a path alias."""
+    path = link.path
+    if (
+        page.doc.is_template
+        or path[0] == "/"
+        or "node_modules/" in path
+        or is_placeholder_link(path)
     ):
-        fix = _fix(page, link, bases[0], meant, is_import)
-    message = f"`{link.text}` leads to `{places[0]}`, which does not exist"
-    if places[0] == link.text:
-        message = f"`{link.text}` does not exist"
-    return _problem(page, link, message, fix, Severity.MINOR if doubtful and not inside else None)
-
-
-def _meant_before_move(page: Page, link: Reference) -> str | None:
-    """Where the link led before the audited change moved the file that holds it."""
-    change, path = page.context.change, page.doc.path
-    if not change or change.old_path(path) == path:
-        return None
-    target = change.new_path(join(posixpath.dirname(change.old_path(path)), link.path))
-    return target if not target.startswith("..") and page.tree.exists(target) else None
+        return False
+    if not is_import:
+        return _is_file_name(path) or ("/" in path and (has_extension(path) or path.endswith("/")))
+    top = path.partition("/")[0]
+    is_local = "/" in path and any(page.tree.is_folder(join(b, top)) for b in page.doc.bases)
+    return page.doc.kind.imports and (is_prose(path) or (is_local and _is_file_name(path)))
 
 
 def _problem(

@@ -11,6 +11,7 @@ from trueup.auditors.instructions import kinds
 from trueup.auditors.instructions.document import Document
 from trueup.model import Edit, Fix, Problem, Severity, Span, UnreadableError, rule
 from trueup.text.front_matter import FrontMatter, read_front_matter
+from trueup.text.yaml import Node
 
 _SKILL_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _SKILL_LIMITS = {"description": 1024, "compatibility": 500}
@@ -65,12 +66,20 @@ def front_matter(doc: Document) -> Iterator[Problem]:
         yield from _skill_fields(doc, matter or FrontMatter(0))
 
 
-@rule("instructions/wrong-extension", Severity.MINOR)
-def wrong_extension(doc: Document) -> Iterator[Problem]:
-    """A Cursor rule ends in `.md`, and Cursor loads only `.mdc` files.
+@rule("instructions/wrong-file-name", Severity.MINOR)
+def wrong_file_name(doc: Document) -> Iterator[Problem]:
+    """A rule or a skill has a file name that its client doesn't load.
 
-    Rename it. A page with no rule's front matter is taken for documentation, and left alone.
+    Cursor loads only `.mdc` files, and a skill is `SKILL.md`, in capitals. A Cursor page without a
+    rule's front matter is taken for documentation, and left alone.
     """
+    if (
+        doc.bundle is None
+        and doc.path.lower().endswith("/skill.md")
+        and doc.kind is kinds.SKILL_PAGE
+    ):
+        message = "on Linux, clients look for `SKILL.md`, in capitals"
+        yield Problem(doc.source.line_span(1), posixpath.basename(doc.path), message)
     matter = doc.front_matter if doc.kind.name == "cursor-page" else None
     if matter and not matter.fields.keys().isdisjoint(("globs", "alwaysApply")):
         name = posixpath.basename(doc.path)
@@ -89,13 +98,7 @@ def _invalid_yaml(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
         (key, node) for key, value in matter.fields.items() for node in value.items or [value]
     ]
     loose = [(k, n) for k, n in values if not n.style and _NEEDS_QUOTES.match(n.text)]
-    edits = tuple(
-        Edit(
-            doc.source.span(node.start, node.end),
-            json.dumps(" ".join(node.text.split()), ensure_ascii=False),
-        )
-        for _, node in loose
-    )
+    edits = tuple(_quoted(doc, key, node) for key, node in loose)
     mended = Document(doc.source.edited(edits), doc.kind, doc.home, doc.bundle, (), doc.published)
     is_too_large = "the limit of" in matter.error.cause
     if is_too_large or not loose or not mended.front_matter or mended.front_matter.error:
@@ -126,6 +129,13 @@ def _invalid_yaml(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
         yield from (p for p in _skill_fields(doc, matter) if p.subject != key)
 
 
+def _quoted(doc: Document, key: str, node: Node) -> Edit:
+    # After a pattern, `#` starts a comment. In a description it is more likely meant as text.
+    value = re.sub(r"\s+#.*", "", node.text) if key == doc.kind.scope_key else node.text
+    span = doc.source.span(node.start, node.start + len(value))
+    return Edit(span, json.dumps(" ".join(value.split()), ensure_ascii=False))
+
+
 def _skill_fields(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
     def key_line(key: str) -> Span:
         return doc.source.line_span(doc.source.line_of(matter.keys.get(key, 0)))
@@ -143,6 +153,9 @@ def _skill_fields(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
             yield Problem(key_line(key), key, message, severity=Severity.IMPORTANT)
     name, folder = matter.text("name"), posixpath.basename(doc.folder)
     is_valid = len(name) <= 64 and _SKILL_NAME.fullmatch(name)
+    if not name and matter.fields and not doc.published and ".claude/" not in doc.path:
+        message = "this skill has no `name`, so strict clients skip it"
+        yield Problem(key_line("name"), "name", message, severity=Severity.MINOR)
     if not name or (is_valid and folder in (name, "")) or (doc.published and "/" in name):
         return
     fault = f"differs from its folder, `{folder}`" if folder not in (name, "") else ""

@@ -102,6 +102,8 @@ def _judge(page: Page, pattern: _Pattern, never_loads: bool) -> Problem | None:
         ),
         None,
     )
+    if any(each.text == mended for each in _patterns(page)):
+        mended = None
     if not never_loads and not (fate and folder != page.doc.home) and not mended:
         return None
     message = f"`{text}` matches no file" + ", so this rule never loads" * never_loads
@@ -109,7 +111,7 @@ def _judge(page: Page, pattern: _Pattern, never_loads: bool) -> Problem | None:
         message += f": {fate.describe(fate.path)}"
     elif mended:
         message += f"; `{mended}` does"
-    sure = mended or (never_loads and (fate or folder != page.doc.home))
+    sure = (mended and (fate or never_loads)) or (never_loads and (fate or folder != page.doc.home))
     fix = Fix.replace(span, mended) if mended else None
     return Problem(span, text, message, fix, None if sure else Severity.MINOR)
 

@@ -1,0 +1,100 @@
+"""A mention that names nothing in the tree, with the facts that every verdict on it needs."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from trueup.auditors.instructions.cues import Surroundings
+from trueup.auditors.instructions.mentions import Form, Mention
+from trueup.auditors.instructions.page import Page
+from trueup.auditors.instructions.spelling import exists_in_any_form
+from trueup.repo.history import Fate
+from trueup.repo.tree import join
+
+_IMPLIED_EXTENSIONS = ("js", "ts", "tsx", "jsx", "mjs", "py", "rb", "rs", "go", "md", "mdx", "sh")
+
+
+class Absence:
+    def __init__(self, page: Page, mention: Mention, starts: dict[str, str]) -> None:
+        self.page = page
+        self.mention = mention
+        # Each path that it could mean, the likeliest first, with the folder that it starts from.
+        self.starts = starts
+        self.places = list(starts)
+        self.tail = re.sub(r"^(?:\.\./)+", "", mention.path)
+        self.untouched = page.is_untouched(mention.text)
+
+    @classmethod
+    def of(cls, page: Page, mention: Mention) -> Absence | None:
+        own = [join(base, folder) for folder in mention.bases for base in page.doc.bases]
+        usual = page.doc.bases_of(mention.path)
+        starts: dict[str, str] = {}
+        for base in mention.bases if mention.form is Form.DRAWING else (*own, *usual):
+            place = join(base, mention.path)
+            if not place.startswith(("..", "/")):
+                if exists_in_any_form(page.tree, place):
+                    return None
+                starts.setdefault(place, base)
+        nearby = () if mention.pinned else page.folders_near(mention.block)
+        if not starts or any(page.tree.exists(join(folder, mention.path)) for folder in nearby):
+            return None
+        return cls(page, mention, starts)
+
+    @cached_property
+    def words(self) -> Surroundings:
+        return self.page.around(self.mention.block, self.mention.start, self.mention.end)
+
+    @cached_property
+    def has_namesake(self) -> bool:
+        """Whether it is the tail of a path that exists."""
+        return not self.mention.pinned and self._is_a_tail(self.tail)
+
+    @cached_property
+    def is_implied(self) -> bool:
+        """`bin/tool` for tool.js, `./x.js` for x.ts in an import, and `pkg/mod.Function`."""
+        stem, extension = posixpath.splitext(self.tail)
+        if self.mention.is_folder or self.mention.is_bare:
+            return False
+        if not extension:
+            return any(self._is_a_tail(f"{stem}.{each}") for each in _IMPLIED_EXTENSIONS)
+        if extension == ".js" and self.mention.text.startswith("."):
+            return self._is_a_tail(f"{stem}.ts") or self._is_a_tail(f"{stem}.tsx")
+        is_symbol = len(extension) > 5 or extension[1:2].isupper()
+        return is_symbol and (self._is_a_tail(stem) or self._is_a_tail(f"{stem}.py"))
+
+    @cached_property
+    def need_not_exist(self) -> bool:
+        """Whether this passage or another says that the file gets made, or is optional or gone."""
+        others = self.page.mentions_by_path[self.mention.path][:10]
+        passages = (self.page.around(each.block, each.start, each.end) for each in others)
+        if self.mention.path in self.page.outputs or self.words.says("unwanted"):
+            return True
+        return any(words.says("made", "optional", "gone") for words in (self.words, *passages))
+
+    def is_ours(self, place: str) -> bool:
+        """Whether the file speaks of this repository's `place`, and not of any project's."""
+        doc = self.page.doc
+        own_folder = doc.home if doc.bundle is None else doc.bundle
+        is_inside = place.startswith(f"{own_folder}/") or doc.bundle == ""
+        return is_inside or self.page.is_grounded
+
+    def _is_a_tail(self, tail: str) -> bool:
+        namesakes = self.page.tree.named(posixpath.basename(tail))
+        return any(f"/{path}".endswith(f"/{tail}") for path in namesakes)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    # "displaced" means that the file which holds the mention is what moved.
+    fault: Literal["stale", "displaced", "case", "missing"]
+    absence: Absence
+    # The repository's path that the mention stands for.
+    place: str
+    fate: Fate | None = None
+    # The path that it should name.
+    right: str | None = None
+    certain: bool = True
