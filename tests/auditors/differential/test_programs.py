@@ -132,6 +132,7 @@ def test_the_audited_repository_cannot_supply_claude(shop, monkeypatch):
     ("shape", "reply", "expected"),
     [
         (Implementation, 'Sure:\n```js\nconst o = {"a": 1}\n```', {"code": 'const o = {"a": 1}'}),
+        (Reconstruction, '{"requirement": "It should run."}', {"requirement": "It should run."}),
         (Reconstruction, "Here it is.\n\nIt shall\nrun.", {"requirement": "It shall run."}),
         (
             Comparison,

@@ -12,12 +12,12 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
 
 from trueup.auditors.differential.backend import CallError
 from trueup.auditors.differential.results import DriftKind
-from trueup.auditors.specs.meaning import SHALL
 
 LONGEST_LINE = 2000
 LONGEST_CODE = 20_000
 _THINKING = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL)
 _FENCED = re.compile(r"^(`{3,})[^`\n]*\n(.*?)^\1", re.MULTILINE | re.DOTALL)
+_DEMAND = re.compile(r"\b(?:shall|must|should)\b", re.IGNORECASE)
 _REFUSAL = re.compile(
     r"\W*(?:I(?:'m| am)? (?:sorry|unable|not able|can ?not|can't|won't|must (?:decline|refuse))"
     r"|Sorry\b|As an AI)",
@@ -102,7 +102,7 @@ class Reconstruction(Answer):
     @field_validator("requirement")
     @classmethod
     def _is_requirement(cls, requirement: str) -> str:
-        if _REFUSAL.match(requirement) or not SHALL.search(requirement):
+        if _REFUSAL.match(requirement) or not _DEMAND.search(requirement):
             raise ValueError("no requirement with `shall`")
         if re.search(r"shall <\w+>", requirement):
             raise ValueError("a pattern that was not filled in")
@@ -113,7 +113,7 @@ class Reconstruction(Answer):
         if text.startswith(("{", "```json")):
             return None  # JSON that broke off.
         # A preamble would dilute the overlap that gives a leak away.
-        paragraphs = (each for each in re.split(r"\n\s*\n", text) if SHALL.search(each))
+        paragraphs = (each for each in re.split(r"\n\s*\n", text) if _DEMAND.search(each))
         return {"requirement": " ".join(paragraphs)}
 
 
