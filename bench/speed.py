@@ -31,7 +31,7 @@ LEAST_FILES_AGAINST_AGNIX = 5000
 def staged_indexes(folder, scratch):
     """One index for each kind of commit, as git hands it to a hook."""
     paths = git(folder, "ls-files").splitlines()
-    code = [p for p in paths if p.endswith((".py", ".ts", ".go", ".cs", ".rb")) and "src/" in p]
+    code = [p for p in paths if p.endswith((".py", ".ts", ".go", ".cs", ".rb")) and "test" not in p]
     source = code[len(code) // 2]
     instructions = next(name for name in ("AGENTS.md", "CLAUDE.md") if name in paths)
 

@@ -173,3 +173,22 @@ def test_runs_at_once_agree(drifted):
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
     outputs = {run.communicate()[0] for run in runs}
     assert outputs == {trueup("-C", drifted.path, "--format", "json").out}
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"AGENTS.md": "See `src/kv.py`.\n"},
+        {"src/store.py": "back, and untracked"},
+        {".gitignore": "store.py\n"},
+        {".git/info/exclude": "store.py\n"},
+        {"trueup.toml": 'exclude = ["AGENTS.md"]'},
+    ],
+)
+def test_remembered_findings_follow_every_kind_of_edit(drifted, edit):
+    drifted.commit({".gitignore": "", "trueup.toml": ""})
+    first = drifted.run("--format", "sarif").out
+    assert drifted.run("--format", "sarif").out == first
+    assert drifted.found() == STALE
+    drifted.write(edit)
+    assert drifted.found() == []

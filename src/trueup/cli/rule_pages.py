@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from trueup.engine.examples import example_of
 from trueup.model import Rule
-from trueup.report.escape import fenced
+from trueup.report.escape import fenced, printable_lines
 
 MAX_EXAMPLE_LINES = 24
 _INTRODUCTION = """# Rules
@@ -65,4 +65,4 @@ def _files(moment: str, files: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         if len(lines) > MAX_EXAMPLE_LINES:
             kept = MAX_EXAMPLE_LINES // 2 if len(set(lines)) > 3 else 2
             lines[kept:-kept] = [f"… {len(lines) - 2 * kept:,} more lines …"]
-        yield f"{moment} `{path}`", "\n".join(lines)
+        yield f"{moment} `{path}`", printable_lines("\n".join(lines))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 
@@ -28,8 +29,9 @@ def has_work(name: str, context: Context) -> bool:
 
 
 def audit(name: str, context: Context) -> Outcome:
+    """The auditor's outcome, with all its rules."""
     outcome: Outcome = import_module(f"trueup.auditors.{name}.audit").audit(context)
-    return outcome
+    return replace(outcome, rules=[*rules_of(name).values(), *outcome.rules])
 
 
 def examples_file(name: str) -> str:

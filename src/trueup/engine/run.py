@@ -7,7 +7,7 @@ from dataclasses import replace
 from os.path import splitext
 
 from trueup.auditors.contract import Context, Outcome
-from trueup.engine import baseline, registry
+from trueup.engine import baseline, memo, registry
 from trueup.engine.config import Config, load_config
 from trueup.engine.identity import subtract, with_fingerprints
 from trueup.engine.policy import Policy, Request
@@ -33,12 +33,14 @@ def run(target: Target, request: Request) -> Report:
     for name in request.select:
         if (owner := name.partition("/")[0]) in registry.AUDITORS and owner not in chosen:
             raise TrueupError(f"--select names `{name}`, but the `{owner}` auditor is not to run")
-    for name in (*shown, *chosen):
+    for name in (*chosen, *shown):
         context = context_for(name, target, request, config)
         if request.own_command or registry.has_work(name, context):
-            outcomes[name] = registry.audit(name, context)
+            outcomes[name] = memo.audit(name, context, config)
             findings += _introduced(name, context, target, silencer.keep(outcomes[name], context))
-    rules = _rules(outcomes)
+    rules = registry.rules_of(registry.ENGINE) | {
+        r.id: r for o in outcomes.values() for r in o.rules
+    }
     # Only the protocol audit's own command is sure to have read every pack that there is.
     has_no_pack = "protocol" in chosen and "protocol" not in outcomes and not target.change
     _check_names(
@@ -158,13 +160,6 @@ def _listed_anew(entries: list[baseline.Entry], target: Target, path: str) -> li
         return []
     earlier = target.change.base.try_read(target.change.old_path(path))
     return baseline.added_entries(entries, earlier)
-
-
-def _rules(outcomes: dict[str, Outcome]) -> dict[str, Rule]:
-    rules = dict(registry.rules_of(registry.ENGINE))
-    for name, outcome in outcomes.items():
-        rules |= registry.rules_of(name) | {rule.id: rule for rule in outcome.rules}
-    return rules
 
 
 def _check_names(config: Config, request: Request, rules: Iterable[str], packs_read: bool) -> None:

@@ -7,9 +7,8 @@ import os
 import sys
 import zlib
 from contextlib import suppress
+from functools import cache
 from typing import Any
-
-from trueup import __version__
 
 
 def cache_folder() -> str:
@@ -23,7 +22,7 @@ def load(kind: str, key: str) -> Any:
     """The JSON value last stored under this key, or None."""
     with suppress(OSError, ValueError), open(_file(kind, key), "rb") as file:
         checksum, body = file.readline(), file.read()
-        if int(checksum) == zlib.crc32(body):
+        if int(checksum) == zlib.crc32(body, _code_stamp()):
             return json.loads(body)
     return None
 
@@ -33,7 +32,7 @@ def store(kind: str, key: str, value: object) -> None:
     body = json.dumps(value, separators=(",", ":")).encode()
     with suppress(OSError):
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        write_atomically(path, b"%d\n%s" % (zlib.crc32(body), body))
+        write_atomically(path, b"%d\n%s" % (zlib.crc32(body, _code_stamp()), body))
 
 
 def write_atomically(path: str, data: bytes) -> None:
@@ -51,5 +50,18 @@ def write_atomically(path: str, data: bytes) -> None:
 def _file(kind: str, key: str) -> str:
     from hashlib import sha256
 
-    name = sha256(f"{__version__}\0{key}".encode("utf-8", "surrogateescape")).hexdigest()[:32]
+    name = sha256(key.encode("utf-8", "surrogateescape")).hexdigest()[:32]
     return os.path.join(cache_folder(), kind, name)
+
+
+@cache
+def _code_stamp() -> int:
+    """Part of each checksum, so that another build of trueup finds nothing that this one stored."""
+    stamp, folders = 0, [os.path.dirname(os.path.dirname(__file__))]
+    for folder in folders:
+        for entry in os.scandir(folder):
+            if entry.name.endswith((".py", ".toml")):
+                stamp += entry.stat().st_mtime_ns + entry.stat().st_size
+            elif "." not in entry.name and entry.name != "__pycache__":
+                folders.append(entry.path)
+    return stamp % 4_294_967_291

@@ -5,7 +5,8 @@ from __future__ import annotations
 import atexit
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -22,6 +23,9 @@ _SETTINGS = (
     "grep.fullName=true",
     "color.ui=false",
     "submodule.recurse=false",
+    # By default git maps whole packs into memory.
+    "core.packedGitLimit=48m",
+    "core.packedGitWindowSize=16m",
 )
 # An empty list of protocols keeps a partial clone from fetching what it lacks.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
@@ -95,6 +99,7 @@ class Git:
         self.environment = dict(os.environ if environment is None else environment)
         # A CI job may lift this, to fetch what its checkout lacks.
         self.network: Mapping[str, str] = _OFFLINE
+        self._background: list[subprocess.Popen[bytes]] = []
         self._helpers: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     def start(
@@ -131,6 +136,29 @@ class Git:
         extra: Mapping[str, str] = {},
     ) -> str:
         return self.finish(self.start(args, extra=extra), stdin, accept)
+
+    def in_background(self, *args: str, stdin: str) -> Callable[[], str]:
+        """Start a command. The result waits for its output; if nobody asks, `close` ends it."""
+        self._background.append(process := self.start(args))
+        _busy.add(self)
+        outcome: list[str | GitError] = []
+
+        def drain() -> None:
+            try:
+                outcome.append(self.finish(process, stdin))
+            except (GitError, OSError, ValueError) as error:
+                outcome.append(error if isinstance(error, GitError) else GitError(str(error)))
+
+        reader = threading.Thread(target=drain, daemon=True)
+        reader.start()
+
+        def wait() -> str:
+            reader.join()
+            if isinstance(outcome[0], GitError):
+                raise outcome[0]
+            return outcome[0]
+
+        return wait
 
     def attempt(self, *args: str) -> str | None:
         """The trimmed output, or None if the command fails."""
@@ -184,6 +212,8 @@ class Git:
     def close(self) -> None:
         for command in list(self._helpers):
             self._stop(command)
+        while self._background:
+            self._background.pop().kill()
         _busy.discard(self)
 
     def _ask(self, command: tuple[str, ...], name: str) -> list[bytes] | None:

@@ -42,6 +42,11 @@ class GitTree(Tree):
     def entries(self) -> Mapping[str, str]:
         return self._listing
 
+    @property
+    def ignored_so_far(self) -> dict[str, bool]:
+        """The answers that `is_ignored` gave."""
+        return dict(self._ignored)
+
     def is_ignored(self, path: str) -> bool:
         if path not in self._ignored:
             self._ignored[path] = self.git.ignores(path) or self.git.ignores(path + "/")
@@ -139,6 +144,15 @@ class WorkTree(GitTree):
             )
             self._untracked.append(path.rstrip("/"))
         return entries
+
+    def digest(self) -> str:
+        """Changes with the index, with the set of files on disk, and with where a link leads."""
+        differing = sorted({*self.untracked, *self._dirty})
+        links = [self.resolve(path) for path in differing if self.is_link(path)]
+        kinds = [(path, self.entries.get(path)) for path in differing]
+        # An edit to a tracked file's text is no part of it.
+        listed = [each for each in kinds if self._dirty.get(each[0]) != "M"]
+        return f"{len(self._index)} {zlib.crc32(encode(f'{self._index}{listed}{links}'))}"
 
     def containing(self, word: str) -> list[str]:
         """The answer for the index is cached, so only files that differ from it are read again."""

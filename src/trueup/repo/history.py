@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from trueup.model import Source, UnreadableError
 from trueup.repo import cache
 from trueup.repo.change import Change, read_change
 from trueup.repo.git import GitError
-from trueup.repo.removals import Removals, read_removals
+from trueup.repo.removals import Removals, Walk
 from trueup.repo.tree import MAX_FILE_BYTES, Tree
 
 if TYPE_CHECKING:
@@ -62,19 +63,27 @@ class History:
         return Removals.at_once(self._change.removed if self._change else ())
 
     @cached_property
-    def _earlier(self) -> Removals:
+    def _walk(self) -> Walk | None:
         git = self._repo.git
-        if git and self._tip:
-            if self._repo.is_shallow:
-                self._repo.note(
-                    "This is a shallow clone: a path removed before its first commit can't be told "
-                    "from one that never existed. `git fetch --unshallow` brings the rest."
-                )
-            try:
-                return read_removals(git, self._tip, self._repo.history_key)
-            except GitError as error:
-                self._repo.note(f"Earlier moves and deletions were not checked: {error}")
-        return Removals.at_once(())
+        return Walk(git, self._tip, self._repo.history_key) if git and self._tip else None
+
+    def prefetch(self) -> None:
+        """Start the walk through history, ahead of the first question."""
+        with suppress(GitError):  # The first question meets it again, and notes it.
+            _ = self._walk
+
+    @cached_property
+    def _earlier(self) -> Removals:
+        if self._tip and self._repo.is_shallow:
+            self._repo.note(
+                "This is a shallow clone: a path removed before its first commit can't be told "
+                "from one that never existed. `git fetch --unshallow` brings the rest."
+            )
+        try:
+            return self._walk.result() if self._walk else Removals.at_once(())
+        except GitError as error:
+            self._repo.note(f"Earlier moves and deletions were not checked: {error}")
+            return Removals.at_once(())
 
     def _layers(self, recent_only: bool) -> Iterator[Removals]:
         yield self._recent

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,10 @@ from functools import cached_property
 from trueup.repo import cache
 from trueup.repo.git import Git
 from trueup.repo.tree import paths_under
+
+_LOG = "log --stdin --no-walk=unsorted --no-renames --diff-filter=D --name-only -z --format=%x01%H"
+_MAX_PROCESSES = 4
+_LEAST_SHARE = 500
 
 
 @dataclass(frozen=True)
@@ -50,19 +55,36 @@ class Removals:
         return sorted(found)
 
 
-def read_removals(git: Git, tip: str, cache_key: str) -> Removals:
-    known = cache.load("removals", cache_key)
-    if known and known["tip"] == tip:
-        return Removals(known["commits"], known["files"])
-    if known and git.attempt("merge-base", "--is-ancestor", known["tip"], tip) is not None:
-        commits, files, revisions = known["commits"], known["files"], f"{known['tip']}..{tip}"
-    else:
-        commits, files, revisions = [], {}, tip
-    options = ("--no-renames", "--diff-filter=D", "--name-only", "-z", "--format=%x01%H")
-    # Not --reverse: git would hold every commit in memory before it printed one.
-    for entry in reversed(git.run("log", *options, revisions, "--").split("\x01")[1:]):
-        commit, _, names = entry.partition("\0")
-        files.update(dict.fromkeys(names.removeprefix("\n").split("\0")[:-1], len(commits)))
-        commits.append(commit)
-    cache.store("removals", cache_key, {"tip": tip, "commits": commits, "files": files})
-    return Removals(commits, files)
+class Walk:
+    """Starts git at once, so that other work can go on while it runs."""
+
+    def __init__(self, git: Git, tip: str, cache_key: str) -> None:
+        self._tip, self._key = tip, cache_key
+        known = cache.load("removals", cache_key)
+        revisions = tip
+        self._known = Removals([], {})
+        if known and (known["tip"] == tip or _is_ancestor(git, known["tip"], tip)):
+            self._known = Removals(known["commits"], known["files"])
+            revisions = "" if known["tip"] == tip else f"{known['tip']}..{tip}"
+        # Diffing the commits is nearly all of the work, and git does it on one core.
+        listed = git.run("rev-list", "--no-merges", revisions, "--").split() if revisions else []
+        size = max(len(listed) // min(os.cpu_count() or 1, _MAX_PROCESSES) + 1, _LEAST_SHARE)
+        shares = ("\n".join(listed[start : start + size]) for start in range(0, len(listed), size))
+        self._logs = [git.in_background(*_LOG.split(), stdin=share + "\n") for share in shares]
+        self._is_new = bool(revisions)
+
+    def result(self) -> Removals:
+        commits, files = self._known.commits, self._known.files
+        for entry in reversed("".join(log() for log in self._logs).split("\x01")[1:]):
+            commit, _, names = entry.partition("\0")
+            files.update(dict.fromkeys(names.removeprefix("\n").split("\0")[:-1], len(commits)))
+            commits.append(commit)
+        if self._is_new:
+            cache.store(
+                "removals", self._key, {"tip": self._tip, "commits": commits, "files": files}
+            )
+        return self._known
+
+
+def _is_ancestor(git: Git, old: str, new: str) -> bool:
+    return git.attempt("merge-base", "--is-ancestor", old, new) is not None

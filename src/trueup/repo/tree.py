@@ -21,6 +21,7 @@ class Tree(ABC):
 
     def __init__(self) -> None:
         self._sources: dict[str, Source] = {}
+        self._asked: set[str] = set()
 
     @property
     @abstractmethod
@@ -74,6 +75,8 @@ class Tree(ABC):
 
     def exists(self, path: str) -> bool:
         """Also true where the tree can't see: in a submodule, or through a link that leaves it."""
+        if path in self.folders:
+            return True
         real = self.resolve(path)
         return real is None or real in self.entries or real in self.folders
 
@@ -110,6 +113,7 @@ class Tree(ABC):
         return data
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source:
+        self._asked.add(path)
         if path not in self._sources or len(self._sources[path].raw) > limit:
             self._sources[path] = Source.decode(path, self.read_bytes(path, limit))
         return self._sources[path]
@@ -117,6 +121,11 @@ class Tree(ABC):
     @property
     def sources_read(self) -> list[Source]:
         return list(self._sources.values())
+
+    @property
+    def paths_read(self) -> list[str]:
+        """Each path whose text was asked for, whether or not it could be read."""
+        return sorted(self._asked)
 
     def try_read(self, path: str) -> Source | None:
         try:

@@ -47,12 +47,19 @@ def audit(context: Context) -> Outcome:
     reaches = reach_of(change, context.tree, removed) if change else lambda doc: True
     catalogue = Catalogue(context)
     findings: list[Finding] = []
-    for doc in documents.values():
-        if context.wants(doc.path) and reaches(doc):
-            try:
-                findings += list(_audit_page(Page(doc, context), inventory, catalogue, removed))
-            except UnreadableError as excess:
-                inventory.unreadable.append(excess)
+    pages = [
+        Page(doc, context) for doc in documents.values() if context.wants(doc.path) and reaches(doc)
+    ]
+    # All the reading comes first, while git still walks the history.
+    for page in pages:
+        try:
+            page.read()
+        except UnreadableError as excess:
+            inventory.unreadable.append(excess)
+    too_large = {error.path for error in inventory.unreadable}
+    for page in pages:
+        if page.doc.path not in too_large:
+            findings += _audit_page(page, inventory, catalogue, removed)
     for error in inventory.unreadable:
         if error.cause == NOT_IN_CLONE and context.wants(error.path):
             context.note(f"{error.path} was not audited: {error.cause}.")

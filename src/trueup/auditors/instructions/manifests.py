@@ -29,8 +29,9 @@ class Manifest:
     commands: dict[str, str] = field(default_factory=dict)
     # Regular expressions for names that it may define in ways that can't be read.
     patterns: list[str] = field(default_factory=list)
-    # A package's name.
+    # A package's name, and those of the packages that it needs.
     name: str = ""
+    dependencies: frozenset[str] = frozenset()
     # Why it can't be read.
     error: str | None = None
 
@@ -44,9 +45,12 @@ def read_package(source: Source, read: Reader) -> Manifest:
     try:
         package = json.loads(source.text)
         scripts = {name: str(body) for name, body in (package.get("scripts") or {}).items()}
+        needs = frozenset(package.get("dependencies") or ()).union(
+            package.get("devDependencies") or ()
+        )
     except (ValueError, AttributeError, TypeError, RecursionError) as error:
         return Manifest(error=str(error))
-    return Manifest(scripts, name=str(package.get("name", "")))
+    return Manifest(scripts, name=str(package.get("name", "")), dependencies=needs)
 
 
 def read_makefile(source: Source, read: Reader) -> Manifest:

@@ -31,6 +31,10 @@ class Page:
         self.tree = context.tree
         self.history = context.history
 
+    def read(self) -> None:
+        """Find everything that the text refers to. Raises UnreadableError past a limit."""
+        _ = self.mentions, self.links, self.imports, self.doc.front_matter, self.named_folders
+
     def span(self, start: int, end: int) -> Span:
         return self.doc.source.span(start, end)
 

@@ -33,8 +33,8 @@ def _dress(written: str, path: str, keep_start: bool) -> str:
 
 def real_case(tree: Tree, path: str) -> str | None:
     """The one existing path that differs from `path` only in letter case."""
-    namesakes = tree.named(posixpath.basename(path), any_case=True)
-    matches = [each for each in namesakes if each.lower() == path.lower()]
+    namesakes, size = tree.named(posixpath.basename(path), any_case=True), len(path)
+    matches = [each for each in namesakes if len(each) == size and each.lower() == path.lower()]
     return matches[0] if len(matches) == 1 else None
 
 

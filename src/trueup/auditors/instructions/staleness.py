@@ -58,7 +58,9 @@ def _fate(absence: Absence) -> Fate | None:
         return fate
     if is_weak or mention.pinned or mention.text[0] == "/" or (mention.is_bare and not is_file):
         return None
-    if absence.has_namesake or absence.is_implied:
+    if absence.has_namesake or absence.is_implied or absence.page.doc.is_template:
+        return None
+    if absence.page.doc.published and absence.page.doc.bundle and not absence.page.is_grounded:
         return None
     former = history.ending_in(absence.tail, recent_only=recent_only)
     former = [p for p in former if not (kinds.NOT_OURS.search(p) or _INCIDENTAL.search(p))]
@@ -153,10 +155,13 @@ def stale_pattern(absence: Absence) -> Diagnosis | None:
 def _fate_of_pattern(absence: Absence, place: str) -> Fate | None:
     tree, history, folder = absence.page.tree, absence.page.history, literal_folder(place)
     former = history.removed_under(folder, recent_only=absence.untouched) if folder else []
-    if not _covers(place, former):
+    if not former or _covers(place, tree.under(folder)) or not _covers(place, former):
         return None
+    # As with a plain path, it may start from a folder further down.
+    top = absence.tail.partition("/")[0]
+    others = [path for each in tree.named(top) for path in tree.under(each)]
     matched = next(path for path in former if _covers(place, [path]))
-    if tree.is_ignored(matched) or _covers(f"**/{absence.tail}", tree.paths):
+    if _covers(f"**/{absence.tail}", others) or tree.is_ignored(matched):
         return None
     return history.fate_of(folder, matched, recent_only=absence.untouched)
 

@@ -47,6 +47,8 @@ class _Inquiry:
             return (
                 self._without_run(fixable=True) if call.lacks_run and not manifest.error else None
             )
+        if call.may_be_program and call.program != "npm" and self.name in manifest.dependencies:
+            return None
         if self._has_other_meaning(path) or self.words.says("gone", "unwanted"):
             return None
         untouched = page.is_untouched(self.subject)
