@@ -21,11 +21,6 @@ def preview_of(report: Report, findings: Iterable[Finding], context: int = 1) ->
     return "".join(_text_diff(*each, context) for each in edits_by_file(report, findings))
 
 
-def edited_files(report: Report, findings: Iterable[Finding]) -> Iterator[tuple[Source, Source]]:
-    """Each file before and after."""
-    return ((source, source.edited(edits)) for source, edits in edits_by_file(report, findings))
-
-
 def edits_by_file(
     report: Report, findings: Iterable[Finding]
 ) -> Iterator[tuple[Source, list[Edit]]]:

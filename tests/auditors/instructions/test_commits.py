@@ -37,6 +37,7 @@ def test_documenting_a_removal_passes(project, text, new):
 @pytest.mark.parametrize(
     ("text", "old", "new"),
     [
+        ("Don't edit `db/generated/*`.", "db/generated/types.ts", None),
         ("Never commit `.env`.", ".env", None),
         ("Copy `.env.example` to `.env`.", ".env", None),
         ("Do not use `requirements.txt`.", "requirements.txt", None),

@@ -86,6 +86,7 @@ def test_dialects_that_clients_accept(project):
     project.commit(
         {
             ".cursor/rules/a.mdc": "---\ndescription: Use: always\nglobs: **/*\n---\n",
+            "crates/tool/skill/SKILL.md": skill(),
             ".claude/commands/a.md": "---\nargument-hint: [pr] [level]\n---\n",
             ".claude/skills/a/SKILL.md": "---\ndescription: >\n  Two\n  lines.\n---\n",
         }

@@ -72,7 +72,7 @@ def _is_accounted_for(absence: Absence, fate: Fate) -> bool:
     if absence.words.says("gone") or absence.words.is_under("removals"):
         return True
     if fate.successor is None:
-        return absence.need_not_exist
+        return absence.need_not_exist or "generated" in fate.path.split("/")
     return _TEMPLATE_ENDING.sub("", fate.successor) == fate.path
 
 

@@ -156,7 +156,9 @@ def _skill_fields(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
     if not name and matter.fields and not doc.published and ".claude/" not in doc.path:
         message = "this skill has no `name`, so strict clients skip it"
         yield Problem(key_line("name"), "name", message, severity=Severity.MINOR)
-    if not name or (is_valid and folder in (name, "")) or (doc.published and "/" in name):
+    # A package that ships one skill calls its folder `skill`, and installs it under its name.
+    is_unnamed = not folder or (doc.published and folder in ("skill", "skills"))
+    if not name or (is_valid and (folder == name or is_unnamed)) or (doc.published and "/" in name):
         return
     fault = f"differs from its folder, `{folder}`" if folder not in (name, "") else ""
     fault = fault or "is not 1 to 64 lower-case letters, digits and single hyphens"
