@@ -107,3 +107,9 @@ def test_a_plain_commit_imports_nothing_heavy(faulty):
         "wcmatch",
     }
     assert ("trueup" in imported, imported & heavy) == (True, set())
+
+
+def test_a_named_page_that_no_auditor_reads_gets_a_note(faulty):
+    faulty.commit({"notes.md": "[a](gone.md)\n"})
+    (note,) = faulty.report("notes.md", "docs/AGENTS.md")["notes"]
+    assert note.startswith("No auditor reads `notes.md`")

@@ -89,3 +89,43 @@ def test_an_unreachable_base_blocks_nobody_and_says_so(indebted):
 def test_bad_input_is_exit_2(job, variables, complaint):
     result = job.run(**variables)
     assert (result.status, complaint in result.err) == (2, True)
+
+
+APP = {"app.py": "def main():\n    return 1\n"}
+
+
+def test_with_every_auditor_a_clean_change_gets_a_score_and_no_comment(job):
+    job.origin.commit(APP)
+    assert job.run(INPUT_ONLY="").status == 0
+    assert (job.github.writes, job.outputs["score"].isdigit()) == ([], True)
+    assert f"{job.outputs['score']} of 100" in Path(job.outputs["html-file"]).read_text().replace(
+        "</strong>", ""
+    )
+
+
+def test_the_score_can_gate(job):
+    job.origin.commit(APP)
+    result = job.run(INPUT_ONLY="", INPUT_MIN_SCORE="100")
+    assert (result.status, "::error title=trueup::`min-score` asks for 100" in result.out) == (
+        1,
+        True,
+    )
+
+
+def test_a_new_secret_fails_and_is_shown_nowhere(job):
+    secret = "k3j2h4g5f6d7s8a9q0w1e2r3t4y5"
+    job.origin.commit({"site/settings.py": f'import django\nSECRET_KEY = "{secret}"\n'})
+    result = job.run(INPUT_ONLY="")
+    files = [Path(path).read_text() for name, path in job.outputs.items() if name.endswith("-file")]
+    shown = [result.out, job.summary, json.dumps(job.github.requests), *files]
+    assert (result.status, len(job.github.comments) > 0, secret in "".join(shown)) == (
+        1,
+        True,
+        False,
+    )
+
+
+def test_a_differential_audit_that_cannot_run_is_a_note(job):
+    job.origin.commit(APP)
+    assert job.run(INPUT_DIFFERENTIAL="openai", INPUT_OFFLINE="false").status == 0
+    assert len(job.report()["notes"]) == 1

@@ -39,7 +39,9 @@ def test_it_stands_alone_with_every_overview(page):
     assert "of 100" in page.inner_text(".score")
     assert page.locator(".score li").count() > 0
     titles = " ".join(page.locator("h2").all_inner_texts())
-    assert all(word in titles for word in ("Health", "Roles", "Requirement coverage", "Protocol"))
+    assert all(
+        word in titles for word in ("Health", "Roles", "Requirement coverage", "Primary files")
+    )
     assert page.locator("svg rect").count() == 4
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from dataclasses import replace
 
 from trueup.cli import common
 from trueup.engine import registry
 from trueup.engine.run import run as run_audit
+from trueup.repo.repository import Target
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,5 +27,15 @@ def run(args: Namespace) -> int:
     report = run_audit(target, common.request_of(args, auditors=tuple(args.only), files=files))
     if args.files:
         named = ", ".join(args.files) if len(args.files) <= 3 else f"{len(args.files)} paths"
-        report = replace(report, scope=f"{named} in {report.scope}" if target.change else named)
+        scope = f"{named} in {report.scope}" if target.change else named
+        report = replace(report, scope=scope, notes=(*report.notes, *_unread(args, target)))
     return common.finish(report, args)
+
+
+def _unread(args: Namespace, target: Target) -> Iterator[str]:
+    """A page that was asked for by name must not seem to pass when no auditor knows it."""
+    read = set(target.tree.paths_read)
+    for name in () if target.change else args.files:
+        path = target.repo.relative(os.path.join(args.folder, name))
+        if path and path.endswith((".md", ".mdc")) and target.tree.resolve(path) not in read:
+            yield f"No auditor reads `{name}`. `include` under [instructions] can add it."

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
-from importlib import import_module
 from typing import Any
 
 from trueup.cli.output import inform, shielded, wants_colour, write
@@ -84,10 +83,9 @@ def health_options(*, offline: bool, osv_db: str | None) -> dict[str, Any]:
     """The options that tell the health audit where advisories come from."""
     if offline and not osv_db:
         return {}
-    options: dict[str, Any] = import_module("trueup.cli.health").advisory_options(
-        offline=offline, osv_db=osv_db
-    )
-    return options
+    from trueup.cli.health import advisory_options
+
+    return advisory_options(offline=offline, osv_db=osv_db)
 
 
 def files_of(names: Iterable[str], folder: str, target: Target) -> frozenset[str]:

@@ -15,7 +15,7 @@ from trueup import __version__
 from trueup.cli.output import complain
 from trueup.model import TrueupError, nearest
 
-_ALL_COMMANDS = {
+COMMANDS = {
     "check": "audit the repository, some files, or a change (the default)",
     "protocol": "audit one rule book across many repositories",
     "roles": "audit multi-agent role templates against their routing graph",
@@ -30,12 +30,6 @@ _ALL_COMMANDS = {
     "hook": "run as a pre-commit hook",
     "stop-hook": "run as a Claude Code stop hook",
     "completion": "print a shell completion script",
-}
-_FOLDER = os.path.dirname(__file__)
-COMMANDS = {
-    name: text
-    for name, text in _ALL_COMMANDS.items()
-    if os.path.exists(f"{_FOLDER}/{name.replace('-', '_')}.py")
 }
 
 

@@ -14,9 +14,8 @@ from trueup.engine.own_rules import OWN_RULES
 from trueup.model import Rule, TrueupError, nearest
 
 _FOLDER = os.path.dirname(auditors.__file__)
-_IN_ORDER = ("instructions", "protocol", "roles", "specs", "health", "differential")
 
-AUDITORS = tuple(name for name in _IN_ORDER if os.path.isfile(f"{_FOLDER}/{name}/audit.py"))
+AUDITORS = ("instructions", "protocol", "roles", "specs", "health", "differential")
 # `differential` costs money, so only its own command runs it; `health` runs on request.
 CHECKABLE = tuple(name for name in AUDITORS if name != "differential")
 BY_DEFAULT = tuple(name for name in CHECKABLE if name != "health")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from importlib import import_module
 
 from trueup.cli import common
 from trueup.cli.action.runner import Runner
@@ -52,8 +51,10 @@ def with_notes(report: Report, notes: list[str]) -> Report:
 
 
 def _with_differential(report: Report, runner: Runner, scope: Scope, backend: str) -> Report:
+    from trueup.cli.differential import action_report
+
     max_calls = runner.number("max-calls")
-    extra: Report = import_module("trueup.cli.differential").action_report(
+    extra = action_report(
         scope.target,
         backend=backend,
         model=runner.input("model") or None,

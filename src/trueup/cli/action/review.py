@@ -158,7 +158,9 @@ class Reviewer:
                 existing = self._own_summary()
 
     def _close(self, mended: Sequence[Comment]) -> None:
-        threads = self._pull.threads() if mended else {}
+        threads = {}
+        with suppress(GitHubError):  # Without them, a comment can still be minimised.
+            threads = self._pull.threads() if mended else {}
         may_resolve = True
         for comment in mended:
             thread = threads.get(comment.node_id)
