@@ -116,6 +116,8 @@ def _settled(code: Code, role: Role, found: list[Hit]) -> Iterator[Hit]:
                 kept.append(hit)
             elif kept[-1].doubt and not hit.doubt:
                 kept[-1] = hit
+    if role not in _DOUBTS and re.search(table("secrets")["test_support"], code.path):
+        tests_from = 0
     for hit in kept:
         place = Role.TEST if hit.span.line > tests_from else role
         yield replace(hit, doubt=_DOUBTS.get(place) or hit.doubt)

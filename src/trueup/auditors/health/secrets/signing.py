@@ -15,8 +15,9 @@ from trueup.auditors.health.tables import by_language, is_among, table
 _FOR_DEVELOPMENT = "it seems to be for development or tests"
 _NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_.-"
 _NAME = re.compile(r"[\w.-]{1,160}")
-_LITERAL = r"""(?: \[\]byte\( | Buffer\.from\( | Field\((?:default=)? | [bru@] )?
-    (?P<quote>["'`]) (?P<value>(?:(?!(?P=quote)).){1,2000}) (?P=quote)"""
+_LITERAL = r"""(?: \[\]byte\( | (?:Buffer\.|String::)from\( | Field\((?:default=)? | SecretStr\(
+        | new\ TextEncoder\(\)\.encode\( | z\.string\(\)(?:\.\w+\(\d*\)){0,5}\.default\( | [bru@] )?
+    (?P<quote>"{3}|'{3}|["'`]) (?P<value>(?:(?!(?P=quote)).){1,2000}) (?P=quote)"""
 _ASSIGNED = re.compile(
     r"""["'\]]{0,2}
     (?: \s*:\s*&?[\w\[\]|' ]{1,30}?\s*= | \ string\ = | \s*(?: := | => | = | : ) ) \s*\(?\s*"""
@@ -25,8 +26,9 @@ _ASSIGNED = re.compile(
     + r"(?![ \t]*(?: [+%*\[] | \.(?!encode|getBytes|to_|into|as_) | if\b | in\b ))",
     re.VERBOSE,
 )
-_OR_ELSE = r"""["'\])]{0,2} \s* (?: ,\s*(?:default\s*=\s*)? | \|\| | \?\? | \?: | or\b | \{
-    | \.unwrap_or(?:_else)?\((?:\|_\|)? ) \s*"""
+_OR_ELSE = r"""["'\])]{0,2} \s* (?: ,\s*(?:(?:\w+=\w+,\s*)?default\s*=\s*)?
+    | \|\| | \?\? | \?: | \?\s*[\w.]{1,80}\s*: | or\b | \{ | \.unwrap_or(?:_else)?\((?:\|_\|)?
+    | (?:env-?)?[dD]efault: ) \s*"""
 _FALLBACK = re.compile(_OR_ELSE + _LITERAL, re.VERBOSE)
 # The setting has the telling name, and the variable that it falls back from has another.
 _ASSIGNED_FALLBACK = re.compile(
@@ -36,7 +38,11 @@ _ASSIGNED_FALLBACK = re.compile(
     + _LITERAL,
     re.VERBOSE,
 )
-_READS_VARIABLE = re.compile(r"""(?i)(?:env\w*(?:[.:]+\w+)?|config)\s*(?:[(\[]\s*["']|\.)?\Z""")
+# What comes before a name whose value is the next argument, or what `||` and the like give.
+_READS_VARIABLE = re.compile(
+    r"""(?ix) (?: env\w*(?:[.:]+\w+)? | config(?:\w*\.get\w*(?:<\w+>)?)? | getOrDefault | setDefault
+    | define ) \s* (?: [(\[]\s*["'] | :" | \. )? \Z | \bset\ :\Z"""
+)
 _DEFAULT_IN_BRACES = re.compile(r"""(?::-?)(?P<value>[^\s${}?"'][^${}\n]*)\}""")
 _SETTING = re.compile(
     r"""["']?[ \t]*[=:][ \t]*["']?
@@ -46,9 +52,12 @@ _SETTING = re.compile(
 _REFERENCE = re.compile(
     r"""^[$@!*&|>{\[~]|\$\{|#\{|\{\{|<%|%env|%\(|ENC[(\[]|^\w+://|^\.*/|^classpath:|\.(?:pem|key|txt|json)$"""
 )
-_VARIABLE_NAME = re.compile(r"[A-Z]+(?:_[A-Z]+)+")
+_VARIABLE_NAME = re.compile(r"[A-Z]+\d{0,2}(?:_[A-Z]+\d{0,2})+")
 _WORDS = re.compile(r"(?:[A-Z][a-z]{2,})+|(?i:[a-z]+(?:[-_][a-z]+)+\d*|\w*(?:password|secret)\w*)")
-_IF_DEBUG = re.compile(r"if (?:\w+\.)?(?:DEBUG|TESTING|debug|testing):\n.*\Z")
+_IF_DEBUG = re.compile(
+    r"""(?x) if\ (?: (?:\w+\.)?(?:DEBUG|TESTING|debug|testing)
+    | .*==\ ["'](?:test|testing|dev|development|local)["']\)? ) (?: : | \ \{ ) \n.*\Z"""
+)
 _SECTION = re.compile(r"(?m)^(?:class (\w+)|\[(.+)\]|(\w+):[ \t]*$|def (\w+))")
 
 
@@ -61,8 +70,8 @@ def find_signing_keys(code: Code, language: str | None) -> Iterator[Hit]:
     for start, name in _names(code.text, known["needles"] + ([] if code.grammar else ["key"])):
         match, is_fallback = _value_after(code, start, name)
         if match and _is_signing_key(code, start, name, is_env):
-            # Spring's `${name:fallback}` is live inside a string.
-            quoted = code.text.endswith("${", 0, start)
+            # Spring's `${name:fallback}` and Go's struct tags are live inside a string.
+            quoted = code.text.endswith(("${", 'env:"'), 0, start)
             if code.is_live(start, match.end(), quoted=quoted):
                 subject = name.rpartition(".")[2] if code.grammar else name
                 yield from _judged(code, subject, match, is_fallback)
@@ -113,8 +122,10 @@ def _is_signing_key(code: Code, start: int, name: str, is_env: bool) -> bool:
     known = table("secrets")["signing"]
     own = name.rpartition(".")[2]
     whole, last = (re.sub(r"[^a-z]", "", each.lower()) for each in (name, own))
+    if any(is_among(word, known["about_a_key"]) for word in _words(own)):
+        return False
     if re.search(known["certain"], whole) or re.search(known["certain"], last):
-        return not re.search("test|mock|fake|dummy|example|sample", whole)
+        return not re.search("test|mock|fake|dummy|example|sample|publicsign", whole)
     if is_env:
         return bool(re.search(known["in_env_files"], whole))
     if not re.search(known["doubtful"], last):
@@ -126,7 +137,9 @@ def _is_signing_key(code: Code, start: int, name: str, is_env: bool) -> bool:
     ):
         return True
     if not code.grammar:
-        return bool(re.search(r"(?i)jwt|session", _parent_key(code.text, start)))
+        # A session's `key` is the name of its cookie.
+        parents = "(?i)jwt" if last == "key" else "(?i)jwt|session"
+        return bool(re.search(parents, _parent_key(code.text, start)))
     # A constant is judged by its whole file, and an option by the call that it is in.
     is_constant = last == "secretkey" or own == "SECRET"
     nearby = code.text if is_constant else code.text[max(start - 200, 0) : start]
@@ -149,28 +162,39 @@ def _parent_key(text: str, start: int) -> str:
 
 
 def _judged(code: Code, name: str, match: re.Match[str], is_fallback: bool) -> Iterator[Hit]:
+    known = table("secrets")["signing"]
     value, letters = match["value"], _letters(match["value"])
     is_own_name = letters == _letters(name) and letters != "secret" and not is_fallback
-    if is_own_name or _stands_for_a_key(match):
+    is_placeholder = re.search(known["placeholder"], value) and "django-insecure" not in value
+    is_chosen = is_fallback and is_placeholder and _VARIABLE_NAME.fullmatch(value)
+    if is_own_name or (_stands_for_a_key(match) and not is_chosen):
+        return
+    if is_env_file(code.path) and re.search(known["instruction"], value):
         return
     if is_template(code.path) and not _looks_random(value):
         return
     doubt = _FOR_DEVELOPMENT if letters.startswith("test") else _doubt(code, match.start())
     # A placeholder to fall back on is the key wherever the variable is forgotten.
-    if not is_fallback and re.search(table("secrets")["signing"]["placeholder"], value):
+    if is_placeholder and not is_fallback:
         if not code.grammar:
             return
         doubt = doubt if letters.startswith("secret") else "it looks like a placeholder"
+    if re.search(known["name_or_message"], value[:200]) and not is_placeholder:
+        doubt = doubt or "it reads like a name or a message"
     yield Hit(code.span(match, "value"), name, value, True, doubt)
 
 
 def _stands_for_a_key(match: re.Match[str]) -> bool:
     """Whether the literal is a reference, a name or a label, and not the key itself."""
+    known = table("secrets")["signing"]
     value, letters = match["value"], _letters(match["value"])
+    if re.search(known["never_a_key"], value):
+        return True
     is_reference = _REFERENCE.search(value[:200]) and not _looks_random(value)
-    is_name = re.fullmatch(table("secrets")["signing"]["slot_name"], letters[:60])
+    is_name = re.fullmatch(known["slot_name"], letters[:60])
     # Such as `jwtSecret: "The key that signs tokens"`.
-    is_label = re.match(r"""["']?: +["'`]""", match[0]) and value[0].isupper() and " " in value
+    is_sentence = value[0].isupper() and " " in value and not value.isupper()
+    is_label = is_sentence and re.match(r"""["']?: +["'`]""", match[0])
     return bool(
         not letters or is_reference or is_name or is_label or _VARIABLE_NAME.fullmatch(value)
     )
@@ -178,6 +202,10 @@ def _stands_for_a_key(match: re.Match[str]) -> bool:
 
 def _letters(text: str) -> str:
     return re.sub(r"[^a-z0-9]", "", text.lower())
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
 
 
 def _looks_random(value: str) -> bool:
