@@ -37,7 +37,8 @@ def ended(pin: Pin) -> str | None:
     """Word when the pinned release line ended, if it has."""
     lines = table("end_of_life")["products"][pin.product]["lines"]
     days = {_numbers(line): day for line, day in lines.items()}
-    version = _numbers(pin.version)
+    names = table("deployment")["code_names"].get(pin.product, {})
+    version = _numbers(names.get(pin.version.partition("-")[0].lower(), pin.version))
     for line, day in days.items():
         if version[: len(line)] == line:
             name = f"{pin.product} {'.'.join(map(str, line))}"

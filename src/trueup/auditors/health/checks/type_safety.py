@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.files import name_of
+from trueup.auditors.health.files import folder_of, name_of
 from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.strictness import Strictness, others, python
@@ -19,6 +19,13 @@ from trueup.model import Finding, Problem, Severity, Span, rule
 # A language counts from this share of the source lines.
 SHARE = 0.2
 _OPTIONS = {"TypeScript": "strict", "JavaScript": "checkJs"}
+# The language that a configuration file is for. The first that fits wins.
+_CONFIGURED = {
+    "Python": " ".join(f"*{name}" for name in python.CONFIGS),
+    "C#": "*.csproj",
+    "JavaScript": "*jsconfig*",
+    "TypeScript": "*",
+}
 _BY_FILE = {"C#": others.of_csharp, "PHP": others.of_php, "Ruby": others.of_ruby}
 
 
@@ -45,21 +52,24 @@ def no_type_safety(
 
 
 @rule("health/strict-turned-off", Severity.MINOR, change_only=True)
-def strict_turned_off(before: Mapping[str, Strictness], head: Codebase) -> Iterator[Problem]:
+def strict_turned_off(base: Codebase, head: Codebase) -> Iterator[Problem]:
     """A change turned strict type checking off.
 
     This covers a tsconfig and all that extend it, the settings of mypy and pyright, and nullable
-    references in C#.
+    references in C#. Deleting the file that held the setting counts, if its code stays behind.
     """
     change = head.context.change
     assert change
-    after = _settings(head, change.paths)
+    before, after = _settings(base, change.paths), _settings(head, change.paths)
     lost = {}
     for old_path in (path for path, strictness in before.items() if strictness.is_strict):
         path = change.new_path(old_path)
+        if path not in head.tree.entries:
+            yield from _left_unchecked(base, head, path)
+            continue
         now = after.get(path) or Strictness(False, "its setting is gone")
         is_moved = any(each.is_strict for other, each in after.items() if other not in before)
-        if now.is_strict is False and path in head.tree.entries and (path in after or not is_moved):
+        if now.is_strict is False and (path in after or not is_moved):
             lost[path] = now
     # The file that was edited stands for all those that extend it.
     for path in sorted(lost.keys() & change.touched or lost):
@@ -68,6 +78,21 @@ def strict_turned_off(before: Mapping[str, Strictness], head: Codebase) -> Itera
 
 
 RULES = (no_type_safety.rule, strict_turned_off.rule)
+
+
+def _left_unchecked(base: Codebase, head: Codebase, deleted: str) -> Iterator[Problem]:
+    """The first file that a deleted configuration kept strict, and that nothing else does now."""
+    change = head.context.change
+    assert change
+    language = next(name for name, files in _CONFIGURED.items() if is_among(deleted, files))
+    for old_path in base.tree.under(folder_of(deleted)):
+        path = change.new_path(old_path)
+        if path in head.tree.entries and head.language(path) == language:
+            was, now = base.remembered(survey).get(old_path), head.remembered(survey).get(path)
+            if was and now and was.is_strict and now.is_strict is False:
+                message = f"deleting `{deleted}` turns strict type checking off: {now.reason}"
+                yield Problem(now.span or Span(path), "strict", message, now.fix)
+                return
 
 
 def _settings(codebase: Codebase, changed: Collection[str]) -> dict[str, Strictness]:
@@ -99,8 +124,7 @@ def _is_tsconfig(codebase: Codebase, path: str) -> bool:
 
 def review(codebase: Codebase, paths: Collection[str]) -> Iterator[Finding]:
     if change := codebase.context.change:
-        before = _settings(Codebase(codebase.context, change.base), change.paths)
-        yield from strict_turned_off(before, codebase)
+        yield from strict_turned_off(Codebase(codebase.context, change.base), codebase)
 
 
 def survey(codebase: Codebase) -> dict[str, Strictness]:
