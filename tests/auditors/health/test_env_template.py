@@ -30,6 +30,9 @@ BARE = without(SERVICE, ".env.example")
             "A",
         ),
         ("a.go", 'package a\nvar _ = os.Getenv("A")', "A"),
+        ("a.go", 'package a\nfunc f() { viper.SetEnvPrefix("x"); viper.BindEnv("a") }', "X_A"),
+        ("a.go", 'package a\nfunc f() { viper.AutomaticEnv(); viper.GetString("a") }', "A"),
+        ("a.go", 'package a\nfunc f() { viper.GetString("a") }', ""),
         ("a.rs", "struct C {\n  #[clap(long, env)]\n  pub a: String,\n}", "A"),
         ("a.rs", 'fn f() { std::env::var("A"); }', "A"),
         ("src/main/resources/application.properties", "url=${A:x}\n# old=${B}\nc=${app.name}", "A"),
@@ -92,3 +95,9 @@ def test_the_patch_adds_missing_variables(project, audit, template):
 )
 def test_who_needs_a_template(audit, files, status):
     assert statuses(audit(BARE | files))["secrets"] == status
+
+
+def test_a_name_is_not_added_inside_a_value_of_several_lines(project):
+    project.stage(SERVICE | {".env.example": 'NOTE="one\ntwo"'})
+    project.mend("health", "--offline")
+    assert project.read(".env.example") == 'DATABASE_URL=\nNOTE="one\ntwo"'

@@ -132,3 +132,9 @@ def test_the_patch_turns_strict_on(project, audit, before, after):
     project.apply(finding["patch"])
     assert project.read("tsconfig.json") == after
     assert statuses(audit({}))["type_safety"] == "pass"
+
+
+def test_the_patch_replaces_a_null(project):
+    project.stage({"a.ts": "f();\n", "tsconfig.json": '{"compilerOptions": {"strict": null}}'})
+    project.mend("health", "--offline")
+    assert project.read("tsconfig.json") == '{"compilerOptions": {"strict": true}}'

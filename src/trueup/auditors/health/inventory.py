@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cache, cached_property, lru_cache
 
+from trueup.auditors.health.code import Code, patterns
 from trueup.auditors.health.files import Files, folder_of, name_of
 from trueup.auditors.health.tables import is_among, table
 from trueup.repo.tree import ancestors, join
@@ -36,11 +37,12 @@ _PRECEDENCE = list(Role)
 AGENCY_FOLDER = ".ai_agency"
 _LINGUIST = {"vendored": Role.VENDORED, "generated": Role.GENERATED, "documentation": Role.EXAMPLE}
 _LEADING_COMMENT = re.compile(
-    r'(?:\s+|<\?php|(?://|#|--).*|/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z))*+'
+    r"(?:\s+|<\?php|(?://|#|--).*|/\*(?s:.*?)(?:\*/|\Z)"
+    r"""|"{3}(?s:.*?)(?:"{3}|\Z)|'{3}(?s:.*?)(?:'{3}|\Z))*+"""
 )
 _GENERATED = re.compile(
-    r"(?im)@generated|<auto-?generated|^\W*auto-?generated\W*$"
-    r"|\bdo not (?:edit|modify)(?: this file| by hand| manually|\W*$)"
+    r"(?im)@generated|<auto-?generated|^\W*auto-?generated(?:\W*$|[.,:;!])"
+    r"|\bdo not (?:edit|modify|touch)(?: this file| by hand| manually|[.!]|\W*$)"
     r"|^\W*(?:code |file |auto-? ?|automatically )?generated (?:by|from|with|code|file)\b"
     r"(?! ['\"`]?django-admin)"
     r"|\bthis (?:file|code|class|module) (?:is|was|has been) (?:auto\S* ?)?generated"
@@ -52,6 +54,8 @@ _BUNDLED = re.compile(
     r"|\n//# sourceMappingURL=\S+\s*\Z"
 )
 _MINIFIED_LINE = 500
+# Unlike the names in the table, these need their case: `Latest.java` is no test.
+_TEST_CLASS = re.compile(r"Tests?\d*\.(?:java|kt|cs|php)\Z")
 
 
 class Inventory:
@@ -93,8 +97,8 @@ class Inventory:
     def _decide(self, path: str) -> Role:
         if self.is_left_out(path):
             return Role.EXCLUDED
-        for role, patterns in self._overrides.items():
-            if matches_ignore_patterns(path, tuple(patterns)):
+        for role, globs in self._overrides.items():
+            if matches_ignore_patterns(path, tuple(globs)):
                 return Role(role)
         declared = self._declared(path)
         if chosen := next((role for role, is_set in declared.items() if is_set), None):
@@ -105,6 +109,8 @@ class Inventory:
         found = min(fitting.difference(declared), key=_PRECEDENCE.index, default=Role.SOURCE)
         if found is not Role.SOURCE:
             return found
+        if "Test" in path and _TEST_CLASS.search(name_of(path)) and self._has_cases(path):
+            return Role.TEST
         if not self.language(path) or self._is_framework_setting(path):
             return Role.CONFIGURATION
         by_content = self._role_by_content(path)
@@ -169,10 +175,14 @@ class Inventory:
             "components/" in folder
         )
 
+    def _has_cases(self, path: str) -> bool:
+        cases = patterns("test_cases", self.language(path))
+        return bool(Code(self._files, path).candidates(cases))
+
     def _is_framework_setting(self, path: str) -> bool:
         return ("config/" in path or "settings" in path) and any(
-            is_among(path[len(marker) - len(name) :], patterns)
-            for name, patterns in table("files")["settings"].items()
+            is_among(path[len(marker) - len(name) :], words)
+            for name, words in table("files")["settings"].items()
             for marker in self._files.upwards(path, name)
         )
 

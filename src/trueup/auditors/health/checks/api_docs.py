@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
+from trueup.auditors.health.code import patterns
 from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.stack import Kind, Stack
@@ -24,6 +26,8 @@ _USAGE_HEADING = (
 )
 _CODE_BLOCK = re.compile(
     r"(?ms)^[ \t]*(?:```|~~~)[^\n]*\n(.*?)^[ \t]*(?:```|~~~)|^\.\. code[^\n]*\n(.{20})"
+    # An indented block, after the sentence that leads into it.
+    r"|:\n\n((?:(?: {4}|\t)(?![ \t]*[-*\d])[^\n]*\n)++)"
 )
 _SET_UP = re.compile(
     r"(?m)^[ \t$>]*(?:#|(?:npm|pnpm|yarn|bun|pip3?|pipx|uv|poetry|cargo|go|gem|bundle|composer"
@@ -92,8 +96,14 @@ def _service_docs(codebase: Codebase, stack: Stack, paths: list[str]) -> Iterato
             *_ENDPOINT.finditer(text),
             *(_ENDPOINT_FIRST.finditer(text) if "|" in text else ()),
         ]
-        if len({match[0] for match in found}) >= _LEAST_ENDPOINTS:
+        distinct = len({match[0] for match in found})
+        if distinct >= _LEAST_ENDPOINTS or (distinct and _has_one_route(codebase, paths)):
             yield Evidence("a list of endpoints", codebase.files.span(path, *found[0].span()))
+
+
+def _has_one_route(codebase: Codebase, paths: list[str]) -> bool:
+    routes = (codebase.code(p).matches(patterns("routes", codebase.language(p))) for p in paths)
+    return len(list(islice(chain.from_iterable(routes), 2))) == 1
 
 
 def _usage_docs(codebase: Codebase) -> Iterator[Evidence]:
@@ -102,7 +112,7 @@ def _usage_docs(codebase: Codebase) -> Iterator[Evidence]:
         if span := files.find(path, _USAGE_HEADING):
             yield Evidence("usage or reference documentation", span)
         for block in _CODE_BLOCK.finditer(files.text(path)):
-            if _SET_UP.sub("", block[1] or block[2] or "").strip():
+            if _SET_UP.sub("", "".join(block.groups(""))).strip():
                 yield Evidence("a usage example", files.span(path, block.start(), block.start()))
     for source in table("api_docs")["references"]:
         for path in codebase.named(

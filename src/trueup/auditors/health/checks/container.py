@@ -13,6 +13,8 @@ from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.model import Problem, Severity, rule
 
 DOCKERFILES = "Dockerfile* Containerfile* *.Dockerfile *.Containerfile"
+# Many projects keep theirs in `build/`.
+_ROLES = Role.CONFIGURATION, Role.BUILT
 _NOT_FOR_SHIPPING = re.compile(
     r"(?i)(?:^|/)\.(?:devcontainer|gitpod|cursor|clusterfuzzlite)"
     r"|(?<![a-z])(?:tests?|e2e|playwright|cypress|devcontainer|dockerignore)(?![a-z])[^/]*$"
@@ -42,7 +44,7 @@ def image_builds(codebase: Codebase) -> list[Evidence]:
 
 
 def _image_builds(codebase: Codebase) -> Iterator[Evidence]:
-    for path in filter(is_for_shipping, codebase.named(DOCKERFILES)):
+    for path in filter(is_for_shipping, codebase.named(DOCKERFILES, _ROLES)):
         if span := codebase.files.find(path, r"(?i)^[ \t]*FROM\s+\S+"):
             yield Evidence("builds an image", span)
     for build in table("deployment")["image_builds"]:

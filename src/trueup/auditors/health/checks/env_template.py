@@ -78,6 +78,10 @@ def _appended(codebase: Codebase, path: str, text: str) -> Edit:
     if old and not old.endswith("\n") and is_negation:
         return Edit(codebase.files.span(path, len(old), len(old)), f"\n{text}")
     line = count_lines(old) + (not old or old.endswith("\n"))
+    last = old.rpartition("\n")[2]
+    # The last line may end a value of several lines.
+    if last and not re.match(r"\s*(?:#|(?:export )?\w+\s*=(?!=*[\"']$))", last):
+        line = 1
     return Edit(Span(path, line, 1, line, 1), text)
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from trueup.auditors.health.clues import RUNNER
-from trueup.auditors.health.code import patterns
+from trueup.auditors.health.code import Code, patterns
 from trueup.auditors.health.codebase import Codebase, Package
 from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.tables import is_among, table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, counted
 from trueup.model import Problem, Severity, Span, rule
 
@@ -38,9 +40,21 @@ def first_test(codebase: Codebase, package: Package) -> Span | None:
     for path in (*package.tests, *inline):
         code = codebase.code(path)
         for match in code.matches(patterns("test_cases", codebase.language(path))):
-            if code.has_statements(match):
+            if code.has_statements(match) and not _is_skipped(code, match.start()):
                 return code.span(match)
-    return None
+    return next(codebase.search("assertions", package.tests), None)
+
+
+def _is_skipped(code: Code, offset: int) -> bool:
+    known = table("code")["skips"]
+    if re.search(known["marks"], code.text[max(offset - 500, 0) : offset]):
+        return True
+    node = code.node_at(offset) if code.grammar else None
+    while node := node and node.parent:
+        callee = node.child_by_field_name("function")
+        if callee and is_among((callee.text or b"").decode(), known["calls"]):
+            return True
+    return False
 
 
 def judge(codebase: Codebase, stack: Stack) -> Verdict:

@@ -70,11 +70,18 @@ def _from_pydantic(code: Code) -> Iterator[Read]:
                 yield Read(name.upper(), code.span(match, 1), has_default)
 
 
-def _from_struct_tags(code: Code) -> Iterator[Read]:
+def _from_go(code: Code) -> Iterator[Read]:
+    """Struct tags, and viper's keys, which it looks up in upper case."""
     tags = ['env(?:config)?:"([A-Z][A-Z0-9_]*)[",]']
     if "viper" in code.text:
         tags.append('mapstructure:"([A-Z][A-Z0-9_]*)"')
-    return (Read(match[1], code.span(match, 1)) for match in code.matches(tags, quoted=True))
+        tags.append(r'viper\.BindEnv\("([a-z]\w*)"\)')
+    if "viper.AutomaticEnv" in code.text:
+        tags.append(r'viper\.Get\w*\("([a-z]\w*)"\)')
+    prefix = re.search(r'SetEnvPrefix\("(\w+)"', code.text)
+    for match in code.matches(tags, quoted=True):
+        name = f"{prefix[1]}_{match[1]}" if prefix else match[1]
+        yield Read(name.upper(), code.span(match, 1))
 
 
 def _from_clap(code: Code) -> Iterator[Read]:
@@ -103,7 +110,7 @@ def _from_objects(code: Code) -> Iterator[Read]:
 
 
 _DECLARED: dict[str, Callable[[Code], Iterator[Read]]] = {
-    "Go": _from_struct_tags,
+    "Go": _from_go,
     "JavaScript": _from_objects,
     "Python": _from_pydantic,
     "Rust": _from_clap,

@@ -174,6 +174,9 @@ class Tsconfigs:
         opening = options or re.search(r"\{", text)
         if not opening or (not options and '"compilerOptions"' in text):
             return None
+        # `null` leaves an option unset, but would win over a second entry before it.
+        if null := self._find(config, r'"strict"\s*:\s*(null)'):
+            return Fix.replace(null, "true", _CAVEAT)
         entry = '"strict": true' if options else '"compilerOptions": { "strict": true }'
         rest = text[opening.end() :]
         gap = rest[: len(rest) - len(rest.lstrip())]
