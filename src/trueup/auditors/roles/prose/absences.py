@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from trueup.auditors.roles.prose import japanese
 from trueup.auditors.roles.prose.clauses import REACH, Words
@@ -15,7 +16,7 @@ _NEGATIONS = WORDS["negators"] | WORDS["denials"]
 _LINKS = _NEGATIONS.union(
     *(WORDS[kind] for kind in ("links", "copulas", "determiners", "adverbs", "modals"))
 )
-_CUES = WORDS["absent"] | WORDS["present"] | {"fails", "failing"}
+_CUES = WORDS["absent"] | WORDS["leaving"] | WORDS["present"] | {"fails", "failing"}
 _ELSE = frozenset({"otherwise", "else"})
 
 
@@ -42,6 +43,8 @@ def read_absences(
         if sentence.kind is Kind.HEADING:
             topic = frozenset()
         absent = _absent_nodes(sentence, words[sentence], following, has_topic=bool(topic))
+        if absent is None and number and sentence.words[:3] == ["if", "that", "fails"]:
+            absent = _recipients(routes[sentences[number - 1]]) or None
         if absent is not None:
             scope = [sentence, *_consequences(sentence, following)]
             topic = absent or topic
@@ -51,7 +54,7 @@ def read_absences(
                 _recipients([r for each in scope if not _repeats(each) for r in routes[each]]),
                 any(_copes(each, words[each]) for each in scope),
             )
-        elif own and _names_a_fallback(sentence):
+        elif own and _names_a_fallback(sentence, len(own)):
             yield Absence(sentence, frozenset(), own - topic)
         elif len(own) == 1:
             topic = own
@@ -73,18 +76,21 @@ def _absent_nodes(
     has_else = not _ELSE.isdisjoint([*sentence.words, *(s.words[0] for s in following[:1])])
     found: frozenset[str] | None = None
     for place, token in enumerate(words.tokens):
+        is_state = token.word not in VERBS or words[place - 1] in ("if", "is")
         is_denied = token.word in WORDS["present"] and (
             any(words[place - step] in _NEGATIONS for step in (1, 2, 3, 4))
-            or (has_else and words.clauses[place].is_condition and token.word not in VERBS)
+            or (has_else and words.clauses[place].is_condition and is_state)
             or words[words.clauses[place].start - 1] == "unless"
         )
         if token.word in ("lacks", "omits") and words[place - 1] == "talks_to_line":
+            return frozenset(_listed(words, place + 1, 1))
+        if token.word == "no" and words[place - 2] == "talks_to_line" and words.node(place + 1):
             return frozenset(_listed(words, place + 1, 1))
         if (token.word, words[place + 1]) == ("failing", "that"):
             return frozenset(_earlier(words, place)[-1:])
         if token.word == "fails" and words[place - 2] == "to" and words.node(place - 1):
             return _named_at(words, place)  # "If delivery to lead fails."
-        if (is_denied or token.word in WORDS["absent"]) and _is_supposed(sentence, words, place):
+        if (is_denied or _means_absent(words, place)) and _is_supposed(sentence, words, place):
             if named := _named_at(words, place):
                 return named
             subject = words[words.skip(place - 1, -1, _LINKS - WORDS["contacts"])]
@@ -99,6 +105,14 @@ def _absent_nodes(
     return found
 
 
+def _means_absent(words: Words, place: int) -> bool:
+    """As in "if lead has left", and not in "if lead left comments"."""
+    if words[place] not in WORDS["leaving"]:
+        return words[place] in WORDS["absent"]
+    following = words.skip(place + 1, 1, WORDS["determiners"])
+    return words.ends_phrase(place + 1) or words[following] in WORDS["left-behind"]
+
+
 def _earlier(words: Words, place: int) -> list[str]:
     return [token.node for token in words.tokens[max(0, place - 2 * REACH) : place] if token.node]
 
@@ -107,6 +121,9 @@ def _is_supposed(sentence: Sentence, words: Words, place: int) -> bool:
     """Not a fact, as in "boss is not reachable", nor an order, as in "do not reply"."""
     clause = words.clauses[place]
     if clause.is_condition or sentence.kind in (Kind.HEADING, Kind.CELL) or words[0] == "should":
+        return True
+    # "No lead in talks_to_line?", "Can't reach lead?"
+    if (words[0] == "no" and words.node(1)) or (words[0] == "can't" and words.node(2)):
         return True
     is_order = words[clause.start] in ("do", "don't", "never") or clause.is_firm
     is_label = any(word in WORDS["breaks"] or word in (":", ",") for word in words.ahead(place))
@@ -175,11 +192,12 @@ def _repeats(sentence: Sentence) -> bool:
     return bool(words & WORDS["send-again"]) and not moves_on
 
 
-def _names_a_fallback(sentence: Sentence) -> bool:
+def _names_a_fallback(sentence: Sentence, recipients: int) -> bool:
     """For "Fall back to lead" and "Backup recipient: lead", which need no condition."""
     words = sentence.words
-    falls_back = "fall" in words and "back" in words
+    falls_back = not {"fall", "falling"}.isdisjoint(words) and "back" in words
     is_label = words[0] in WORDS["fallbacks"] or words[1:2] == ["fallback"]
+    is_label |= recipients > 1 and ("fallback", ":") in pairwise(words)
     is_role = any(word in WORDS["fallbacks"] for word in words[-2:]) and "as" in words
     return (falls_back or is_label or is_role) and not {"if", "when"} & set(words)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import NamedTuple
 
-from trueup.auditors.roles.prose.sentences import CLOSE_QUOTE, OPEN_QUOTE, Kind, Sentence, Token
+from trueup.auditors.roles.prose.sentences import CLOSE_QUOTE, OPEN_QUOTE, Token
 from trueup.auditors.roles.prose.words import VERBS, WORDS, Form
 
 # How far a look ahead or behind goes, which keeps an endless sentence linear.
@@ -20,6 +20,10 @@ _IN_CONDITION = (
 _RELATIVES = ("who", "which", "that")
 # With one of these for a subject, a sentence says what somebody else does.
 _OTHERS = frozenset({*_RELATIVES, "it", "they", "he", "she"})
+_BEFORE_NEXT_ORDER = WORDS["adverbs"] - WORDS["negators"] | {"you"}
+_DUTIES = frozenset({"is", "required", "expected"})
+_ASKING = ("ask", "tell", "instruct", "remind")
+_AUXILIARIES = WORDS["modals"] | WORDS["copulas"] | {"do", "did", "could"}
 _TURNS = (
     WORDS["breaks"]
     | WORDS["conditions"]
@@ -55,15 +59,15 @@ class Clause(NamedTuple):
 class Words:
     """A sentence's tokens, safe to read past either end, each with its clause."""
 
-    def __init__(self, tokens: list[Token], *, negated: bool = False) -> None:
+    def __init__(self, tokens: list[Token], opening: Clause | None = None) -> None:
         self.tokens = tokens
         self._words = [token.word for token in tokens]
-        self._negated = negated
+        self._opening = opening or Clause()
 
     @cached_property
     def clauses(self) -> list[Clause]:
         """Worked out on demand: most sentences name no node and no signal."""
-        clause, outer, found = Clause(is_negated=self._negated), [], []
+        clause, outer, found = self._opening, [], []
         for place, word in enumerate(self._words):
             if word in ("(", OPEN_QUOTE):
                 outer.append(clause)
@@ -113,6 +117,8 @@ class Words:
             return clause._replace(is_negated=not clause.is_negated)
         if word in WORDS["breaks"]:
             return fresh
+        if word == "if" and clause.verb and (self[place + 2], self[place + 3]) == (",", "to"):
+            return clause  # "Send the findings, if any, to lead."
         if word in WORDS["conditions"] or (word == "on" and place == clause.start):
             return fresh._replace(is_condition=True)
         if word == ":":
@@ -121,7 +127,18 @@ class Words:
             return self._comma(clause, place) or fresh
         if word == "without" and following in VERBS:
             return Clause(place + 1, is_negated=not clause.is_negated)
-        return clause._replace(is_negated=True) if self._negates(place) else clause
+        if not self._negates(place):
+            return clause
+        if clause.is_firm and self._describes_object(place):
+            return clause._replace(is_doubtful=True)
+        return clause._replace(is_negated=True)
+
+    def _describes_object(self, place: int) -> bool:
+        """The "not" of "Report what you can't fix to lead" leaves the order standing."""
+        subject = self.skip(place - 1, -1, _AUXILIARIES)
+        is_inner = self[subject] in (*_RELATIVES, "what", "you")
+        is_inner &= self[subject - 1] not in WORDS["joiners"]
+        return is_inner and self[place + 1] not in WORDS["send-mail"] | WORDS["send-directly"]
 
     def _is_quoted(self, place: int) -> bool:
         return CLOSE_QUOTE in self._words[place : place + REACH]
@@ -146,7 +163,8 @@ class Words:
             return None
         if before in WORDS["prohibitions"] and not self.tokens[place - 1].text.isupper():
             return Clause(place + 1, is_negated=True)
-        if before in WORDS["negators"]:
+        label = place - 1 - (before == "example")
+        if before in WORDS["negators"] or (label == 0 and self[0] in WORDS["counterexamples"]):
             return Clause(place + 1, is_negated=True)
         is_signal = bool(clause.verb) and self.tokens[place - 1].text.isupper()
         return clause if is_signal or (clause.verb and self.node(place + 1)) else None
@@ -158,7 +176,7 @@ class Words:
                 self.node(place - 1) and self.node(place + 1) and "or" in self.ahead(place)[:4]
             )
             return None if is_comma and not in_list else clause
-        following = self.skip(place + 1, 1, WORDS["adverbs"] - WORDS["negators"])
+        following = self.skip(place + 1, 1, _BEFORE_NEXT_ORDER)
         if (
             clause.is_negated
             and is_comma
@@ -192,6 +210,7 @@ class Words:
         before = self[back] if back >= clause.start else ""
         subject = self._subject(clause, place, back)
         is_new = before in _BEFORE_NEW_VERB or self[back - 1] == "let" or form is Form.GERUND
+        is_new |= form is Form.PAST and before == "be"
         if clause.verb and not (subject or is_new):
             return clause  # A noun, as in "send your reply".
         is_order = form is Form.BASE and not (subject or clause.verb or self._is_noun(place))
@@ -205,19 +224,37 @@ class Words:
             Form.GERUND: before == "by",
             Form.PAST: before == "be" and self[back - 1] in ("must", "should", "shall", "to"),
         }[form]
-        if not subject and self[back - (self[back] in WORDS["modals"])] in _OTHERS:
+        if not subject and self._may_be_anothers(back):
             return clause._replace(verb=verb, verb_place=place, subject=None, is_firm=False)
         return clause._replace(verb=verb, verb_place=place, subject=subject, is_firm=is_firm)
 
+    def _may_be_anothers(self, back: int) -> bool:
+        """For "it forwards", "it will check and forward" and "ask lead to check and forward"."""
+        if self[back] == "would" or self[back - (self[back] in WORDS["modals"])] in _OTHERS:
+            return True
+        if "then" not in (self[back], self[back + 1]) and self[back] not in ("and", "or"):
+            return False
+        for place in range(back - 1, back - REACH, -1):
+            if self[place] in WORDS["conditions"] or self[place] in ("you", ";"):
+                break
+            is_promise = self[place] == "will" and (
+                self.node(place - 1) or self[place - 1] in _OTHERS
+            )
+            is_errand = self[place] == "to" and self.node(place - 1) and self[place - 2] in _ASKING
+            if is_promise or is_errand:
+                return self[place - 2] not in WORDS["conditions"]
+        return False
+
     def _opens_order(self, place: int, word: str) -> bool:
-        if word == "to" and self[place - 3] in ("whose", "its", "their"):
+        owner = self[place - 3]
+        if word == "to" and (owner in ("whose", "its", "their") or owner.endswith("'s")):
             return False  # "Lead, whose job is to tell boss."
         return (
             self[place - 1] in WORDS["before-orders"] if word == "to" else word in _BEFORE_COMMAND
         )
 
     def _is_noun(self, place: int) -> bool:
-        return self[place + 1] in WORDS["copulas"] or self[place + 1] in ("from", ",")
+        return self[place + 1] in WORDS["copulas"] or self[place + 1] in ("from", ",", "(")
 
     def _subject(self, clause: Clause, place: int, back: int) -> Token | None:
         """The node that the verb at `place` is said of. `back` is the word before that verb."""
@@ -226,7 +263,8 @@ class Words:
             return None
         near = back
         if self[near] == "to":  # "Ask lead to forward it", but not "Send it to lead to report".
-            return self.node(near - 1) if self[near - 2] != "to" else None
+            near = self.skip(near - 1, -1, _DUTIES)
+            return self.node(near) if self[near - 1] != "to" else None
         near -= self[near] in WORDS["modals"]
         if self[near] in _RELATIVES:
             return self.node(self.skip(near - 1, -1, frozenset(",(")))
@@ -238,6 +276,13 @@ class Words:
         # "critic reviews the plan and sends it", "boss approves, then sends it".
         if form is Form.THIRD_PERSON and (self[back] in WORDS["joiners"] or back < clause.start):
             return clause.subject or self._topic(place)
+        return self._promiser(clause, back) if self[back] in ("and", "or") else None
+
+    def _promiser(self, clause: Clause, place: int) -> Token | None:
+        """The node of "lead will review it and forward it"."""
+        for modal in range(place - 1, max(clause.start, place - REACH), -1):
+            if self[modal] in WORDS["modals"]:
+                return self.node(self.skip(modal - 1, -1, frozenset({"who", ",", "then"})))
         return None
 
     def _topic(self, place: int) -> Token | None:
@@ -248,22 +293,3 @@ class Words:
                 break
             topic = self.node(earlier) or topic
         return topic
-
-
-def words_of(sentence: Sentence) -> Words:
-    """A list item completes its lead-in, as in "Never contact:" and "- boss"."""
-    lead, tokens = sentence.lead, sentence.tokens
-    last = [word for word in lead.words[-3:] if word != ":"] if lead else []
-    if not lead or not last:
-        return Words(tokens)
-    is_open = lead.kind in (Kind.HEADING, Kind.CELL) or lead.tokens[-1].word == ":"
-    is_verb = last[-1] in VERBS or last[-1] in ("to", "with", "recipient", "recipients")
-    if is_open and is_verb and tokens[0].node and len(lead.tokens) <= 3 * REACH:
-        return Words(lead.tokens + tokens)
-    forbids = last[-1] in WORDS["negators"] or not WORDS["prohibitions"].isdisjoint(last)
-    forbids |= last[-1] in ("do", "following", "these") and _is_negated(lead)
-    return Words(tokens, negated=is_open and forbids and len(lead.tokens) <= 6)
-
-
-def _is_negated(lead: Sentence) -> bool:
-    return not WORDS["negators"].isdisjoint(lead.words[:6])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from trueup.auditors.roles.prose import japanese
 from trueup.auditors.roles.prose.absences import Absence, read_absences
-from trueup.auditors.roles.prose.clauses import words_of
+from trueup.auditors.roles.prose.lead_ins import words_of
 from trueup.auditors.roles.prose.routes import Route, read_routes
 from trueup.auditors.roles.prose.sentences import Names, Sentence, split_sentences
 from trueup.auditors.roles.prose.signals import Signal, read_signals

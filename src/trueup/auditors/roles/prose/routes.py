@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from trueup.auditors.roles.places import DAEMON
-from trueup.auditors.roles.prose.clauses import Words
+from trueup.auditors.roles.prose.clauses import REACH, Words
 from trueup.auditors.roles.prose.sentences import Kind, Sentence, Token
 from trueup.auditors.roles.prose.words import VERBS, WORDS
 
@@ -122,6 +122,8 @@ def _addressed(words: Words, first: int, last: int, route: Route) -> Route | Non
     clause = words.clauses[first]
     place = words.skip(first - 1, -1, _FILLERS)
     marker = words[place]
+    if words[last + 1] == "/" and words[last + 2] not in WORDS["humans"]:
+        return None  # A folder, as in "critic/notes.md".
     if marker == "--to":
         return replace(route, sender=None, is_firm=True)
     if marker in WORDS["arrows"]:
@@ -141,7 +143,12 @@ def _addressed(words: Words, first: int, last: int, route: Route) -> Route | Non
     if (words[place - 1], marker) == ("loop", "in") or (marker, clause.verb) == ("by", "request"):
         return route if clause.is_firm or not clause.verb else None
     if marker == "from" and clause.verb in WORDS["send-from"] and clause.is_firm:
-        return replace(route, is_firm=route.is_firm and clause.verb != "get")
+        if clause.verb != "get":
+            return route
+        # "Get approval from lead" takes a message to lead, and "get tasks from lead" doesn't.
+        is_sought = not WORDS["sought"].isdisjoint(words.ahead(clause.verb_place)[:4])
+        is_order = words[clause.verb_place - 1] not in ("you", "will")
+        return replace(route, is_firm=False) if is_sought and is_order else None
     if marker in ("but", "except", "than", "for") and _was_negated(words, place):
         return route
     return _in_an_idiom(words, place, last, route)
@@ -159,11 +166,37 @@ def _in_an_idiom(words: Words, place: int, last: int, route: Route) -> Route | N
         return replace(route, is_firm=True)
     if marker in ("keep", "let") and after in WORDS["informed"]:
         return replace(route, is_firm=not is_supposed)
+    if after in WORDS["modals"] and words[last + 2] == "be" and not is_supposed:
+        is_told = words[last + 3 + (words[last + 3] == "kept")] in WORDS["informed"]
+        return replace(route, is_firm=False) if is_told else None
+    if _is_labelled(words, place) or _is_answered(words, place, last):
+        return replace(route, is_firm=False)
+    if (marker, words[place - 2]) == ("by", "run"):
+        return replace(route, is_firm=False)
     if words[last + 1 + (after in WORDS["modals"])] in WORDS["taking"] and not is_supposed:
         rest = words.ahead(last)
         return replace(route, is_firm=False) if "from" not in rest or "you" in rest else None
     is_used = marker in ("use", "try") and route.recipient.node != DAEMON
     return replace(route, is_firm=False) if is_used else None
+
+
+def _is_labelled(words: Words, place: int) -> bool:
+    """For "Output: lead" and "The recipient of your reports is lead"."""
+    if words[place] in ("is", "are"):
+        return any(words[place - step] in WORDS["addressees"] for step in range(1, 6))
+    return words[place + 1] == ":" and words[place] in WORDS["addressees"] | {"output"}
+
+
+def _is_answered(words: Words, place: int, last: int) -> bool:
+    """For "Take tasks from lead and report back to it" and "When lead asks, reply to them"."""
+    for step, word in enumerate(words.ahead(last), last + 1):
+        if words.node(step):
+            break
+        if word in WORDS["pronouns"] and words[step - 1] == "to":
+            clause = words.clauses[step]
+            is_meant = words[step - 2] == "back" or words[place] in ("when", "whenever")
+            return is_meant and clause.is_plain and not clause.is_negated
+    return False
 
 
 def _is_whole_object(words: Words, last: int) -> bool:
@@ -186,8 +219,14 @@ def _after_to(words: Words, place: int, last: int, route: Route) -> Route | None
     before, after = words[place - 1], words[last + 1]
     # A node may be named after a verb: "to review the plan", "to lead to".
     is_verb = after in WORDS["object-starts"] or (after == "to" and not words.clauses[place].verb)
-    is_quality = words[place - 2] == "be" and not words.clauses[place].verb  # "Be kind to lead."
-    if before in WORDS["not-an-address"] or is_quality or (is_verb and not route.is_firm):
+    # "Be kind to lead", "You are junior to lead".
+    is_quality = words[place - 2] in WORDS["copulas"] and not words.clauses[place].verb
+    is_quality &= not before.endswith("ed")
+    # "Send it up to lead", unlike "That is up to lead".
+    is_upward = before == "up" and route.is_firm and words[place - 2] in ("it", "them", "back")
+    is_no_address = before in WORDS["not-an-address"] and not is_upward
+    is_no_address |= words[place - 2] == "leave"
+    if is_no_address or is_quality or (is_verb and not route.is_firm):
         return None
     has_origin = words.node(place - 1) and words[words.skip(place - 2, -1, _FILLERS)] == "from"
     if has_origin and not (route.sender or route.is_firm):
@@ -195,7 +234,22 @@ def _after_to(words: Words, place: int, last: int, route: Route) -> Route | None
         return replace(route, sender=words.node(place - 1), way=Way.FLOW, is_firm=is_stated)
     if after == "by" and (agent := words.node(words.skip(last + 2, 1, WORDS["determiners"]))):
         return replace(route, sender=agent, is_firm=True)
+    # "Send mail addressed to boss to lead."
+    if (after == "to" and words.node(last + 2)) or _has_recipient(words, place):
+        return replace(route, is_firm=False)
     return route
+
+
+def _has_recipient(words: Words, place: int) -> bool:
+    """The second "to" of "Send it to lead for escalation to boss" is not the verb's."""
+    verb = words.clauses[place].verb_place
+    for earlier in range(place - 1, max(verb, place - REACH), -1):
+        if words[earlier] in WORDS["joiners"] and words[earlier + 1] not in ("who", "which"):
+            return False
+        if words.node(earlier):
+            marker = words.skip(earlier - 1, -1, _FILLERS)
+            return words[marker] == "to" or (marker == verb and _is_whole_object(words, earlier))
+    return False
 
 
 def _arrow(words: Words, place: int, last: int, route: Route) -> Route | None:
@@ -214,11 +268,15 @@ def _arrow(words: Words, place: int, last: int, route: Route) -> Route | None:
 def _is_ruled_out(words: Words, last: int, route: Route) -> bool:
     """For "Writing to boss is forbidden", and for handing mail to the daemon to carry."""
     rest = words.ahead(last)
-    if route.recipient.node == DAEMON and any(word.startswith(_CARRYING) for word in rest[:4]):
+    is_carrier = route.recipient.node == DAEMON and "pong" not in route.sentence.words
+    if is_carrier and any(word.startswith(_CARRYING) for word in rest[:4]):
         return True
     if route.is_firm and route.way is not Way.ARROW:
-        return False
+        # "Direct messages to boss are not allowed" starts like an order.
+        rest = rest if words[last + 1] in ("is", "are") else []
     for count, word in enumerate(rest[:4]):
+        if word in WORDS["conditions"]:
+            break
         if word in _VERBAL or word == ":":
             return any(w in WORDS["prohibitions"] | WORDS["negators"] for w in rest[count:][:4])
     return False

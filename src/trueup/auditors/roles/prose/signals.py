@@ -39,13 +39,21 @@ def read_signals(sentence: Sentence, words: Words, reader: str | None) -> Iterat
             continue
         clause, origin = words.clauses[place], _origin(words, place)
         origin = None if origin == reader else origin
-        if _is_awaited(words, place, origin) or (
+        if _is_expected_of_reader(words, place):
+            yield Signal(sentence, token, Use.SENT)
+        elif _is_awaited(words, place, origin) or (
             sentence.is_japanese and japanese.awaits(sentence, place)
         ):
             if not clause.is_negated:
                 yield Signal(sentence, token, Use.AWAITED, origin)
         elif not origin and _is_own(words, place):
             yield Signal(sentence, token, Use.SENT)
+
+
+def _is_expected_of_reader(words: Words, place: int) -> bool:
+    """For "Lead waits for your DONE" and "Lead expects DONE from you"."""
+    is_readers = words[place - 1] == "your" or words.ahead(place)[:2] == ["from", "you"]
+    return is_readers and not words.clauses[place].is_negated
 
 
 def _is_signal(words: Words, place: int) -> bool:
@@ -59,10 +67,15 @@ def _is_signal(words: Words, place: int) -> bool:
     if text in WORDS["completions"] or not WORDS["completions"].isdisjoint(text.split("_")):
         # "PASS the plan on" is a verb in capitals.
         return is_introduced or words[place + 1] not in WORDS["determiners"] | {"it", "only"}
+    is_final = not WORDS["finishing"].isdisjoint(_near(words, place))
+    if is_final and text.endswith("ED") and _follows_signal(words, place):
+        return True
     if words[place] in VERBS or len(text) < 4 or not (is_introduced or words.node(before)):
         return False
+    if words[place + 1] in WORDS["artefacts"]:
+        return False
     is_reply = words[place - 1] == "with" and words[before] in WORDS["replying"]
-    return is_reply or text.endswith("ED") or not WORDS["finishing"].isdisjoint(_near(words, place))
+    return is_reply or text.endswith("ED") or is_final
 
 
 def _near(words: Words, place: int) -> list[str]:
@@ -80,6 +93,8 @@ def _origin(words: Words, place: int) -> str | None:
     clause = words.clauses[place]
     if clause.subject:
         return clause.subject.node
+    if words[place - 1] == "with" and words[clause.start] in WORDS["replying"]:
+        return None  # "Answer mail from lead with DONE."
     for step, word in enumerate(words.ahead(place)[:6], 1):
         if word == "with":
             break
@@ -105,6 +120,8 @@ def _is_awaited(words: Words, place: int, origin: str | None) -> bool:
         return True
     for back in range(place - 1, max(clause.start - 2, place - REACH), -1):
         word = words[back]
+        if word in ("get", "gets") and back == place - 1:
+            return True
         if word in WORDS["awaiting"]:
             # "On success, DONE" says when to send it; "On DONE" waits for it.
             is_adjacent = words.skip(place - 1, -1, _BEFORE_SIGNAL) == back
