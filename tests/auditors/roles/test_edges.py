@@ -105,3 +105,19 @@ def test_a_human_facing_node_that_is_not_there(folder):
     files = toml_team()
     folder.write(files | {"postman.toml": files["postman.toml"].replace('= "desk"', '= "dusk"')})
     assert folder.found("roles") == [("cut-off", "dusk")]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_broken"),
+    [
+        ("desk --- lead[Lead", True),
+        ("desk(Desk --- lead", True),
+        ('desk(["Desk (1"]) --- lead[Lead] %% (', False),
+        ("desk --- lead\nlead>Lead]", False),
+    ],
+)
+def test_a_label_left_open_is_minor_and_keeps_its_edge(folder, line, is_broken):
+    folder.write(markdown_team(edges=[("desk", "lead")], graph=line))
+    found = [(f["rule"], f["severity"], f["line"]) for f in folder.findings("roles")]
+    assert found == [("roles/broken-file", "minor", 5)] * is_broken
+    assert config_of(folder)["edges"] == [["desk", "lead"]]

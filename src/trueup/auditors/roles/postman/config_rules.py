@@ -23,7 +23,8 @@ def broken_file(cast: Cast) -> Iterator[Fault]:
     """The daemon can't load a file of its configuration.
 
     tmux-a2a-postman doesn't start with a broken `postman.toml`. It skips any other broken file
-    with only a line in its log, so nodes run without their templates.
+    with only a line in its log, so nodes run without their templates. A Mermaid label that is
+    left open breaks only the picture, so that is minor.
     """
     team = cast.team
     for layer in team.layers:
@@ -38,6 +39,16 @@ def broken_file(cast: Cast) -> Iterator[Fault]:
                 field=team.field(damage.span, node),
                 remedy=f"{_NO_PATCH} Correct line {damage.span.line} of {name}.",
                 node=node,
+            )
+        for line in layer.unclosed_labels:
+            yield Fault(
+                line.span,
+                name,
+                f"`{line.text}` leaves a bracket open, so Mermaid can't draw the graph",
+                severity=Severity.MINOR,
+                field=team.field(line.span, DAEMON, "edges"),
+                remedy=f"{_NO_PATCH} Close the bracket on line {line.span.line} of {name}.",
+                node=DAEMON,
             )
 
 

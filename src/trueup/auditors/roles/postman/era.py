@@ -19,12 +19,17 @@ _NO_REPLY = re.compile(
     r"\b(?:no|not|never|don't|needn't) (?:(?:need|have|necessary|required) )?(?:to )?"
     r"(?:send (?:an? |any )?)?(?:reply|replies|respond|response|answer|pong)\b"
     r"(?: (?:is|are|back|needed|required|necessary|expected))* (?:(?:to|for|by) )?(?:the )?"
-    r"postman(?![\w-])"
+    r"(?:(?:messages?|mail|pings?|notices?|notifications?) from )?postman(?![\w-])"
     r"|(?<![\w-])postman (?:(?:needs|requires|expects|wants) no"
     r"|(?:does not|doesn't|no longer) (?:need|require|expect|want)s?(?: an?| any)?)"
     r" (?:reply|replies|response|answer|pong)"
     r"|\b(?:reply|replies|replying|response|pong) to postman (?:is |are )?"
     r"(?:not (?:needed|required|necessary)|no longer|unnecessary)"
+    # "Messages from postman need no reply", "A PING from postman: no reply needed".
+    r"|(?:from postman|(?<![\w-])postman(?:'s)? (?:messages?|pings?|notices?|notifications?))"
+    r"(?: (?:is|are)(?: [\w-]+){1,3})?[ :;,(—-]+(?:and )?(?:(?:needs?|requires?|expects?) no"
+    r"|(?:do not|don't|does not|doesn't|never) (?:needs?|requires?|expects?)(?: an?| any)?"
+    r"|no(?= \w+ (?:is )?(?:needed|required|necessary|expected))) (?:reply|replies|response|answer)"
     r"|postman ?(?:へ|に)の?は?(?:返信|返答|応答)は?(?:不要|しない)"
 )
 

@@ -50,6 +50,8 @@ class Layer:
     damages: list[Damage] = field(default_factory=list)
     # Definitions that a later one of the same file replaces.
     shadowed: list[Definition] = field(default_factory=list)
+    # Lines of its graph that the daemon reads, and Mermaid can't.
+    unclosed_labels: list[Named] = field(default_factory=list)
 
     @property
     def is_markdown(self) -> bool:

@@ -104,6 +104,7 @@ def _read_graph(layer: Layer, source: Source, section: _Section) -> None:
         return
     statements = list(mermaid.statements(source, start, end))
     layer.edges = [each for each in statements if mermaid.is_edge(each.text)]
+    layer.unclosed_labels = list(mermaid.unclosed_labels(source, start, end))
     _sole(source, statements, mermaid.APPROVER_CLASSES)
     layer.ui_node = layer.ui_node or _sole(source, statements, mermaid.UI_CLASSES)
 

@@ -17,6 +17,7 @@ _KEYWORD = re.compile(
     re.IGNORECASE,
 )
 _STATEMENT = re.compile(r"%%.*|((?:[^;%\s]|%(?!%))(?:[^;%\n]|%(?!%))*+)")
+_CODE = re.compile(r"^[ \t]*+(.+)", re.MULTILINE)
 _DECORATION = re.compile(r":::|@\{|[\[({]")
 _LABEL = re.compile(r'"[^"]*"|\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}')
 _LINK = re.compile(r"--|->|<-|==|-\.|\.-|~~~|\s-\s|[—–→↔]")
@@ -33,6 +34,16 @@ def is_edge(statement: str) -> bool:
     if _KEYWORD.match(statement) or not statement.strip("-"):
         return False
     return "---" in statement or bool(_LINK.search(without_labels(statement)))
+
+
+def unclosed_labels(source: Source, start: int, end: int) -> Iterator[Named]:
+    """The lines on which a label's bracket is left open."""
+    for line in _CODE.finditer(source.text, start, end):
+        text = line[1].partition("%%")[0].rstrip()
+        bare = without_labels(text)
+        # A quoted label may run over several lines.
+        if ("[" in bare or "(" in bare) and '"' not in bare and not _KEYWORD.match(text):
+            yield Named(text, source.span(line.start(1), line.start(1) + len(text)))
 
 
 def without_labels(statement: str) -> str:
