@@ -36,6 +36,8 @@ def flaws(text):
         ("- **OVEN-001**: {}", "OVEN-001", "unmarked"),
         ("- [x] **A-B-C-D-001**: {}", "A-B-C-D-001", "done"),
         ("- [x] **OVEN-A11Y-009-MANUAL**: {}", "OVEN-A11Y-009-MANUAL", "done"),
+        ("- [x] **2FA-001**: {}", "2FA-001", "done"),
+        ("- [blocked on the supplier] **OVEN-001**: {}", "OVEN-001", "other"),
         ("| R-2b.1 | {} |", "R-2b.1", "unmarked"),
     ],
 )
@@ -125,6 +127,7 @@ def test_what_only_resembles_a_note_stays(body):
         "| ID | Test |\n|---|---|\n| OVEN-001 | beeps in `test_oven.py` |\n| OVEN-002 | x.py |",
         "| OVEN-001 | When the timer ends, the oven shall beep. |",
         "- OVEN-001: Reworded in May",
+        "## Changelog\n### May\n- **OVEN-001**: now it shall ring.\n- OVEN-002: Dropped.",
         "| SHA-256 | Hashes the recipe |\n\n- **UTF-8**: The encoding",
         "  | Code | Meaning |\n  |---|---|\n  | ERR-001 | The oven shall stop |",
     ],
@@ -151,12 +154,19 @@ def test_only_a_leading_id_defines(text):
         ("- [x **OVEN-002**: Pauses.", "OVEN-002"),
         ("- [x] **OVEN-002**:", "OVEN-002"),
         ("| 7 | OVEN-002 | The oven shall pause. |", "OVEN-002"),
+        ("\nOVEN-002 The oven shall pause.", "OVEN-002"),
+        ("\nOVEN-002 | P1 | The oven shall pause.", "OVEN-002"),
         ("| oven-002 | The oven shall pause. |", "oven-002"),
         ("- [x] The oven shall pause.", "The oven shall pause."),
     ],
 )
 def test_a_line_that_cannot_be_read_is_never_passed_over(line, subject):
-    assert flaws(f"{BEEP}{line}\n") == [(2, subject)]
+    assert flaws(f"{BEEP}{line}\n") == [(2 + line.count("\n"), subject)]
+
+
+def test_a_change_log_hides_no_requirement():
+    text = f"## Changelog\n{BEEP}- OVEN-002: The log shall grow.\n## Door\n- OVEN-003: It locks.\n"
+    assert [name for name, _, _ in read(text)] == ["OVEN-001", "OVEN-002", "OVEN-003"]
 
 
 @pytest.mark.parametrize("opening", ["```", "<!-- later"])

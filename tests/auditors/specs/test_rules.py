@@ -21,6 +21,13 @@ def test_a_dangling_citation_fails_and_points_at_the_id(oven):
     assert oven.run("check").status == 1
 
 
+def test_a_citation_of_an_unreadable_line_points_there_and_fails_nothing(oven):
+    oven.write({SPECS: BEEP + PAUSE.replace("[x]", "(x)")})
+    findings = [each for each in oven.findings("check") if each["rule"].endswith("citation")]
+    assert [f"`{SPECS}:2`" in each["message"] for each in findings] == [True, True]
+    assert oven.run("check").status == 0
+
+
 def test_a_citation_dangles_without_any_spec_file(project):
     project.stage({"a.py": "# @spec OVEN-001\n", "AGENTS.md": "Write `# @spec OVEN-001`.\n"})
     assert project.run("check", "--only", "specs").status == 1

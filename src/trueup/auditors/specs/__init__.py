@@ -57,7 +57,7 @@ def _any_cited_before(context: Context, change: Change) -> bool:
 def _cites(source: Source | None) -> bool:
     if source is None or layout.WORD not in source.raw:
         return False
-    return bool(re.search(r"@spec\W{1,80}[A-Z]\w*-", source.raw))
+    return bool(re.search(r"@spec\W{1,80}\d?[A-Z]\w*-", source.raw))
 
 
 def _sets_options(tree: Tree, path: str) -> bool:

@@ -11,19 +11,25 @@ from trueup.auditors.specs.layout import WORD
 
 _NUMBER = r"-?[0-9]{1,30}[a-z]?(?![\w-])"
 _WRAP = r"[ \t]*+\n[ \t]*+(?:[#*;%]++|/{2,3}+!?|--)?[ \t]*+"
-_ASIDE = r"[`*]{0,2}(?:[ \t]*+\((?:[^()\n]|\([^()\n]*+\)){0,300}+\))?"
+# A remark in brackets may wrap.
+_ASIDE = r"[`*]{0,2}(?:[ \t]*+\((?:[^()@]|\([^()\n]*+\)){0,300}+\))?"
 _COMMA = r"[ \t]*+(?:,[ \t]*+and\b|[,;/&+]|and\b)"
-_FIRST = re.compile(rf"(?:[ \t]*+[:(\[]|{_WRAP}|[ \t])[ \t]*+[`*]{{0,2}}(?P<id>{ID}){ID_END}")
-_NEXT = re.compile(rf"{_ASIDE}(?:{_COMMA}(?:{_WRAP})?|[ \t])[ \t]*+`?(?P<id>{ID}){ID_END}")
+# A malformed ID, such as `OVEN-PAUSE`, must not hide those after it.
+_ITEM = rf"[`*]{{0,2}}(?:[A-Z]\w*+(?:-\w++)++,[ \t]*+){{0,9}}?(?P<id>{ID}){ID_END}"
+_FIRST = re.compile(rf"(?:[ \t]*+[:(\[]|{_WRAP}|[ \t])[ \t]*+{_ITEM}")
+_NEXT = re.compile(rf"{_ASIDE}(?:{_COMMA}(?:{_WRAP})?|[ \t])[ \t]*+{_ITEM}")
 # Without a comma before it, a further line has to hold nothing but IDs.
 _NEXT_LINE = re.compile(
     rf"{_ASIDE}{_WRAP}(?P<id>{ID})(?=(?:[ \t,]++{ID})*+[ \t,]*+(?:\*/)?$)", re.MULTILINE
 )
 _SHORT = re.compile(rf"(?:(?P<slash>/)|,[ \t]*+)(?P<number>{_NUMBER})")
 _THROUGH = re.compile(
-    rf"(?:[ \t]++(?i:through|thru|to)(?:{_WRAP}|[ \t]++)|[ \t]*+(?:\.{{2,3}}|…)[ \t]*+|–)"
+    rf"(?:[ \t]++(?i:through|thru|to)(?:{_WRAP}|[ \t]++)|[ \t]*+(?:\.{{2,3}}|…)[ \t]*+|–"
+    rf"|[ \t]++[-–][ \t]++(?={ID}[ \t]*+(?:[,(\n]|\*/|\Z)))"
     rf"(?:(?P<id>{ID}){ID_END}|(?P<number>{_NUMBER}))"
 )
+# Unlike `OVEN-008`, this may as well be a term that opens a remark: `UTF-8 only`.
+_TERM = re.compile(r"\w++-[1-9][0-9]*+(?:\.[0-9]++)*+:?[ \t]++(?!and\b)[a-z]")
 # What stands before an annotation that is only quoted, or given as an example.
 _SAMPLE = re.compile(
     r"(?:\be\.g\.|\bexample|\bsuch as|\blike)[:,]?[ \t#/*]*$"
@@ -43,6 +49,8 @@ class Mention:
     through: str | None = None
     # It may be a sample or a plain number, so it counts only if such an ID is defined.
     tentative: bool = False
+    # It may be a word of a remark, so it counts only if some ID of its family is defined.
+    may_be_term: bool = False
 
 
 def mentions_after(text: str, start: int) -> Iterator[Mention]:
@@ -58,7 +66,9 @@ def mentions_after(text: str, start: int) -> Iterator[Mention]:
         last = None
         if through := _THROUGH.match(text, end):
             last, end = through["id"] or _in_series_of(name, through["number"]), through.end()
-        yield Mention(name, first, end, last, is_sample or (is_short and not match["slash"]))
+        is_tentative = is_sample or (is_short and not match["slash"])
+        may_be_term = bool(previous and not last and _TERM.match(text, first))
+        yield Mention(name, first, end, last, is_tentative, may_be_term)
         previous = last or name
         further = (pattern.match(text, end) for pattern in (_NEXT, _SHORT, _NEXT_LINE))
         match = next(filter(None, further), None)

@@ -9,6 +9,12 @@ from typing import Any
 
 _STRING = r"""\\.|"(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'"""
 _HEREDOC = r"(?<!<)<<[-~]?[ \t]*['\"]?(?P<tag>[A-Z_]{2,})\b(?s:.*?)(?:^[ \t]*(?P=tag)$|\Z)"
+# A block of YAML is a string, such as a prompt with a sample in it, unless it is a script.
+_BLOCK_SCALAR = (
+    r"(?<!run)(?<!script)(?<!command):[ \t]++[|>][+-]?[ \t]*+\n++"
+    r"(?P<margin> ++).*+(?:\n++(?P=margin).*+)*+"
+)
+_LONG_STRINGS = {"heredocs": _HEREDOC, "block-scalars": _BLOCK_SCALAR}
 
 
 def comments_in(path: str, text: str) -> list[tuple[int, int]]:
@@ -45,5 +51,6 @@ def _scanner(family: str) -> re.Pattern[str]:
     # What stands before the marker tells a comment from `$#`, a URL or a sample in a web page.
     lines = [rf"(?<![$:>/]){re.escape(marker)}.*" for marker in entry["line"]]
     comment = "|".join((*enclosed("block"), *enclosed("docs"), *lines))
-    others = "|".join((*enclosed("text"), *[_HEREDOC] * entry.get("heredocs", False), _STRING))
+    long_strings = (pattern for key, pattern in _LONG_STRINGS.items() if entry.get(key))
+    others = "|".join((*enclosed("text"), *long_strings, _STRING))
     return re.compile(f"(?P<comment>{comment})|{others}", re.MULTILINE)

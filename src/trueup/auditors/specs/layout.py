@@ -18,7 +18,7 @@ _SKIPPED = re.compile(
 _NOT_CODE = re.compile(
     r"\.(?:md|mdx|mdc|markdown|rst|adoc|org|json[5cl]?|ndjson|ipynb|csv|tsv|patch|diff|snap|log"
     r"|lock|map|min\.js|(?:cursor|windsurf|cline|roo)rules)$|(?<!CMakeLists)\.txt$"
-    r"|\.md\.(?:j2|jinja2?|tmpl|tpl|template|hbs|erb|in)$",
+    r"|\.md\.(?:j2|jinja2?|tmpl|tpl|template|hbs|erb|in)$|(?:^|/)\.(?:clinerules|\w+/rules)/[^./]+$",
     re.IGNORECASE,
 )
 # Not compiled here, as most commits never need it.

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from trueup.auditors.contract import Context
 from trueup.auditors.specs import layout
-from trueup.auditors.specs.ids import family_of, parts_of
+from trueup.auditors.specs.ids import ANY_ID, family_of, parts_of
 from trueup.auditors.specs.meaning import similarity
 from trueup.auditors.specs.model import Citation, Region
 from trueup.auditors.specs.project import Project
@@ -129,7 +129,7 @@ class Moves:
             if is_stale and (first.id not in project.by_id or self._is_as_before(group, past)):
                 found.append((span, moved[0], tuple(meant)))
                 edits.append(Edit(span, _spelled(meant, project)))
-            elif not _written(self._trace, span)[0].isalpha():
+            elif not ANY_ID.match(_written(self._trace, span)):
                 # `/002` takes its series from the ID before it, which may change.
                 edits.append(Edit(span, " through ".join(first.bounds or now)))
         is_sure = all(old.by_id[x].text == project.by_id[successors[x]].text for _, x, _ in found)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,7 +13,7 @@ from trueup.auditors.specs.model import Flaw, Requirement, Status
 from trueup.model import Source
 
 _BULLET = r"[ \t>]*+(?P<bullet>(?:[-*+•]|\d{1,9}[.)])(?:[ \t]++|(?=\[)))?"
-_MARKER = r"(?:[`*]{0,2}\\?\[(?P<marker>[^\[\]\n]{0,12}?)\\?\](?!\()[`*]{0,2}[ \t]*+)"
+_MARKER = r"(?:[`*]{0,2}\\?\[(?P<marker>[^\[\]\n]{0,40}?)\\?\](?!\()[`*]{0,2}[ \t]*+)"
 _NAME = rf"(?P<opening>[*`~\[]{{0,4}}|_{{1,2}})(?P<id>{ID}){ID_END}"
 _AFTER_NAME = (
     r"(?:\]\([^)\n]*+\))?[*_`~\]]{0,4}+(?:[ \t]*+(?P<aside>[*_]?\([^()\n]{1,200}+\)[*_]{0,2}))?"
@@ -31,6 +32,11 @@ _ID_LIKE = re.compile(
     r"(?P<word>[A-Za-z][A-Za-z0-9]*+(?:[-_–‑][A-Za-z0-9]*+)++|[A-Z]{2,}+ ?[0-9]++)"
     r"(?P<set_off>\*\*|:| [—–] )?"
 )
+# A line outside any list that opens with an ID, and then with a sentence or a cell.
+_LOOSE = re.compile(rf"[ \t>]*+[*`]{{0,2}}{ID}[*`]{{0,2}}[ \t]++(?:\||[A-Z][a-z])")
+_HEADING = re.compile(r" {0,3}(?P<level>#{1,6})[ \t]+(?P<title>.*)")
+_LOG_TITLE = re.compile(r"(?:change ?log|(?:change|revision) history|revisions)\W*", re.IGNORECASE)
+_EARS_START = re.compile(r"(?i:the|when|while|if|where)\b.*\b(?:shall|SHALL)\b")
 _BOTCHED_MARKER = re.compile(r"[\[(][ xXD]|[xXD][\])]")
 _MARKERS = {"x": Status.DONE, "": Status.OPEN, "d": Status.DEFERRED}
 _STATUS_CELLS = {
@@ -49,7 +55,7 @@ class SpecFile:
 # The two sides of a change share most of their spec files.
 @lru_cache(maxsize=1024)
 def read_spec_file(source: Source) -> SpecFile:
-    lines = _visible_lines(source.lines)
+    lines = list(_without_change_log(_visible_lines(source.lines)))
     found = SpecFile([], [])
     # The last line of the latest entry.
     covered = 0
@@ -86,6 +92,20 @@ def _visible_lines(lines: list[str]) -> list[str]:
         visible.append("" if is_hidden else line.replace("\N{NO-BREAK SPACE}", " "))
     # A block that is never closed is a slip, which must not hide the rest of the file.
     return visible[: opened + 1] + lines[opened + 1 :] if closer else visible
+
+
+def _without_change_log(lines: list[str]) -> Iterator[str]:
+    """A change log's lines lead with the IDs that they are about. Most of them define nothing."""
+    log_level = 0
+    for line in lines:
+        heading = _HEADING.match(line)
+        if heading and not 0 < log_level < len(heading["level"]):
+            level = len(heading["level"])
+            # A file with this title is about a product's change log.
+            log_level = level if level > 1 and _LOG_TITLE.fullmatch(heading["title"]) else 0
+        entry = _ENTRY.match(line) if log_level else None
+        is_remark = entry and entry["marker"] is None and not _EARS_START.match(line, entry.end())
+        yield "" if is_remark else line
 
 
 def _indent(line: str) -> int:
@@ -177,7 +197,7 @@ def _row(source: Source, number: int, line: str) -> Requirement | None:
 def _flaw(source: Source, number: int, line: str, *, inside: bool) -> Flaw | None:
     """A line that looks like a requirement, though no ID could be read from it."""
     item = _ITEM.match(line)
-    if not item or not (item["bullet"] or line.lstrip().startswith("|")):
+    if not item or not (item["bullet"] or line.lstrip().startswith("|") or _LOOSE.match(line)):
         return None
     has_box = item["marker"] is not None or bool(_BOTCHED_MARKER.match(line, item.end()))
     says_shall = bool(STRICT_SHALL.search(line))

@@ -28,9 +28,7 @@ if TYPE_CHECKING:
 
 _SAMPLE_PROJECT = re.compile(r"example|sample|demo|fixture|template|test|eval", re.IGNORECASE)
 # Other people write `@spec RFC-9110` to point at a standard.
-_STANDARDS = frozenset(
-    {"RFC", "ISO", "IEC", "IEEE", "ECMA", "ES", "PEP", "JSR", "EIP", "ERC", "BIP"}
-)
+_STANDARD = re.compile(r"(?:RFC|ISO|IEC|IEEE|ECMA|ES|PEP|JSR|EIP|ERC|BIP|UTF|SHA|AES|CVE|CWE)-")
 
 
 class Trace:
@@ -161,6 +159,6 @@ def _resolve(mention: Mention, project: Project) -> list[str]:
         return names
     if requirement := project.lookup(mention.id):
         return [requirement.id]
-    family = family_of(mention.id)
-    is_standard = family in _STANDARDS and family not in project.families
-    return [] if mention.tentative or is_standard else [mention.id]
+    is_foreign = family_of(mention.id) not in project.families
+    is_term = is_foreign and (mention.may_be_term or _STANDARD.match(mention.id))
+    return [] if mention.tentative or is_term else [mention.id]

@@ -30,6 +30,7 @@ def dangling_citation(survey: Survey) -> Iterator[Problem]:
     dangling = [each for each in trace.citations if not trace.get(each.key)]
     wants_hints = len(dangling) * len(trace.requirements) <= MAX_HINT_WORK
     documents = cache(lambda: _mentions_in_documents(trace.tree))
+    misread = {(p.root, flaw.subject): flaw for p in trace.projects.values() for flaw in p.flaws}
     for citation in dangling:
         project, name = trace.projects[citation.root], citation.id
         if project.unreadable or not survey.context.wants(citation.path):
@@ -37,6 +38,9 @@ def dangling_citation(survey: Survey) -> Iterator[Problem]:
         place, problem = (citation.span, name), f"`{name}` is defined in no spec file"
         if move := survey.moves.by_span.get(citation.span):
             yield Problem(*place, _describe(move), move.fix)
+        elif flaw := misread.get(citation.key):
+            hint = f"its line, `{flaw.span.path}:{flaw.span.line}`, can't be read"
+            yield Problem(*place, f"{problem}: {hint}", severity=Severity.MINOR)
         elif when := survey.moves.removals.get(citation.key):
             yield Problem(*place, f"{problem}: it was removed {when}")
         elif family_of(name) not in project.families and (path := documents().get(name)):
