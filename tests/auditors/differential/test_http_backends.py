@@ -34,6 +34,7 @@ def test_a_whole_audit_keeps_to_the_contract(shop, server, model, backend):
         (Fault(stop="refusal"), "refused"),
         (Fault(stop="cut"), "truncated"),
         (Fault(text="I'm sorry, but I shall not help with that."), "refused"),
+        (Fault(text="Unfortunately, I cannot. You should ask elsewhere."), "refused"),
         (Fault(text="lorem ipsum"), "nonsense"),
         (Fault(text='{"requirement": "The unit shall'), "nonsense"),
         (Fault(text=""), "empty"),

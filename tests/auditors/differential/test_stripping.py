@@ -116,6 +116,24 @@ def test_an_option_of_a_library_stays_and_a_key_of_the_projects_goes():
     assert 'normalize("NFC", os.getenv("SYM1"))' in stripped(code, "A title shall be in NFC.")
 
 
+def test_the_keys_of_a_renamed_method_go_with_it():
+    code = "def f(loan, db):\n    loan.extend_loan(days=7)\n    db.open(timeout=1)\n"
+    shown = stripped(code, "A loan shall be extended by days, with a timeout.")
+    assert ("days" in shown, "timeout=1" in shown) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.py", "def f(order, mailer, db):\n    order.cancel(); mailer.send_email(); db.commit()"),
+        ("a.js", "(order, mailer, db) => { order.cancel(); mailer.sendEmail(); db.commit() }"),
+    ],
+)
+def test_a_collaborators_method_goes_where_no_library_is_in_sight(path, code):
+    shown = stripped(code, "The shop shall cancel the order, commit and email.", path).lower()
+    assert [word for word in ("cancel", "email", "commit") if word in shown] == ["commit"]
+
+
 def test_a_body_of_nothing_but_strings_keeps_a_statement():
     assert stripped("def f():\n" + '    "loan"  # late\n' * 3000) == "def f():\n    pass\n"
 

@@ -1,5 +1,6 @@
 """Every combination of votes gives the table's code."""
 
+import json
 from itertools import product
 
 import pytest
@@ -84,6 +85,22 @@ def test_the_command_votes_and_reruns(audit, model, a, b, code, action, runs):
     assert (len(model.of("A")), len(model.of("B"))) == runs
     assert len(model.of("compare")) == sum(runs)
     assert entry["runs"] == (5 if 8 in runs else 3)
+
+
+@pytest.mark.parametrize(
+    ("rerun", "state", "code"),
+    [
+        ("mmuuu", "failed", None),
+        ("mmmuu", "failed", None),
+        ("mmmmu", "classified", "BD-COHERENT"),
+        ("mmmxu", "classified", "INCONSISTENT-BLIND"),
+    ],
+)
+def test_a_rerun_that_lost_votes_needs_four_all_the_same(shop, model, rerun, state, code):
+    model.a = "xxm" + rerun
+    done = shop.run("differential", "AUTH-LOCK-001", "--yes", "--format", "json")
+    (entry,) = json.loads(done.out)["audits"]
+    assert (entry["state"], entry["classification"]) == (state, code)
 
 
 @pytest.mark.parametrize(

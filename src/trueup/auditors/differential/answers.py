@@ -19,8 +19,9 @@ _THINKING = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL)
 _FENCED = re.compile(r"^(`{3,})[^`\n]*\n(.*?)^\1", re.MULTILINE | re.DOTALL)
 _DEMAND = re.compile(r"\b(?:shall|must|should)\b", re.IGNORECASE)
 _REFUSAL = re.compile(
-    r"\W*(?:I(?:'m| am)? (?:sorry|unable|not able|can ?not|can't|won't|must (?:decline|refuse))"
-    r"|Sorry\b|As an AI)",
+    r"\W*(?:(?:Unfortunately|I'm afraid(?: that)?),? )?"
+    r"(?:I(?:'m| am)? (?:sorry|unable|not able|can ?not|can't|won't|will not|apologi[sz]e"
+    r"|(?:must|have to) (?:decline|refuse))|Sorry\b|(?:My )?apologies\b|As an AI)",
     re.IGNORECASE,
 )
 # How many opening braces are tried, in an answer that wraps its JSON in prose.

@@ -23,6 +23,7 @@ from trueup.auditors.differential.results import Direction, Drift, DriftKind, Re
 from trueup.auditors.differential.stripping.strip import restore
 from trueup.auditors.differential.subjects import Subject
 from trueup.auditors.differential.voting import (
+    FEWEST_RERUN_VOTES,
     FEWEST_VOTES,
     RERUN_SIZE,
     Ballot,
@@ -117,20 +118,20 @@ def _directions(subject: Subject, caller: Caller) -> list[Direction]:
         first, losses = firsts[WAYS.index(way)]
         if not needs_rerun([run.differs for run in first]):
             return Direction(first, (), losses)
-        rerun, further_losses = _round(subject, way, rerun_numbers, caller)
+        rerun, further_losses = _round(subject, way, rerun_numbers, caller, FEWEST_RERUN_VOTES)
         return Direction(first, rerun, losses + further_losses)
 
     return each_at_once(settle, WAYS)
 
 
 def _round(
-    subject: Subject, way: Way, numbers: range, caller: Caller
+    subject: Subject, way: Way, numbers: range, caller: Caller, fewest: int = FEWEST_VOTES
 ) -> tuple[tuple[Run, ...], tuple[str, ...]]:
     """The runs that gave a vote, and why each of the others gave none."""
     outcomes = each_at_once(lambda number: _run(subject, way, number, caller), numbers)
     runs = tuple(each for each in outcomes if isinstance(each, Run))
     losses = tuple(each for each in outcomes if isinstance(each, str))
-    if len(runs) < FEWEST_VOTES:
+    if len(runs) < fewest:
         raise CallError(
             f"only {len(runs)} of {len(numbers)} {way.letter}-runs gave a usable answer: "
             + "; ".join(cause for cause, _ in Counter(losses).most_common(2))

@@ -9,6 +9,8 @@ from enum import Enum, StrEnum
 
 FEWEST_VOTES = 2
 RERUN_SIZE = 5
+# Fewer votes could never be four of five, so they must not overrule the first round.
+FEWEST_RERUN_VOTES = 4
 
 
 class Code(StrEnum):

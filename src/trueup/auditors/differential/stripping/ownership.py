@@ -91,9 +91,14 @@ class Ownership:
         if self._is_declared(name):
             return not (owner in _SELF or self._has_own(owner, name)) and self._is_ambiguous(use)
         # Nothing declares it: it is a library's, or belongs to an object that is made at run time.
-        if is_standard_member(name) or _is_framework_member(name) or self._on_library_value(use):
+        if is_standard_member(name) or self._on_library_value(use):
             return True
         echoes = self._vocabulary.echoes
+        if not self._ambient and not self._in_library_import:
+            # With no sign of a library in the file, a leak is the likelier mistake, and the worse.
+            return _is_framework_member(name) and not echoes(owner)
+        if _is_framework_member(name):
+            return True
         return self._may_be_call(use) and echoes(name) < 2 and not echoes(owner)
 
     def _may_be_call(self, use: Use) -> bool:
@@ -123,7 +128,9 @@ class Ownership:
     def _takes_fixed_keys(self, callee: Use) -> bool:
         if callee.name in listed("names", "data-calls"):
             return False
-        if callee.is_member and not self._is_declared(callee.name):
+        # A method that gets a stand-in is taken for the project's, and so are its keys.
+        is_known = self._is_declared(callee.name) or self._vocabulary.echoes(callee.name)
+        if callee.is_member and not is_known:
             return True
         return (
             self._is_foreign_member(callee) if callee.is_member else self._is_foreign_name(callee)
