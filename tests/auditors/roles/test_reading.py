@@ -89,6 +89,12 @@ def test_a_signal_that_nobody_sends(folder, waiter, sender, is_found):
     assert_patches_hold(folder)
 
 
+@pytest.mark.parametrize("waiter", ["Wait for APPROVED from critic.", "Await SHIPPED."])
+def test_a_new_template_sends_what_a_neighbour_waits_for(folder, waiter):
+    folder.write(toml_team({"worker": waiter, "critic": ""}))
+    assert_patches_hold(folder)
+
+
 def test_names_in_another_script(folder):
     main = '[postman]\nedges = ["司令 -- 作業者", "司令 -- 監査"]\n'
     nodes = '["司令"]\n["監査"]\n["作業者"]\ntemplate = "結果を監査に送る。"\n'

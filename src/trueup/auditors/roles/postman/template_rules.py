@@ -130,4 +130,9 @@ def _whole_template(role: Role) -> str:
         wording.completion: True,
         wording.fallback: bool(role.neighbours),
     }
-    return "\n\n".join(word(role)[1] for word, is_wanted in wanted.items() if is_wanted)
+    parts = [word(role)[1] for word, is_wanted in wanted.items() if is_wanted]
+    # Once it has a template, a signal that it doesn't send would be a new finding.
+    for waiter, signal in wording.waiting_on(role):
+        if f"{signal}:" not in wording.completion(role)[1]:
+            parts.append(wording.awaited_signal(waiter, signal)[1])
+    return "\n\n".join(parts)

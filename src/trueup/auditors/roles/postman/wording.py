@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from textwrap import fill
 
 from trueup.auditors.roles.postman.era import Era
@@ -69,6 +70,15 @@ def relay(role: Role) -> Addition:
         f"When a message from {senders} needs a decision that is not yours, forward it to "
         f"{primary}. Return the answer to the node that asked.",
     )
+
+
+def waiting_on(role: Role) -> Iterator[tuple[Role, str]]:
+    """Its neighbours, each with the signals that it may be waiting for from this node."""
+    for waiter in filter(None, map(role.cast.roles.get, role.ranked_neighbours)):
+        awaited = [signal for signal in waiter.own.signals if signal.use is Use.AWAITED]
+        # The first of "APPROVED or REJECTED" is enough.
+        firsts = {s.sentence: s.token.text for s in awaited[::-1] if s.origin in (None, role.name)}
+        yield from ((waiter, word) for word in sorted(set(firsts.values())))
 
 
 def awaited_signal(waiter: Role, signal: str) -> Addition:

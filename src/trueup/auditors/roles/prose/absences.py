@@ -82,7 +82,7 @@ def _absent_nodes(
             or (has_else and words.clauses[place].is_condition and is_state)
             or words[words.clauses[place].start - 1] == "unless"
         )
-        if token.word in ("lacks", "omits") and words[place - 1] == "talks_to_line":
+        if token.word in ("lack", "lacks", "omits") and words[place - 1] == "talks_to_line":
             return frozenset(_listed(words, place + 1, 1))
         if token.word == "no" and words[place - 2] == "talks_to_line" and words.node(place + 1):
             return frozenset(_listed(words, place + 1, 1))

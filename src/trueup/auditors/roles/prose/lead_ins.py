@@ -22,7 +22,8 @@ def words_of(sentence: Sentence) -> Words:
         return Words(lead.tokens + tokens)
     forbids = last[-1] in WORDS["negators"] or not WORDS["prohibitions"].isdisjoint(last)
     forbids |= last[-1] in ("do", "following", "these") and _is_negated(lead)
-    if forbids and len(lead.tokens) <= 6:
+    # "If lead is unreachable:" forbids nothing.
+    if forbids and len(lead.tokens) <= 6 and lead.words[0] not in WORDS["conditions"]:
         return Words(tokens, Clause(is_negated=True))
     return Words(tokens, Clause(is_doubtful=_may_give_no_orders(Words(lead.tokens))))
 

@@ -104,6 +104,8 @@ def _origin(words: Words, place: int) -> str | None:
         if word == "to" or word in WORDS["conditions"]:
             break
     before = place - 1 - (words[place - 1] in ("says", "signals", "with", "for"))
+    if words[before - 1] == "has" and words[before] in VERBS:  # "Once lead has sent DONE."
+        before -= 2
     if words[before].endswith("'s") and words[before] != "it's":
         return words[before].removesuffix("'s")
     if words[before] == "から":
