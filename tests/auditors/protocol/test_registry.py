@@ -107,6 +107,24 @@ REWRITES = {
     "an empty first cell": lambda text: STYLES["no outer pipes"](
         STYLES["columns reordered"](text.replace("(none)", ""))
     ),
+    "columns that only sound relevant": swap(
+        "| Name | Path |\n|------|------|\n| my_shop | ../my_shop |",
+        "| Docs URL | Name | Path | Department | Notes on deps | Inherits from host "
+        "| Expected count |\n|-|-|-|-|-|-|-|\n"
+        "| https://example.com | my_shop | ../my_shop | Sales | old | yes | 5 |",
+    ),
+    "a remark that names the host": swap("| primary |", "| primary (host: Core) |"),
+    "a heading with both words": swap("## Inherit files", "## Those that inherit from a primary"),
+    "tables of other things": lambda text: (
+        text + "\n## Skills\n\n| Name | Path |\n|-|-|\n| a | a/SKILL.md |\n"
+        "\n## Change log\n\n| Repo | Old path |\n|-|-|\n| Core | ../Old |\n"
+        "\n## How to add an inherit file\n\n| Step | Do |\n|-|-|\n| 1 | Copy |\n"
+    ),
+    "dependencies with spaces between": swap("Core, Web.Host |", "Core Web.Host |"),
+    "dependencies with slashes between": swap("Core, Web.Host |", "Core / Web.Host |"),
+    "the host in bold, after another": lambda text: (
+        text.replace(" (host)", "") + "\n## Canonical host\n\nWeb.Host copies **Core**.\n"
+    ),
     "an unrelated table": lambda text: (
         text + "\n## History\n\n| Date | Change |\n|-|-|\n| May | Core |\n"
     ),
@@ -152,7 +170,11 @@ def test_the_whole_report_is_the_same_in_every_style_at_once(acme):
         ("my_shop: C2, as a folder is missing, much like P4", {"C2"}),
         ("my_shop: MISSING", {"MISSING"}),
         ("my_shop: no-todo", {"no-todo"}),
+        ("my_shop: C2, S3 is down", {"C2"}),
+        ("my_shop (H2 2025): C2", {"C2"}),
         ("None at present", set()),
+        ("No known issues as of Q3.", set()),
+        ("None. C1-C4 pass in my_shop.", set()),
     ],
 )
 def test_a_known_issue_names_its_invariants_and_not_those_of_its_reason(entry, ids):

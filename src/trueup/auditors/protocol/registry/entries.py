@@ -24,15 +24,23 @@ NAME_COLUMN = (
     r"name|repo|file",
 )
 _PATH_COLUMN = (
-    r"path|location|\burl\b|folder|director|\bdir\b",
+    r"^(?:(?:abs|rel|repo|local|git|clone)\w*\W+)*(?:path|location)\b",
+    r"^(?!docs?\b|wiki|web).*(?:path|location|\burl\b|folder|director|\bdir\b)",
     r"checkout|remote|\broot\b|\bgit\b",
 )
-_DEPENDENCY_COLUMN = (r"\bdep|own.dep", r"expect")
+_DEPENDENCY_COLUMN = (
+    r"own.dep",
+    r"^(?!note|remark|comment).*\b(?:deps?|depends|dependenc\w+)\b",
+    r"^expect\w*(?: (?:repo|set|list|value)\w*)?$",
+)
 _TYPE_COLUMN = (r"classif|^file type$", r"^(?:type|kind|class)$")
-_HOST_COLUMN = (r"\bhost\b|^canonical",)
+_HOST_COLUMN = (
+    r"^(?:is )?(?:the )?(?:(?:canonical|protocol) )*host\b(?! (?:link|ref))|^canonical",
+)
 
 HOST = r"(?:the )?(?:(?:canonical|protocol|primary) )*host"
 _HOST_MARK = re.compile(rf"(?:^|[(\[,;:—–]| [/+-])\W*{HOST}\W*(?:$|[()\],;:—–])", re.IGNORECASE)
+_HOST_NAMED = re.compile(r"\bhost ?[:=—–] ?([\w.-]*\w)", re.IGNORECASE)
 _HOST_WORD = re.compile(r"(?<![\w.-])host\b", re.IGNORECASE)
 _YES = re.compile(r"yes|y|true|x|\[x\]|host|canonical|[✓✔✅☑★⭐]\ufe0f?", re.IGNORECASE)
 _TYPES = ("primary", "inherit")
@@ -48,7 +56,8 @@ class _Columns:
 
     @classmethod
     def of(cls, table: Table, topic: str) -> _Columns:
-        dependencies = table.column(*_DEPENDENCY_COLUMN)
+        vaguer = (r"expect",) if topic == "expected" else ()
+        dependencies = table.column(*_DEPENDENCY_COLUMN, *vaguer)
         path = table.column(*_PATH_COLUMN, besides=[dependencies])
         name = table.column(*NAME_COLUMN, besides=[dependencies, path])
         others = table.column(*_TYPE_COLUMN), table.column(*_HOST_COLUMN)
@@ -74,7 +83,8 @@ def read_tables(draft: Draft, topic: str, tables: Sequence[Table]) -> list[tuple
             if columns.path is None:
                 continue
             draft.add(name, location_in(row.cell(columns.path)), _type(row, columns, topic), line)
-            remarks = _remarks(name, row, columns)
+            said = _remarks(name, row, columns)
+            remarks = [each for each in said if not _names_another_host(each, name, draft)]
             is_ticked = _YES.fullmatch(plain(row.cell(columns.host)))
             if topic == "host" or is_ticked or any(map(_HOST_MARK.search, remarks)):
                 draft.hosts.append((name, line))
@@ -112,6 +122,11 @@ def _type(row: Row, columns: _Columns, topic: str) -> str:
     if stated or topic in _TYPES:
         return stated or topic
     return "primary" if not written or _HOST_WORD.search(written) else written
+
+
+def _names_another_host(remark: str, name: str, draft: Draft) -> bool:
+    named = _HOST_NAMED.search(remark)
+    return bool(named and named[1].lower() != name.lower() and named[1].lower() in draft.entries)
 
 
 def _remarks(name: str, row: Row, columns: _Columns) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from string import digits
 from typing import NamedTuple
 
 from trueup.auditors.protocol.registry.model import KnownIssue, Registry, refusal
@@ -15,6 +16,7 @@ _ID = re.compile(r"(?<![\w.-])[A-Za-z][\w-]*(?<!-)(?!\.?\w)")
 _LOOKS_LIKE_AN_ID = re.compile(r"[A-Z]{1,2}\d{1,3}")
 _RANGE = re.compile(r"\b([A-Z])(\d{1,2}) ?(?:[-–—]|\.{2,3}|to) ?\1(\d{1,2})\b")
 _JOINER = re.compile(r"(?:[\s,;/&+]|and\b|\([^()]*\))*")
+_NO_ISSUE = re.compile(r"\W*(?:none|nothing|no (?:\w+ )?(?:issue|failure)s?)\b", re.IGNORECASE)
 _NEW_CLAUSE = re.compile(r"(?:[,;]|\band)\s*$")
 
 
@@ -55,6 +57,8 @@ def known_failures(
     finder, known = NameFinder(registered), set()
     for issue in registry.known_issues:
         mentions = finder.within(issue.repos)
+        if _NO_ISSUE.match(issue.repos) and not (mentions and mentions[0].start == 0):
+            continue
         is_prose = issue.repos == issue.invariants
         text = issue.invariants
         for mention in mentions if is_prose else ():
@@ -81,7 +85,8 @@ def _invariants(
     """The first run of ids, and any that opens a later clause. Others are part of the reason."""
     text = _RANGE.sub(_spell_out, text)
     run_end = None
-    is_nameless = has_repo and not any(word.lower() in ids for word in _ID.findall(text))
+    has_ids = any(word.lower() in ids for word in _ID.findall(text))
+    families = {key.rstrip(digits) for key in ids}
     for word in _ID.finditer(text):
         before, after = text[: word.start()], text[word.end() :].lstrip()
         in_run = run_end is None or bool(_JOINER.fullmatch(text, run_end, word.start()))
@@ -93,8 +98,11 @@ def _invariants(
             yield Mention(name, *word.span())
             run_end = word.end()
             continue
-        stands_alone = is_nameless and not before.strip(" :—–-") and after[:1] in ("", ",", ";")
-        if in_run and not name and (_LOOKS_LIKE_AN_ID.fullmatch(word[0]) or stands_alone):
+        stands_alone = not before.strip(" :—–-") and after[:1] in ("", ",", ";")
+        # In "C2, S3 is down" the reason has begun, whereas "C2, P99 fail" has a typo.
+        is_reason = after[:1].isalnum() and word[0].lower().rstrip(digits) not in families
+        is_id = _LOOKS_LIKE_AN_ID.fullmatch(word[0]) and not (has_ids and is_reason)
+        if in_run and not name and (is_id or (stands_alone and has_repo and not has_ids)):
             cause = f"unknown invariant `{word[0]}`{nearest(word[0], ids.values())}"
             raise refusal(registry.path, issue.line, cause)
 

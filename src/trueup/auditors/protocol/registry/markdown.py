@@ -35,6 +35,7 @@ MAX_LINE = 10_000
 _TOPICS = {
     "known": r"\bknown(?:$|.*(?:issue|fail|problem|exception|gap|drift))|\bexpected failures\b",
     "retired": r"\b(?:archived|retired|excluded|removed|out of scope|not audited)\b",
+    "aside": r"^[\W\d]*(?:how to|adding|(?:shared |agent )*skills$|change ?log|history|legend)\b",
     "expected": r"\bexpect|\bown.dep|^\W*(?:dependenc|deps\b)",
     "packs": r"\bpacks?\b",
     "inherit": r"\binherit",
@@ -43,7 +44,9 @@ _TOPICS = {
     "repos": r"\brepo|\bregistry|\bfiles\b|\bmembers\b|\bfleet\b",
 }
 _OVERRIDING = ("known", "retired", "expected")
+_BOTH_TYPES = re.compile(r"(?:primar|inherit)\w*(?: \w+)?(?: and | or |\W+)(?:primar|inherit)")
 _HOST_LINE = re.compile(rf"(?:[>*+-] )*{HOST}(?: repo\w*)?(?: is| ?[:=—–-]) ?(.+)", re.IGNORECASE)
+_STRESSED = re.compile(r"(\*\*|`)(.{1,200}?)\1")
 _LIST_ITEM = re.compile(r"([ \t]*)(?:[-*+•]|\d+[.)])[ \t]+(.*)")
 # A few bold words on a line of their own serve as a heading.
 _BOLD_LINE = re.compile(r"(\*\*|__)(?:[^*\s]+ ){0,3}[^*\s]*[^*\s.!?]\1:?")
@@ -72,7 +75,7 @@ def _topic_of(title: str) -> str:
     texts = (lead, title.lower())
     found = (name for text in texts for name, words in _TOPICS.items() if re.search(words, text))
     topic = next(found, "")
-    return "repos" if topic == "inherit" and "primar" in lead else topic
+    return "repos" if topic == "inherit" and _BOTH_TYPES.search(lead) else topic
 
 
 def read_markdown(source: Source) -> Draft:
@@ -85,7 +88,7 @@ def read_markdown(source: Source) -> Draft:
             draft.known_issues += _known_issues(part, tables)
         elif part.topic == "packs":
             draft.packs += _packs(part, source, outline)
-        elif part.topic != "retired":
+        elif part.topic not in ("retired", "aside"):
             hints += read_tables(draft, part.topic, tables)
             if not tables:
                 _read_list(draft, part)
@@ -169,6 +172,7 @@ def _named_hosts(part: _Part, names: NameFinder, marked: list[str]) -> Iterator[
     for number, line in lines:
         stated = _HOST_LINE.fullmatch(line)
         if stated and (found := names.within(stated[1])) and found[0].start < 3:
+            marked = [*marked, found[0].name]
             yield found[0].name, at_line(number)
     if part.topic != "host":
         return
@@ -179,7 +183,9 @@ def _named_hosts(part: _Part, names: NameFinder, marked: list[str]) -> Iterator[
     if len(listed) > 1 and all(names.within(name) for name, _ in listed):
         yield from listed
     elif named:
-        yield next((each for each in named if each[0] in marked), named[0])
+        stressed = [name_in(m[2]) for _, line in part.lines for m in _STRESSED.finditer(line)]
+        likely = marked or (stressed if len(set(stressed)) == 1 else [])
+        yield next((each for each in named if each[0] in likely), named[0])
     elif len(body) == 1 and " " not in (name := name_in(body[0][1])):
         yield name, at_line(body[0][0])
 

@@ -91,14 +91,19 @@ class Draft:
         expected: dict[str, list[str]] = {}
         for name, dependencies, line in self.expected:
             entry = self._registered(name, line)
-            spelt = [
-                each.name if (each := self.entries.get(d.lower())) else d for d in dependencies
-            ]
+            spelt = [each for written in dependencies for each in self._spelt(written)]
             if set(expected.setdefault(entry.name, spelt)) != set(spelt):
                 cause = f"duplicate name: `{name}` has two lists of dependencies; keep one"
                 raise refusal(self.path, line, cause)
         host = self._host()
         return Registry(self.path, self.entries, host, expected, self.known_issues, self.packs)
+
+    def _spelt(self, written: str) -> list[str]:
+        """As the entries have it. Spaces part names only where each word is one."""
+        for words in ([written.lower()], written.lower().split()):
+            if all(word in self.entries for word in words):
+                return [self.entries[word].name for word in words]
+        return [written]
 
     def _registered(self, name: str, line: Line) -> Entry:
         if entry := self.entries.get(name.lower()):

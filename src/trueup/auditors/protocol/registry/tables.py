@@ -133,7 +133,7 @@ def is_plainly_a_path(text: str) -> bool:
 
 def names_in(cell: str) -> list[str]:
     """A list of repositories. Each may be followed by its path, as in a `@repo` block."""
-    parted = re.sub(r"<br\s*/?>|`\s+`|\s(?:and|&|\+)\s", ",", cell)
+    parted = re.sub(r"<br\s*/?>|`\s+`|\s(?:and|[&+/·])\s", ",", cell)
     text = _ASIDE.sub("", plain(parted)).strip("[]() ")
     if _NOTHING.fullmatch(text):
         return []
