@@ -114,6 +114,8 @@ def test_a_file_that_was_left_mid_edit_is_corrupt(acme, ending, sign):
         "- Keep commits small",
         "- Know what to look for\n",
         "Maintained by the platform team",
+        "Ask the user what this is for\n",
+        "Contact the team that this repository belongs to\n",
         "Ask in the team's channel about any other skill",
         "See https://example.com/handbook",
         "| Key | Meaning |\n|---|---|\n| a | the first of the |",

@@ -19,6 +19,11 @@ _SELDOM_LAST = frozenset(
     "to with that which when while must should shall will is are be been has have not each any "
     "from into by at in for on as before after until you we they always never".split()
 )
+# These may end a whole sentence, as in "ask what it is for".
+_STRANDED = re.compile(
+    r"\b(?:what\w*|which\w*|whom?|that|where|how)(?: \S+){2,8} "
+    r"(?:(?<!has )(?<!have )(?<!needs )(?<!need )to|with|from|into|by|at|in|for|on|is|are)$"
+)
 _MIN_WORDS = 6
 
 
@@ -71,7 +76,8 @@ def _breaks_off(outline: Outline, unit: Range) -> bool:
         return True
     if len(words) < _MIN_WORDS:
         return False
-    if words[-1] in _SELDOM_LAST or last[-1] == ",":
+    ending = " ".join(words[-60:])
+    if last[-1] == "," or (words[-1] in _SELDOM_LAST and (was_cut or not _STRANDED.search(ending))):
         return True
     return was_cut and _is_half_a_word(words[-1], outline.text[: unit.end - len(words[-1])])
 

@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     re.MULTILINE,
 )
 _BARE_ELEMENT = re.compile(r"[^,\]}\n#]+")
+_SENTENCE_GOES_ON = re.compile(r"`+[ \t,]+\w")
 _FIRST_FIELD = re.compile(r"""\s*["']?[A-Za-z_][\w-]*["']?[ \t]*[=:]""")
 
 
@@ -51,20 +52,27 @@ def field_name(key: str) -> str:
 
 
 def read_blocks(text: str, name: str) -> list[FieldBlock]:
-    """Every block of that name. One that prose merely mentions is none."""
-    blocks, offset = [], 0
+    """Every block of that name. One within a sentence counts only where there is no other."""
+    blocks: list[FieldBlock] = []
+    in_prose: list[FieldBlock] = []
+    offset = 0
     opener = re.compile(rf"{re.escape(name)}\s{{0,80}}\{{")
     while match := opener.search(text, offset):
         before = text[max(match.start() - 200, 0) : match.start()].rpartition("\n")[2]
         starts_line = not before.strip(" \t>") and not re.match(
             r"\s*(\.\.\.|…)", text[match.end() :][:9]
         )
-        has_fields = _FIRST_FIELD.match(text, match.end()) and not before.strip(" \t>`<!-*")
         offset = match.end()
-        if starts_line or has_fields:
-            blocks.append(block := FieldBlock(Range(*match.span())))
-            offset = _read_fields(text, block)
-    return blocks
+        if not starts_line and not _FIRST_FIELD.match(text, offset):
+            continue
+        block = FieldBlock(Range(*match.span()))
+        offset = _read_fields(text, block)
+        is_quoted = before.endswith("`") and _SENTENCE_GOES_ON.match(text, offset)
+        if not before.strip(" \t>`<!-*") and not is_quoted:
+            blocks.append(block)
+        elif block.closing is not None:
+            in_prose.append(block)
+    return blocks or in_prose[:1]
 
 
 def _read_fields(text: str, block: FieldBlock) -> int:

@@ -124,11 +124,25 @@ class Fleet:
         if workspace := self.options.workspace:
             parents |= {os.path.realpath(workspace), *subfolders(os.path.realpath(workspace))}
         names = sorted({pack.file for pack in self.book.packs if not is_glob(pack.file)})
+        elsewhere = {
+            name: member
+            for member in self.members.values()
+            if not member.folder
+            for name in member.folder_names
+        }
         for parent in sorted(parents - known):
             for folder in subfolders(parent) if self.may_read(parent) else ():
                 for name in names if folder not in known else ():
-                    if os.path.isfile(file := os.path.join(folder, name)):
-                        yield self.unregistered_note(name, shown_path(file, self._root))
+                    if not os.path.isfile(file := os.path.join(folder, name)):
+                        continue
+                    shown, twin = (
+                        shown_path(file, self._root),
+                        elsewhere.get(os.path.basename(folder)),
+                    )
+                    if not twin:
+                        yield self.unregistered_note(name, shown)
+                    elif not (self.options.cloner and is_url(twin.location)):
+                        yield f"{shown} may belong to {twin.name}; `--workspace` finds it by name."
 
     def unregistered_note(self, name: str, path: str) -> str:
         assert self.book.registry

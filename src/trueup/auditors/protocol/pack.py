@@ -112,7 +112,7 @@ class StatedNumber(Table):
     """A number that has to be right, if the text states it at all."""
 
     regex: list[Regex]
-    """Ways to state it, each with the number in its first group. The first that matches counts."""
+    """Ways to state it, each with the number in its first group. One right number will do."""
     equals: dict[str, int]
     """The right number, by file type."""
 

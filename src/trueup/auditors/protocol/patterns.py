@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 PLACEHOLDER = re.compile(r"\$\{([a-z][a-z-]*)\}")
 MAX_MATCHES = 1000
 # Between two words: a line wrap, perhaps in a blockquote, and the marks of emphasis, code or links.
-_GAP = r"[*_`]{0,4}\s[\s>]{0,200}+[*_`\[]{0,4}"
+_GAP = r"[*_`]{0,4}(?:\]\([^\s)]{0,300}+\)[*_]{0,4})?\s[\s>]{0,200}+[*_`\[]{0,4}"
 _ESCAPES = {ord(mark): f"\\{mark}" for mark in r"\.+*?()|[]{}^$"}
 _LIST_ITEM = re.compile(r"[ \t>]*(?:(?:[-*+•]|\d+[.)])[ \t]|.*\|)")
 

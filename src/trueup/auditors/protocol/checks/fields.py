@@ -93,7 +93,9 @@ def _unresolved(listed: Sequence[Dependency], doc: Document) -> Verdicts:
         if leads_there is None:
             yield Unchecked(f"`{path}` is not checked out here")
         elif not leads_there:
-            message = f"`{path}` does not lead to `{name}`" if path else f"`{name}` has no path"
+            by_registry = routes.is_rearranged(doc) and doc.fleet.find(name)
+            goal = f"where the registry puts `{name}`" if by_registry else f"`{name}`"
+            message = f"`{path}` does not lead to {goal}" if path else f"`{name}` has no path"
             decision = f"decide where `{name}` is checked out, or list this as a known issue"
             patches = partial(_rerouted, Dependency(name, path, place), doc)
             yield Fault(f"{name}: {path}" if path else name, message, place, patches, decision)

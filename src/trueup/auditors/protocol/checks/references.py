@@ -30,6 +30,7 @@ _MAX_MENTIONS = 20
 _NAMED_PATH = re.compile(r"`([\w.][\w./\\@+-]{0,300})`|\]\(<?([\w.%][^\s()<>#?:]{0,300})[>)#?\s]")
 _MADE_UP = re.compile(r"(?i)\b(?:foo|bar|example|your|my|xxx|path/to)[\W_]|name_?here")
 _EXAMPLE = re.compile(r"(?i)(?:\be\.g\.|\b(?:like|such as|example|create|not|never)\b)[^.]*$")
+_LABEL = re.compile(r"<([\w.-]{1,100})>[^\s<]{1,300}$")
 _PATH_BACKWARDS = re.compile(r"""[^\s`"'()<>\[\]*|]*""")
 
 
@@ -141,7 +142,8 @@ def _points_at_host(wanted: HostFile, mention: Range, doc: Document) -> bool | N
     if not host:
         return None
     names = [*host.folder_names, posixpath.basename(doc.values["host-path"])]
-    path = f"/{slashed(doc.outline.of(mention))}"
+    # A colon may part the repository from the path within it.
+    path = f"/{slashed(doc.outline.of(mention))}".replace(":", "/")
     for name in names:
         if (start := path.lower().rfind(f"/{name.lower()}/")) >= 0:
             rest = path[start + len(name) + 2 :]
@@ -153,6 +155,9 @@ def _points_at_host(wanted: HostFile, mention: Range, doc: Document) -> bool | N
         max(unit.start, mention.start - 500) : min(unit.end, mention.end + 500)
     ].split()
     prose = " ".join(word for word in words if "/" not in slashed(word))
+    # As in `<Acme.Core>/docs/log.md`.
+    if label := _LABEL.search(doc.text, max(unit.start, mention.start - 200), mention.end):
+        prose += f" {label[1]}"
     signs = [host.name, *wanted.or_near]
     return is_local and any(
         any(phrase_matches(s, prose, Range(0, len(prose)), True)) for s in signs

@@ -15,17 +15,20 @@ def way_to(name: str, doc: Document) -> str:
     return doc.fleet.way(doc.member, target) if target else f"../{name}"
 
 
+def is_rearranged(doc: Document) -> bool:
+    return bool(doc.fleet.options.workspace or doc.fleet.options.cloner)
+
+
 def leads_to_dependency(name: str, path: str, doc: Document) -> bool | None:
     """None when this machine can't tell, because the dependency is not checked out."""
     fleet, member, target = doc.fleet, doc.member, doc.fleet.find(name)
     inner = join("", slashed(path))
     is_inner = not place_of(path) and inner.partition("/")[0] != ".."
     is_folder = doc.checkout.is_folder(inner) if is_inner else _is_folder(path, doc)
-    is_rearranged = fleet.options.workspace or fleet.options.cloner
-    if is_folder and (is_inner or not is_rearranged):
+    if is_folder and (is_inner or not is_rearranged(doc)):
         return True
     is_as_registered = bool(target and _agrees_with_registry(member, path, target))
-    if is_rearranged:
+    if is_rearranged(doc):
         # The folders don't lie as their owners have them, so only the registry can tell.
         if target:
             return is_as_registered

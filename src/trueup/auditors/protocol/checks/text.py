@@ -35,7 +35,9 @@ def title(check: Check, scope: Scope, doc: Document) -> Verdicts:
             yield Patch.replace(item.title, wanted)
         yield Patch.insert(item.title.start, f"**{wanted}** ")
 
-    if not any(phrase_matches(wanted, doc.text, item.title)):
+    # The bold type may stop short of the title's end.
+    found = phrase_matches(wanted, doc.text, item.whole)
+    if not any(item.title.holds(each.start) for each in found):
         message = f"{scope.name} is titled {quoted(doc.outline.of(item.title))}, not `{wanted}`"
         yield Fault(wanted, message, item.title, patches)
 
@@ -133,9 +135,12 @@ def stated_number(check: Check, scope: Scope, doc: Document) -> Verdicts:
     assert check.stated_number
     right = check.stated_number.equals.get(doc.member.type or "")
     text, start = doc.outline.of(scope.stretch), scope.stretch.start
-    found = (m for each in check.stated_number.regex for m in regex_matches(each, text, doc.values))
-    match = next(found, None) if right is not None else None
-    if match and match.lastindex and match[1] not in (None, str(right)):
+    ways = check.stated_number.regex if right is not None else ()
+    found = (m for each in ways for m in regex_matches(each, text, doc.values))
+    stated = [each for each in found if each.lastindex and each[1] is not None]
+    # A text may give other numbers too, such as those of an earlier step or of another type.
+    if stated and all(each[1] != str(right) for each in stated):
+        match = [each for each in stated if each.re is stated[0].re][-1]
         place = Range(start + match.start(1), start + match.end(1))
         message = f"{scope.name} states {match[1]}, where {doc.member.type} files have {right}"
         yield Fault("stated number", message, place, lambda: [Patch.replace(place, str(right))])
