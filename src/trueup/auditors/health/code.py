@@ -37,8 +37,8 @@ class Code:
         self._last_offsets = 0, 0
 
     def candidates(self, patterns: Iterable[str]) -> list[re.Match[str]]:
-        likely = (regex for regex, opening in map(_compiled, patterns) if opening in self.text)
-        found = (match for regex in likely for match in regex.finditer(self.text))
+        likely = [pattern for pattern in patterns if _opening(pattern) in self.text]
+        found = (match for each in likely for match in _compiled(each).finditer(self.text))
         return sorted(found, key=lambda match: match.start())[:MAX_CANDIDATES]
 
     def matches(self, patterns: Iterable[str], *, quoted: bool = False) -> Iterator[re.Match[str]]:
@@ -140,14 +140,19 @@ def patterns(topic: str, language: str | None) -> list[str]:
 
 
 @cache
-def _compiled(pattern: str) -> tuple[re.Pattern[str], str]:
-    """A pattern, and the plain text that each match starts with, which is quicker to look for."""
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)
+
+
+@cache
+def _opening(pattern: str) -> str:
+    """The plain text that each match starts with, which is quicker to look for."""
     plain = re.match(r"(?:(?:[\w <@#:]|\\\W)(?![?*{]))*", pattern)
     opening = re.sub(r"\\(.)", r"\1", plain[0]) if plain else ""
     outside = re.sub(r"\\.|\[[^\]]*\]", "", pattern)
     while (flatter := re.sub(r"\([^()]*\)", "", outside)) != outside:
         outside = flatter
-    return re.compile(pattern, re.MULTILINE), "" if "|" in outside else opening
+    return "" if "|" in outside else opening
 
 
 @cache

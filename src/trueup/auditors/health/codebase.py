@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from trueup.auditors.contract import Context
@@ -49,6 +51,7 @@ class Codebase:
         self.inventory = Inventory(self.files, settings.get("roles", {}), context.is_excluded)
         self.index = PackageIndex(self.files, self.inventory, settings.get("private-packages", ()))
         self._facts: dict[object, Any] = {}
+        self._above: dict[str, list[Package]] = {}
         self.role = self.inventory.role
         self.language = self.inventory.language
 
@@ -69,13 +72,20 @@ class Codebase:
         """The files whose path ends in one of `names`, the shallowest first."""
         endings = " ".join(f"{name} */{name}" for name in names.split())
         hints = {max(re.split(r"\[.*?\]|[*?]", name.lower()), key=len) for name in names.split()}
-        likely = {path for hint in hints for low, path in self._lower_paths if hint in low}
+        likely = {path for hint in hints for path in self._paths_holding(hint)}
         found = (path for path in likely if is_among(path, endings) and self.role(path) in roles)
         return sorted(found, key=lambda path: (path.count("/"), path))
 
+    def _paths_holding(self, hint: str) -> Iterator[str]:
+        listing, ends = self._listing
+        for match in re.finditer(re.escape(hint) or r"\0", listing):
+            yield self.tree.paths[bisect_right(ends, match.start())]
+
     @cached_property
-    def _lower_paths(self) -> list[tuple[str, str]]:
-        return [(path.lower(), path) for path in self.tree.paths]
+    def _listing(self) -> tuple[str, list[int]]:
+        """All paths in lower case as one text, which is quick to search, and where each ends."""
+        lower = [f"{path.lower()}\0" for path in self.tree.paths]
+        return "".join(lower), list(accumulate(map(len, lower)))
 
     @cached_property
     def lines(self) -> dict[str, int]:
@@ -113,8 +123,10 @@ class Codebase:
 
     def package_of(self, path: str) -> Package:
         """The nearest package of the file's language, or else the nearest of all."""
-        above = [self._by_folder[each] for each in ancestors(path) if each in self._by_folder]
-        language = self.language(path)
+        folder, language = folder_of(path), self.language(path)
+        if not (above := self._above.get(folder)):
+            above = [self._by_folder[each] for each in ancestors(path) if each in self._by_folder]
+            self._above[folder] = above
         return next((package for package in above if language in package.languages), above[0])
 
     def depends_on(self, path: str, names: str) -> Iterator[tuple[Manifest, Dependency]]:

@@ -10,7 +10,7 @@ from functools import cache, cached_property, lru_cache
 from trueup.auditors.health.code import Code, patterns
 from trueup.auditors.health.files import Files, folder_of, name_of
 from trueup.auditors.health.tables import is_among, table
-from trueup.repo.tree import ancestors, join
+from trueup.repo.tree import ancestors
 from trueup.text.globs import matches_ignore_patterns
 
 
@@ -35,6 +35,7 @@ class Role(StrEnum):
 _PRECEDENCE = list(Role)
 # Where `--write` puts its report, which must not move the next score.
 AGENCY_FOLDER = ".ai_agency"
+_ATTRIBUTES = ".gitattributes"
 _LINGUIST = {"vendored": Role.VENDORED, "generated": Role.GENERATED, "documentation": Role.EXAMPLE}
 _LEADING_COMMENT = re.compile(
     r"(?:\s+|<\?php|(?://|#|--).*|/\*(?s:.*?)(?:\*/|\Z)"
@@ -70,7 +71,6 @@ class Inventory:
         self._roles: dict[str, Role] = {}
         self._known_languages: dict[str, str | None] = {}
         self._folder_roles: dict[str, frozenset[Role]] = {"": frozenset()}
-        self._attributes: dict[str, list[tuple[str, Role, bool]]] = {}
 
     def role(self, path: str) -> Role:
         if path not in self._roles:
@@ -117,6 +117,8 @@ class Inventory:
         return Role.SOURCE if by_content in declared else by_content
 
     def _roles_of(self, folder: str) -> frozenset[Role]:
+        if folder in self._folder_roles:
+            return self._folder_roles[folder]
         for each in reversed([folder, *ancestors(folder)]):
             if each not in self._folder_roles:
                 inherited = self._folder_roles[folder_of(each)]
@@ -204,16 +206,22 @@ class Inventory:
     def _declared(self, path: str) -> dict[Role, bool]:
         """The roles that `linguist-*` attributes give the file or deny it."""
         declared = {}
-        for folder in reversed(ancestors(path)):
-            if folder not in self._attributes:
-                text = self._files.text(join(folder, ".gitattributes"))
-                self._attributes[folder] = list(_linguist_rules(text))
-            for pattern, role, is_set in self._attributes[folder]:
-                if matches_ignore_patterns(path[len(folder) :].lstrip("/"), (pattern,)):
+        for start, rules in self._attributes.items():
+            for pattern, role, is_set in rules if path.startswith(start) else ():
+                if matches_ignore_patterns(path[len(start) :], (pattern,)):
                     declared[role] = is_set
         if declared.get(Role.VENDORED) is False:
             declared[Role.BUILT] = False
         return declared
+
+    @cached_property
+    def _attributes(self) -> dict[str, list[tuple[str, Role, bool]]]:
+        """The `linguist-*` rules by their folder and its slash, the outermost first."""
+        paths = [path for path in self._tree.entries if f"/{path}".endswith(f"/{_ATTRIBUTES}")]
+        return {
+            path.removesuffix(_ATTRIBUTES): list(_linguist_rules(self._files.text(path)))
+            for path in sorted(paths, key=len)
+        }
 
 
 def is_script(path: str) -> bool:

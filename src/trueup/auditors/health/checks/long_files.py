@@ -58,7 +58,7 @@ def review(codebase: Codebase, paths: Iterable[str]) -> Iterator[Finding]:
 
 
 def judge(codebase: Codebase, stack: Stack) -> Verdict:
-    faults = list(long_file(codebase, codebase.lines))
+    faults = list(long_file(codebase, (p for p, count in codebase.lines.items() if count > LIMIT)))
     if unread := {p: cause for p, cause in codebase.files.unread.items() if p in codebase.lines}:
         return Verdict(Status.UNKNOWN, unreadable(unread), faults)
     evidence = [] if faults else [Evidence(f"no source file has more than {LIMIT} lines")]
