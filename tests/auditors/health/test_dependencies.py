@@ -113,3 +113,32 @@ def test_end_of_life(audit, files, ended):
     messages = [finding["message"] for finding in of_rule(report, "end-of-life")]
     assert [message[: len(ended or "")] for message in messages] == ([ended] if ended else [])
     assert (statuses(report)["dependencies"] == "fail") == bool(ended)
+
+
+@pytest.mark.parametrize(
+    ("forced", "count"),
+    [
+        ({"resolutions": {"**/qs": "6.5.3"}}, 0),
+        ({"pnpm": {"overrides": {"qs@<6.5.3": "6.5.3"}}}, 0),
+        ({"overrides": {"qs": "$qs"}}, 1),
+        ({"resolutions": {"other": "1.0.0"}}, 1),
+    ],
+)
+def test_an_override_wins_over_a_pin(audit, database, forced, count):
+    manifest = {"package.json": dumps(dependencies={"qs": "6.5.2"}, **forced)}
+    report = audit(npm_project({"qs": "6.5.3"}) | manifest, *database(QS))
+    assert len(of_rule(report, "vulnerable-dependency")) == count
+
+
+@pytest.mark.parametrize(
+    ("path", "flag", "found"),
+    [
+        ("requirements.txt", "-r", ["deps/common.txt"]),
+        ("requirements.txt", "-c", []),
+        ("requirements-dev.txt", "-r", []),
+    ],
+)
+def test_requirements_that_are_included(audit, database, path, flag, found):
+    files = {path: f"{flag} deps/common.txt\n", "deps/common.txt": "-r common.txt\nlib==1.0\n"}
+    report = audit(files, *database(advisory("X-1", "PyPI", "lib", "introduced 0")))
+    assert [each["path"] for each in of_rule(report, "vulnerable-dependency")] == found

@@ -54,12 +54,17 @@ class PackageIndex:
 
     @cached_property
     def manifests(self) -> list[Manifest]:
-        found: list[Manifest | None] = [
-            self._read(path, reader)
-            for path in self._files.tree.paths
-            if (reader := reader_of(path, "manifests")) and self._inventory.role(path) in _OWN_ROLES
+        tree, role = self._files.tree, self._inventory.role
+        pending = [
+            (path, reader) for path in tree.paths if (reader := reader_of(path, "manifests"))
         ]
-        return [manifest for manifest in found if manifest]
+        found: dict[str, Manifest | None] = {}
+        # The list grows by the files that a manifest includes, which may have any name.
+        for path, reader in pending:
+            if path not in found and role(path) in _OWN_ROLES:
+                found[path] = manifest = self._read(path, reader)
+                pending += ((other, reader) for other in (manifest.includes if manifest else ()))
+        return [manifest for manifest in found.values() if manifest]
 
     def is_for_tests(self, manifest: Manifest) -> bool:
         return self._inventory.role(manifest.path) is Role.TEST

@@ -58,6 +58,8 @@ class Manifest:
     is_published: bool = False
     has_command: bool = False
     has_start_script: bool = False
+    # Further files of its format, which list more of what it needs at run time.
+    includes: tuple[str, ...] = ()
 
 
 class Request(NamedTuple):

@@ -30,6 +30,7 @@ _Installed = Mapping[tuple[str, str], Release]
 def read_manifest(files: Files, path: str) -> Manifest:
     document = formats.read_json(files, path)
     registries = _registries(files, path)
+    overridden = set(_overridden(files, path))
     dependencies = []
     for section, runtime in _SECTIONS.items():
         for key, written in dig(document, section).items():
@@ -39,7 +40,9 @@ def read_manifest(files: Files, path: str) -> Manifest:
             name, bare = _split(wanted[4:]) if wanted.startswith("npm:") else (key, wanted)
             scope = name.partition("/")[0] if name.startswith("@") else ""
             origin = max(_origin_of_range(bare), registries.get(scope, registries[""]))
-            pin = exact[1] if (exact := _VERSION.fullmatch(bare)) else None
+            pin = (
+                exact[1] if (exact := _VERSION.fullmatch(bare)) and key not in overridden else None
+            )
             dependencies.append(Dependency(name, wanted, pin, runtime, origin, alias=key))
     offers_code = any(key in document for key in ("bin", "exports", "types", "files"))
     return Manifest(
@@ -53,18 +56,30 @@ def read_manifest(files: Files, path: str) -> Manifest:
     )
 
 
+def _overridden(files: Files, path: str) -> Iterator[str]:
+    """Packages whose version the workspace forces, so that only the lockfile tells it."""
+    for other in files.upwards(path, "package.json", "pnpm-workspace.yaml"):
+        if any(word in files.text(other) for word in ('"resolutions"', "overrides")):
+            document = files.parsed(other, _read_workspace)
+            for keys in (["resolutions"], ["overrides"], ["pnpm", "overrides"]):
+                forced = dig(document, *keys)
+                # An object holds overrides for its own dependencies, and `$name` repeats the pin.
+                names = (k for k in forced if isinstance(forced[k], str) and "$" not in forced[k])
+                yield from (_split(name.removeprefix("**/"))[0] for name in names)
+
+
 def _from_catalog(files: Files, path: str, name: str, catalog: str) -> str:
     keys = ("catalog",) if catalog in ("", "default") else ("catalogs", catalog)
     for other in files.upwards(path, "pnpm-workspace.yaml", ".yarnrc.yml", "package.json"):
         if "catalog" in files.text(other):
-            document = files.parsed(other, _read_catalogs)
+            document = files.parsed(other, _read_workspace)
             for holder in (document, document.get("workspaces")):
                 if isinstance(holder, dict) and (wanted := dig(holder, *keys, name)):
                     return str(wanted)
     return ""
 
 
-def _read_catalogs(files: Files, path: str) -> dict[str, Any]:
+def _read_workspace(files: Files, path: str) -> dict[str, Any]:
     return (formats.read_json if path.endswith(".json") else formats.read_yaml)(files, path)
 
 

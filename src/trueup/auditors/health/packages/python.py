@@ -19,6 +19,7 @@ _REQUIREMENT = re.compile(
 )
 _FOR_DEVELOPMENT = re.compile(r"(?i)dev|test|lint|docs?\b|typing|local|build|bench|(?<![a-z])ci\b")
 _INDEX = re.compile(r"(?m)^[ \t]*(?:-i|--index-url|--extra-index-url|-f|--find-links)[ =]+(\S+)")
+_INCLUDE = re.compile(r"(?m)^[ \t]*(-r|-c|--requirement|--constraint)[ =]*(\S+)")
 _COMPILED_FROM_INPUT = re.compile(r"-r |\.toml\)|setup\.(?:py|cfg)\)")
 
 
@@ -138,9 +139,10 @@ def read_requirements(files: Files, path: str) -> Manifest:
             is_named = each.name in asked or _COMPILED_FROM_INPUT.search(entry[0])
             indirect = (is_compiled or bool(asked)) and not is_named
             found.append(replace(each, indirect=indirect))
-    included = re.findall(r"(?m)^[ \t]*-[rc]\s*(\S+)", text)
-    texts = [text, *(files.text(join(folder_of(path), other)) for other in included)]
-    return Manifest(path, "pypi", _with_indexes(found, _INDEX.findall("\n".join(texts))))
+    named = {join(folder_of(path), other): flag for flag, other in _INCLUDE.findall(text)}
+    indexes = _INDEX.findall("\n".join([text, *map(files.text, named)]))
+    includes = tuple(other for other, flag in named.items() if runtime and "r" in flag[:3])
+    return Manifest(path, "pypi", _with_indexes(found, indexes), includes=includes)
 
 
 def read_pipfile(files: Files, path: str) -> Manifest:
