@@ -25,12 +25,12 @@ from trueup.engine.config import load_config
 from trueup.engine.policy import Request
 from trueup.engine.run import run as run_engine
 from trueup.model import Report, TrueupError
+from trueup.model.phrases import counted
 from trueup.repo.cache import cache_folder
 from trueup.repo.own_files import check_place, write_own_file
 from trueup.repo.repository import Target
 from trueup.report import record, text
 from trueup.report.escape import printable_lines
-from trueup.report.wording import counted
 from trueup.services.models import Choice, open_backend, price_of
 
 

@@ -52,7 +52,8 @@ def run(args: Namespace) -> int:
 
 def _survey(target: Target, report: Report) -> Iterator[str]:
     from trueup.auditors.instructions.discovery import discover
-    from trueup.report.wording import counted, tally
+    from trueup.model.phrases import counted
+    from trueup.report.wording import tally
 
     config = load_config(target.tree)
     documents = discover(target.tree).documents.values()

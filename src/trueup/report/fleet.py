@@ -11,10 +11,10 @@ from typing import Any
 
 from trueup.auditors.protocol.matrix import FAILING, Matrix
 from trueup.model import Finding, Report, Section
+from trueup.model.phrases import counted
 from trueup.report.diff import preview_of
 from trueup.report.escape import printable, printable_lines
 from trueup.report.text import Paint, note_lines, width
-from trueup.report.wording import counted
 
 WIDTH = 80
 _MAX_NAME_WIDTH = 28

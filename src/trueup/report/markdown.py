@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from trueup.model import Finding, Report, Section
+from trueup.model.phrases import counted
 from trueup.report.diff import preview_of
 from trueup.report.escape import (
     fenced,
@@ -14,7 +15,7 @@ from trueup.report.escape import (
     markdown_text,
     printable_lines,
 )
-from trueup.report.wording import counted, standing, tally
+from trueup.report.wording import standing, tally
 
 # Gives a finding's URL, where it has one.
 Linker = Callable[[Finding], str | None]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from trueup.model import Finding, Report
+from trueup.model.phrases import counted
 from trueup.report.escape import fenced
 from trueup.report.markdown import (
     Linker,
@@ -18,7 +19,7 @@ from trueup.report.markdown import (
     section_block,
 )
 from trueup.report.suggestions import Hunk, Suggestion, suggest
-from trueup.report.wording import counted, tally
+from trueup.report.wording import tally
 
 MAX_COMMENTS = 30
 # Counted in bytes, which no count of characters exceeds.

@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from trueup.model import Finding, Report, Severity
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+from trueup.model.phrases import counted
 
 
 def tally(report: Report) -> str:

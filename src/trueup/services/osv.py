@@ -20,7 +20,7 @@ from trueup import __version__
 from trueup.auditors.health.advisories import Answer
 from trueup.auditors.health.packages.model import Origin, Release
 from trueup.auditors.health.tables import table
-from trueup.auditors.health.verdict import counted
+from trueup.model.phrases import counted
 from trueup.repo import cache
 from trueup.services.osv_records import Record
 

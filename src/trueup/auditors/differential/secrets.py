@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import re
-from functools import cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from kingfisher_sdk import Scanner
+from trueup.text.secret_scanner import scanner
 
 # What the scanner lets pass: an AWS key's ID by itself, and a literal password or signing key.
 _LITERAL = re.compile(
@@ -21,16 +18,9 @@ _LITERAL = re.compile(
 
 def secret_in(text: str) -> int | None:
     """The line of the first secret."""
-    found = _scanner().scan(text.encode("utf-8", "replace"))
+    found = scanner().scan(text.encode("utf-8", "replace"))
     # Low confidence marks a placeholder, such as `user:password@localhost`.
     lines = [each.location["line"] for each in found if each.visible and each.confidence != "low"]
     if literal := _LITERAL.search(text):
         lines.append(text.count("\n", 0, literal.start()) + 1)
     return min(lines, default=None)
-
-
-@cache
-def _scanner() -> Scanner:
-    from kingfisher_sdk import Scanner
-
-    return Scanner()

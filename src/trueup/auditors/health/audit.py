@@ -9,8 +9,8 @@ from trueup.auditors.contract import Context, Outcome
 from trueup.auditors.health import overview, summary
 from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.score import CHECKS, Assessment
-from trueup.auditors.health.verdict import listed
 from trueup.model import Finding, Rule, Span
+from trueup.model.phrases import listed
 from trueup.repo.change import Change
 from trueup.repo.tree import SUBMODULE
 

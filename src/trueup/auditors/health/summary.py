@@ -15,8 +15,9 @@ from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.score import Assessment, Result, wording
 from trueup.auditors.health.stack import Kind
 from trueup.auditors.health.tables import table
-from trueup.auditors.health.verdict import Evidence, Status, counted
+from trueup.auditors.health.verdict import Evidence, Status
 from trueup.model import Finding
+from trueup.model.phrases import counted
 
 LEAST_TASKS = 3
 # Of one rule, in the critical issues and the debt. `findings` and `checks` have them all.

@@ -42,13 +42,3 @@ class Verdict:
 
 def unreadable(causes: dict[str, str]) -> list[Evidence]:
     return [Evidence(f"can't be read: {causes[path]}", Span(path)) for path in sorted(causes)]
-
-
-def counted(number: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
-
-
-def listed(names: Sequence[str], most: int = 5) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(f"`{name}`" for name in names[:most]) + rest

@@ -11,6 +11,7 @@ from trueup.auditors.protocol.fleet import Fleet
 from trueup.auditors.protocol.host import Host
 from trueup.auditors.protocol.row import Row
 from trueup.model import Section
+from trueup.model.phrases import joined
 
 _MAX_NAMES = 20
 
@@ -129,6 +130,4 @@ def left_behind(fleet: Fleet, host: Host, rows: Sequence[Row]) -> Iterator[Secti
 
 
 def listed(names: Sequence[str]) -> str:
-    if len(names) > _MAX_NAMES:
-        names = [*names[:_MAX_NAMES], f"{len(names) - _MAX_NAMES:,} more"]
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    return joined(names, most=_MAX_NAMES)

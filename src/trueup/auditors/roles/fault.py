@@ -49,11 +49,3 @@ def verdicts_of(checks: Checks, subject: object) -> Iterator[Verdict]:
         for fault in check.function(subject):
             assert isinstance(fault, Fault)
             yield Verdict(check.rule.finding(fault), fault, title)
-
-
-def listed(names: Sequence[str], word: str = "and", most: int = 5) -> str:
-    """Such as "`a`, `b` and `c`"."""
-    shown = [f"`{name}`" for name in names[:most]]
-    if len(names) > most:
-        shown.append(f"{len(names) - most:,} more")
-    return f"{', '.join(shown[:-1])} {word} {shown[-1]}" if len(shown) > 1 else "".join(shown)

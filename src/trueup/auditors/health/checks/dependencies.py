@@ -14,9 +14,10 @@ from trueup.auditors.health.packages.index import Use, reader_of
 from trueup.auditors.health.packages.model import Manifest, Origin, Release
 from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.tables import is_among, table
-from trueup.auditors.health.verdict import Evidence, Status, Verdict, counted, listed, unreadable
+from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.auditors.health.versions import sort_key
 from trueup.model import Finding, Problem, Severity, Span, rule
+from trueup.model.phrases import counted, listed
 from trueup.repo.tree import ancestors
 
 NO_SOURCE = (

@@ -13,8 +13,9 @@ from trueup.auditors.health.secrets.hit import is_env_file, is_template
 from trueup.auditors.health.secrets.variables import Read, reads_in
 from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.tables import is_among, table
-from trueup.auditors.health.verdict import Status, Verdict, counted, listed, unreadable
+from trueup.auditors.health.verdict import Status, Verdict, unreadable
 from trueup.model import Edit, Fix, Problem, Severity, Span, rule
+from trueup.model.phrases import counted, listed
 from trueup.repo.tree import ancestors, join
 
 TEMPLATE = ".env.example"

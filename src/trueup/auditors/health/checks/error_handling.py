@@ -10,8 +10,9 @@ from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.inventory import Role, is_script
 from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.tables import table
-from trueup.auditors.health.verdict import Status, Verdict, counted
+from trueup.auditors.health.verdict import Status, Verdict
 from trueup.model import Problem, Severity, Span, rule
+from trueup.model.phrases import counted
 
 LEAST_LINES = 200
 LINES_A_SITE = 1000

@@ -15,8 +15,9 @@ from trueup.auditors.health.secrets.signing import find_passwords, find_signing_
 from trueup.auditors.health.secrets.tokens import Sweep, find_tokens
 from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.tables import table
-from trueup.auditors.health.verdict import Evidence, Verdict, listed
+from trueup.auditors.health.verdict import Evidence, Verdict
 from trueup.model import Finding, Problem, Severity, rule
+from trueup.model.phrases import listed
 from trueup.repo.git_trees import WorkTree
 
 # Why a match in a file of this role only warns.

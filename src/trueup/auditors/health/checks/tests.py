@@ -10,8 +10,9 @@ from trueup.auditors.health.code import Code, patterns
 from trueup.auditors.health.codebase import Codebase, Package
 from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.tables import is_among, table
-from trueup.auditors.health.verdict import Evidence, Status, Verdict, counted
+from trueup.auditors.health.verdict import Evidence, Status, Verdict
 from trueup.model import Problem, Severity, Span, rule
+from trueup.model.phrases import counted
 
 
 @rule("health/no-tests", Severity.MINOR)

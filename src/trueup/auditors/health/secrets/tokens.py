@@ -6,16 +6,16 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from trueup.auditors.health.files import Files, name_of
 from trueup.auditors.health.secrets.hit import Hit
 from trueup.auditors.health.tables import is_among, table
+from trueup.text.secret_scanner import scanner
 
 if TYPE_CHECKING:
-    from kingfisher_sdk import Finding, Scanner
+    from kingfisher_sdk import Finding
 
 _BATCH_BYTES = 2 * 1024 * 1024
 _WAITING_BATCHES = 24
@@ -23,13 +23,6 @@ _KEY_MATERIAL = re.compile(r"(?=[A-Za-z+/_-]{0,39}\d)[\w+/-]{40}")
 _URL = re.compile(r"""\b\w+://[^\s"'`]+""")
 _SHAPELESS = re.compile(r"(?i)[0-9a-f-]+")
 _CALLED_A_SECRET = re.compile(r"(?i)(?:key|token|secret|pass|auth|bearer|credential)(?![\w-]*id\b)")
-
-
-@cache
-def _scanner() -> Scanner:
-    from kingfisher_sdk import Scanner
-
-    return Scanner()
 
 
 class Sweep:
@@ -41,7 +34,7 @@ class Sweep:
 
     def __init__(self, files: Files, paths: Iterable[str]) -> None:
         self._pool = ThreadPoolExecutor(1)
-        self._pool.submit(_scanner)
+        self._pool.submit(scanner)
         self._batches: list[Future[set[str]]] = []
         self._certain = set()
         batch: dict[str, bytes] = {}
@@ -71,7 +64,7 @@ class Sweep:
 
 def _with_matches(batch: dict[str, bytes]) -> set[str]:
     paths, ends = list(batch), list(accumulate(map(len, batch.values())))
-    places = (each.location for each in _scanner().scan(b"".join(batch.values())) if each.visible)
+    places = (each.location for each in scanner().scan(b"".join(batch.values())) if each.visible)
     return {
         path
         for at in places
@@ -87,7 +80,7 @@ def find_tokens(files: Files, path: str) -> Iterator[Hit]:
     text = files.text(path)
     data = text.encode()
     # The path only lets rules such as NuGet's apply. It is never opened.
-    found = _scanner().scan_input(ScanInput(path=name_of(path), data=data)) if data else []
+    found = scanner().scan_input(ScanInput(path=name_of(path), data=data)) if data else []
     providers = {_name(each).partition("-")[0] for each in found if each.visible}
     known = table("secrets")["scanner"]
     taken: set[tuple[int, int]] = set()

@@ -5,13 +5,14 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
-from trueup.auditors.roles.fault import Fault, listed
+from trueup.auditors.roles.fault import Fault
 from trueup.auditors.roles.places import DAEMON, POSTMAN_TOML
 from trueup.auditors.roles.postman.edges import Edge, Flaw
 from trueup.auditors.roles.postman.era import Era
 from trueup.auditors.roles.postman.roles import Cast
 from trueup.auditors.roles.postman.team import OLD_SETTINGS, Team
 from trueup.model import Severity, Span, rule
+from trueup.model.phrases import listed
 
 _NO_PATCH = "No template patch can mend this."
 # Looking for a near miss compares every pair of names.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Set
 
-from trueup.auditors.roles.fault import listed
 from trueup.auditors.roles.postman.era import Era
 from trueup.auditors.roles.postman.roles import Cast
 from trueup.auditors.roles.postman.team import Team
 from trueup.model import Graph, Section
+from trueup.model.phrases import listed
 
 PASS, FAIL, NOT_APPLICABLE = "PASS", "FAIL", "N/A"
 CHECKS = ("pong", "routing", "completion", "fallback", "cross_edge", "on_join")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
-from trueup.auditors.roles.fault import Fault, listed
+from trueup.auditors.roles.fault import Fault
 from trueup.auditors.roles.places import DAEMON
 from trueup.auditors.roles.postman import wording
 from trueup.auditors.roles.postman.era import Era
@@ -15,6 +15,7 @@ from trueup.auditors.roles.postman.template_rules import lack
 from trueup.auditors.roles.prose.routes import Route, Way
 from trueup.auditors.roles.prose.signals import Signal, Use
 from trueup.model import Fix, Severity, rule
+from trueup.model.phrases import listed
 
 # Each finding quotes its sentence, so an endless one would cost its length squared.
 MAX_HOPS_A_SENTENCE = 20

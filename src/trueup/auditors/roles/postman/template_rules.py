@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from trueup.auditors.roles.fault import Fault, listed
+from trueup.auditors.roles.fault import Fault
 from trueup.auditors.roles.places import DAEMON
 from trueup.auditors.roles.postman import wording
 from trueup.auditors.roles.postman.era import Era
 from trueup.auditors.roles.postman.roles import Role
 from trueup.auditors.roles.postman.slots import Addition
 from trueup.model import Fix, Severity, rule
+from trueup.model.phrases import listed
 
 _OTHER_RECIPIENT = "the recipient was chosen from the edges; another neighbour may suit better"
 
