@@ -167,10 +167,13 @@ class WorkTree(GitTree):
         return self._holding(word, sorted(differing.union(known["maybe"]) & self.entries.keys()))
 
     def _content(self, path: str, limit: int) -> bytes:
-        full = os.path.join(self.git.folder, path)
-        if " " in self.entries[path] and not os.path.lexists(full):
-            return super()._content(path, limit)
-        return read_from_disk(self.git.folder, path, limit, self._real_folders)
+        try:
+            return read_from_disk(self.git.folder, path, limit, self._real_folders)
+        except UnreadableError:
+            is_tracked = " " in self.entries[path]
+            if is_tracked and not os.path.lexists(os.path.join(self.git.folder, path)):
+                return super()._content(path, limit)
+            raise
 
     def _grep(self, *options: str) -> list[str]:
         found = self._run_grep(*options)
