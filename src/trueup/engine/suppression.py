@@ -87,7 +87,7 @@ def _without_samples(source: Source, markers: list[Suppression]) -> Iterator[Sup
 
 def suppressions_in(source: Source) -> list[Suppression]:
     found = []
-    is_marked = "trueup:" in source.text.lower()
+    is_marked = ("p:" in source.text or "P:" in source.text) and "trueup:" in source.text.lower()
     for match in islice(_MARKER.finditer(source.text), MAX_MARKERS) if is_marked else ():
         span = source.span(*match.span())
         line = source.line(span.line)

@@ -35,6 +35,8 @@ class Source:
 
     @classmethod
     def decode(cls, path: str, data: bytes) -> Source:
+        if data.isascii() and b"\0" not in data:
+            return cls(path, data.decode("ascii"))
         bom, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", ""))
         body = data[len(bom) :]
         if not encoding and b"\0" in body:
@@ -50,13 +52,16 @@ class Source:
 
     @cached_property
     def newline(self) -> str:
-        feeds = self.raw.count("\n")
-        if not feeds:
-            return "\r" if "\r" in self.raw else "\n"
+        if "\r" not in self.raw:
+            return "\n"
+        if not (feeds := self.raw.count("\n")):
+            return "\r"
         return "\r\n" if self.raw.count("\r\n") * 2 > feeds else "\n"
 
     @cached_property
     def text(self) -> str:
+        if "\r" not in self.raw:  # Far quicker than searching for two characters.
+            return self.raw
         return self.raw.replace("\r" if self.newline == "\r" else "\r\n", "\n")
 
     @cached_property

@@ -26,18 +26,19 @@ def read_from_disk(root: str, path: str, limit: int, real_folders: set[str] | No
     full = os.path.join(root, path)
     real_folders = set() if real_folders is None else real_folders
     try:
-        if (folder := os.path.dirname(full)) not in real_folders:
+        if (inner := path.rpartition("/")[0]) not in real_folders:
+            folder = os.path.dirname(full)
             real, written = os.path.realpath(folder), os.path.normpath(folder)
             if os.path.normcase(real) != os.path.normcase(written):
                 raise OSError(errno.ELOOP, "a folder above it was replaced by a link")
-            real_folders.add(folder)
+            real_folders.add(inner)
         status = os.lstat(full)
         if stat.S_ISLNK(status.st_mode):
             return os.fsencode(os.readlink(full))
         if not stat.S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "it is not a regular file")
-        with open(full, "rb") as file:
-            return file.read(min(limit, status.st_size) + 1)
+        with open(full, "rb", buffering=0) as file:
+            return file.readall() if status.st_size <= limit else file.read(limit + 1)
     except OSError as error:
         raise UnreadableError(path, error.strerror or str(error)) from error
 
