@@ -49,6 +49,7 @@ FILES = {
         "Link as [text](url), [more](...) or [file](path/to/file.md).",
         "# Rules & Policies\n\n[Up](#rules--policies), [line](src/app.py#L3), [site](https://x.y/a.md)",
         "<!-- See `src/absent.py` -->\n\n~~`src/absent.py`~~",
+        "An interrupted job commits its work and `docs/progress.json`.",
         "In that repository, edit `docs/waves.md`.",
     ],
 )

@@ -164,7 +164,7 @@ def _parent_key(text: str, start: int) -> str:
 def _judged(code: Code, name: str, match: re.Match[str], is_fallback: bool) -> Iterator[Hit]:
     known = table("secrets")["signing"]
     value, letters = match["value"], _letters(match["value"])
-    is_own_name = letters == _letters(name) and letters != "secret" and not is_fallback
+    is_own_name = not is_fallback and _repeats_its_name(value, name)
     is_placeholder = re.search(known["placeholder"], value) and "django-insecure" not in value
     is_chosen = is_fallback and is_placeholder and _VARIABLE_NAME.fullmatch(value)
     if is_own_name or (_stands_for_a_key(match) and not is_chosen):
@@ -182,6 +182,16 @@ def _judged(code: Code, name: str, match: re.Match[str], is_fallback: bool) -> I
     if re.search(known["name_or_message"], value[:200]) and not is_placeholder:
         doubt = doubt or "it reads like a name or a message"
     yield Hit(code.span(match, "value"), name, value, True, doubt)
+
+
+def _repeats_its_name(value: str, name: str) -> bool:
+    """A constant that names the slot where a key is kept, as in `CONF_API_SECRET = "api_secret"`."""
+    letters, words = _letters(value), [word.lower() for word in _words(name)]
+    if letters == "secret" or not _letters(name).endswith(letters):
+        return False
+    # `JWT_SECRET_KEY = "secret_key"` is a weak key: the name's start says what it is for.
+    is_marked = words[0] in table("secrets")["signing"]["slot_prefixes"].split()
+    return letters == _letters(name) or is_marked or len(_words(value)) > 2
 
 
 def _stands_for_a_key(match: re.Match[str]) -> bool:
