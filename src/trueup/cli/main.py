@@ -77,14 +77,10 @@ def _dispatch(argv: list[str]) -> int:
         full_parser().parse_args(argv[:1])
     # As with git, `-C DIR` may come before the command.
     place = 2 if argv[:1] == ["-C"] else 0
-    place += argv[place : place + 2] == ["--staged", "check"]
     word = argv[place] if len(argv) > place else ""
+    folder = "".join(argv[1:place])
     name = argv.pop(place) if word in COMMANDS else "check"
-    if (
-        word != name
-        and word.isalpha()
-        and not os.path.lexists(os.path.join(*argv[1:place][:1], word))
-    ):
+    if word != name and word.isalpha() and not os.path.lexists(os.path.join(folder, word)):
         raise TrueupError(f"`{word}` is neither a command nor a file{nearest(word, COMMANDS)}")
     module = _module(name)
     parser = Parser(prog=f"trueup {name}", description=COMMANDS[name], allow_abbrev=False)
