@@ -185,7 +185,7 @@ def _judged(code: Code, name: str, match: re.Match[str], is_fallback: bool) -> I
 
 
 def _repeats_its_name(value: str, name: str) -> bool:
-    """A constant that names the slot where a key is kept, as in `CONF_API_SECRET = "api_secret"`."""
+    """A constant that names where a key is kept, as in `CONF_API_SECRET = "api_secret"`."""
     letters, words = _letters(value), [word.lower() for word in _words(name)]
     if letters == "secret" or not _letters(name).endswith(letters):
         return False
