@@ -4,14 +4,91 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from typing import Any
 
-from trueup.model import Finding, Report, Rule, Source, TrueupError
+from trueup.model import Edit, Finding, Fix, Report, Rule, Severity, Source, Span, TrueupError
 from trueup.report.json import SCHEMA_VERSION
 
 KEY = "shard"
 FORMAT_VERSION = 1
+
+
+# The field names of the classes below are the stored format, so they don't follow the model's.
+@dataclass(frozen=True)
+class _Span:
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True)
+class _Edit:
+    span: _Span
+    text: str
+
+
+@dataclass(frozen=True)
+class _Fix:
+    edits: list[_Edit]
+    caveat: str | None
+
+
+@dataclass(frozen=True)
+class _Finding:
+    rule: str
+    severity: Severity
+    span: _Span
+    subject: str
+    message: str
+    fix: _Fix | None
+    judgment: bool
+    advice: bool
+    known: bool
+    repo: str | None
+    sensitive: bool
+    fingerprint: str
+    fails: bool
+
+    @classmethod
+    def of(cls, f: Finding) -> _Finding:
+        fix = None
+        if f.fix:
+            fix = _Fix([_Edit(_Span(*astuple(e.span)), e.text) for e in f.fix.edits], f.fix.caveat)
+        marks = f.judgment, f.advice, f.known, f.repo, f.sensitive, f.fingerprint, f.fails
+        return cls(f.rule, f.severity, _Span(*astuple(f.span)), f.subject, f.message, fix, *marks)
+
+    def finding(self) -> Finding:
+        rule, severity, span, subject, message, _, *marks = astuple(self)
+        fix = None
+        if self.fix:
+            edits = (Edit(Span(*astuple(each.span)), each.text) for each in self.fix.edits)
+            fix = Fix(tuple(edits), self.fix.caveat)
+        return Finding(rule, severity, Span(*span), subject, message, fix, *marks)
+
+
+@dataclass(frozen=True)
+class _Rule:
+    id: str
+    severity: Severity
+    summary: str
+    explanation: str
+    judgment: bool
+    advice: bool
+    sensitive: bool
+    opt_in: bool
+    security_score: float | None
+    change_only: bool
+
+    @classmethod
+    def of(cls, r: Rule) -> _Rule:
+        marks = r.judgment, r.advice, r.sensitive, r.opt_in, r.security_score, r.change_only
+        return cls(r.id, r.severity, r.summary, r.explanation, *marks)
+
+    def rule(self) -> Rule:
+        return Rule(*astuple(self))
 
 
 @dataclass(frozen=True)
@@ -31,9 +108,9 @@ class _Shard:
     # The same for all the shards of one run.
     run: str
     scope: str
-    findings: list[Finding]
+    findings: list[_Finding]
     files: list[_File]
-    rules: list[Rule]
+    rules: list[_Rule]
 
 
 @dataclass(frozen=True)
@@ -57,8 +134,9 @@ def as_shard(report: Report, index: int, count: int, run: str) -> Report:
         _File(repo, path, source.raw, source.encoding, source.bom.hex(), source.exists)
         for (repo, path), source in report.sources.items()
     ]
-    rules = list(report.rules.values())
-    shard = _Shard(index, count, run, report.scope, list(report.findings), files, rules)
+    findings = list(map(_Finding.of, report.findings))
+    rules = list(map(_Rule.of, report.rules.values()))
+    shard = _Shard(index, count, run, report.scope, findings, files, rules)
     carried = {"format_version": FORMAT_VERSION, **asdict(shard)}
     return replace(report, data={**report.data, KEY: carried})
 
@@ -72,7 +150,7 @@ def merge(texts: Iterable[tuple[str, str]]) -> Report:
     facts = {name: each for document in documents for name, each in document.repositories.items()}
     rows = {name: row for document in documents for name, row in document.matrix.items()}
     names = sorted(facts, key=lambda name: facts[name].position)
-    findings = (finding for shard in shards for finding in shard.findings)
+    findings = (each.finding() for shard in shards for each in shard.findings)
     return Report(
         findings=tuple(sorted(findings, key=lambda finding: finding.order)),
         notes=tuple(sorted({note for document in documents for note in document.notes})),
@@ -82,7 +160,7 @@ def merge(texts: Iterable[tuple[str, str]]) -> Report:
             "repositories": {name: asdict(facts[name]) for name in names},
         },
         sources={(f.repo, f.path): _source(f) for shard in shards for f in shard.files},
-        rules={rule.id: rule for shard in shards for rule in shard.rules},
+        rules={each.id: each.rule() for shard in shards for each in shard.rules},
     )
 
 
