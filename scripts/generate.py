@@ -14,8 +14,7 @@ def generated():
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return {
         "docs/rules.md": manual(list(all_rules().values())),
-        "schemas/config.schema.json": json.dumps(dialect | schema().model_json_schema(), indent=2)
-        + "\n",
+        "schemas/config.schema.json": json.dumps(dialect | schema().json_schema(), indent=2) + "\n",
     }
 
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.github.workflow import Workflow
+from trueup.action.comments import inline_comments
+from trueup.action.suggestions import read_hunks
 from trueup.model import Edit, Finding, Fix, Report, Severity, Source
-from trueup.report.review import inline_comments
-from trueup.report.suggestions import read_hunks
 
 FAULTS = [
     "See `src/Store.py`.",

@@ -1,4 +1,4 @@
-"""What users stored with release e90f650 opens whole. The files in `stored/` are never rewritten."""
+"""What users stored with release e90f650 opens whole. Nothing in `stored/` is ever rewritten."""
 
 import tomllib
 from pathlib import Path

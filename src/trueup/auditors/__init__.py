@@ -1,7 +1,4 @@
-"""One package an auditor. Each holds the same four things, which the engine loads by name:
+"""One package an auditor, all of one shape. `docs/architecture.md` describes it."""
 
-- `__init__.py`: `has_work(context)`, which must be quick and import nothing heavy
-- `audit.py`: `RULES`, and `audit(context)`, which returns an `Outcome`
-- `settings.py`: `Settings`, the model of its table in the configuration
-- `examples.toml`: a before and after for each rule
-"""
+# In the order of a report.
+NAMES = ("instructions", "protocol", "roles", "specs", "health", "differential")

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import replace
 
-from trueup.cli import common
+from trueup.console import flags
 from trueup.engine import registry
 from trueup.engine.run import run as run_audit
 from trueup.repo.repository import Target
@@ -15,21 +15,21 @@ from trueup.repo.repository import Target
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="report on these files only")
-    common.add_change_flags(parser)
-    common.add_only_flag(parser)
-    common.add_shared_flags(parser)
+    flags.add_change_flags(parser)
+    flags.add_only_flag(parser)
+    flags.add_shared_flags(parser)
 
 
 def run(args: Namespace) -> int:
     registry.check_auditors(args.only, "--only")
-    target = common.target_of(args)
-    files = common.files_of(args.files, args.folder, target) if args.files else None
-    report = run_audit(target, common.request_of(args, auditors=tuple(args.only), files=files))
+    target = flags.target_of(args)
+    files = flags.files_of(args.files, args.folder, target) if args.files else None
+    report = run_audit(target, flags.request_of(args, auditors=tuple(args.only), files=files))
     if args.files:
         named = ", ".join(args.files) if len(args.files) <= 3 else f"{len(args.files)} paths"
         scope = f"{named} in {report.scope}" if target.change else named
         report = replace(report, scope=scope, notes=(*report.notes, *_unread(args, target)))
-    return common.finish(report, args)
+    return flags.finish(report, args)
 
 
 def _unread(args: Namespace, target: Target) -> Iterator[str]:

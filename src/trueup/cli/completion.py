@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from trueup.cli.output import write
+from trueup.console.output import write
 
 
 def configure(parser: ArgumentParser) -> None:

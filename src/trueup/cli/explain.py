@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from trueup.cli.output import write
+from trueup.auditors import NAMES
+from trueup.console.output import write
 from trueup.engine import registry
 
 
@@ -22,7 +23,7 @@ def run(args: Namespace) -> int:
         rules = [rule for rule in rules if registry.names_rule(args.rule, rule.id)]
     if args.format == "markdown":
         write(rule_pages.manual(rules))
-    elif not args.rule or args.rule in (*registry.AUDITORS, registry.ENGINE):
+    elif not args.rule or args.rule in (*NAMES, registry.ENGINE):
         write(rule_pages.listing(rules))
     else:
         write("\n".join(map(rule_pages.page, rules)))

@@ -6,20 +6,23 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
 
-from trueup.cli import common
-from trueup.cli.output import write
-from trueup.engine import baseline, registry
+from trueup.auditors.contract import Runs
+from trueup.console import flags
+from trueup.console.output import write
+from trueup.engine import registry
 from trueup.engine.config import load_config
 from trueup.engine.policy import Request
 from trueup.engine.run import context_for
 from trueup.engine.run import run as run_audit
+from trueup.engine.runner import Runner
+from trueup.engine.settings import DEFAULT_BASELINE
 from trueup.model import Report
 from trueup.repo.repository import Target
 from trueup.report.escape import printable
 
 
 def configure(parser: ArgumentParser) -> None:
-    common.add_folder_flag(parser)
+    flags.add_folder_flag(parser)
     parser.add_argument(
         "--source", metavar="URL", help="trueup's git URL (default: where this copy came from)"
     )
@@ -31,14 +34,14 @@ def run(args: Namespace) -> int:
     from trueup.cli import setup_files
     from trueup.report.diff import file_patch
 
-    target = common.target_of(args)
+    target = flags.target_of(args)
     report = run_audit(target, Request())
     release = setup_files.find_release(args.source, args.rev)
     steps = [
         setup_files.hook_step(target.tree, release),
         setup_files.workflow_step(target.tree, release),
     ]
-    is_listed = baseline.DEFAULT_PATH in target.tree.entries
+    is_listed = DEFAULT_BASELINE in target.tree.entries
     if report.exit_status and not is_listed and "baseline" not in load_config(target.tree).values:
         steps.append(setup_files.baseline_step(report))
     patch = "".join(file_patch(step.source, list(step.edits)) for step in steps if step.source)
@@ -64,8 +67,8 @@ def _survey(target: Target, report: Report) -> Iterator[str]:
     )
     busy = [
         name
-        for name in registry.BY_DEFAULT
-        if registry.has_work(name, context_for(name, target, Request(), config))
+        for name in registry.auditors_that_run(Runs.BY_DEFAULT)
+        if Runner(registry.auditor(name), context_for(name, target, Request(), config)).has_work()
     ]
     yield f"Auditors with something to read: {', '.join(busy)}. The Action also scores health."
     yield f"Today `trueup check` has {tally(report)}."

@@ -1,27 +1,25 @@
-"""The `trueup` command. A command's module has `configure(parser)` and `run(args)`."""
+"""The `trueup` command, which hands over to a module that is a `Command`."""
 
 from __future__ import annotations
 
 import gc
 import os
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from importlib import import_module
-from types import ModuleType
-from typing import NoReturn
+from typing import NoReturn, cast
 
 from trueup import __version__
-from trueup.cli.output import complain
+from trueup.auditors import NAMES
+from trueup.auditors.contract import Command
+from trueup.console.output import complain
+from trueup.engine import registry
 from trueup.model import TrueupError, nearest
 
-COMMANDS = {
+# Those that belong to no auditor.
+_COMMANDS = {
     "check": "audit the repository, some files, or a change (the default)",
-    "protocol": "audit one rule book across many repositories",
-    "roles": "audit multi-agent role templates against their routing graph",
-    "health": "detect the stack and score the codebase",
-    "specs": "audit requirements against their @spec citations",
-    "differential": "ask a model whether a requirement and its code mean the same",
     "explain": "list the rules, or explain one",
     "init": "print the patch that sets trueup up in this repository",
     "baseline": "print today's findings, so that only new ones fail",
@@ -62,14 +60,24 @@ def full_parser() -> ArgumentParser:
     """Every command at once, for help and completion. A run builds only the one that it needs."""
     parser = Parser(prog="trueup", description=sys.modules["trueup"].__doc__)
     parser.add_argument("--version", action="version", version=f"trueup {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, text in COMMANDS.items():
-        _module(name).configure(commands.add_parser(name, help=text))
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, text in commands().items():
+        _module(name).configure(subparsers.add_parser(name, help=text))
     return parser
 
 
-def _module(command: str) -> ModuleType:
-    return import_module(f"trueup.cli.{command.replace('-', '_')}")
+def commands() -> dict[str, str]:
+    """Each command's name, with its line of help."""
+    auditors = (each for each in map(registry.auditor, NAMES) if each.command)
+    own = {each.name: each.command_help for each in auditors}
+    return {"check": _COMMANDS["check"], **own, **_COMMANDS}
+
+
+def _module(name: str) -> Command:
+    if name in NAMES and (load := registry.auditor(name).command):
+        return load()
+    path = "action.command" if name == "github" else f"cli.{name.replace('-', '_')}"
+    return cast(Command, import_module(f"trueup.{path}"))
 
 
 def _dispatch(argv: list[str]) -> int:
@@ -79,17 +87,16 @@ def _dispatch(argv: list[str]) -> int:
     place = 2 if argv[:1] == ["-C"] else 0
     word = argv[place] if len(argv) > place else ""
     folder = "".join(argv[1:place])
-    name = argv.pop(place) if word in COMMANDS else "check"
+    name = argv.pop(place) if word in commands() else "check"
     if word != name and word.isalpha() and not os.path.lexists(os.path.join(folder, word)):
-        raise TrueupError(f"`{word}` is neither a command nor a file{nearest(word, COMMANDS)}")
+        raise TrueupError(f"`{word}` is neither a command nor a file{nearest(word, commands())}")
     module = _module(name)
-    parser = Parser(prog=f"trueup {name}", description=COMMANDS[name], allow_abbrev=False)
+    parser = Parser(prog=f"trueup {name}", description=commands()[name], allow_abbrev=False)
     module.configure(parser)
-    status: int = module.run(parser.parse_args(argv) if "--" in argv else _intermixed(parser, argv))
-    return status
+    return module.run(parser.parse_args(argv) if "--" in argv else _intermixed(parser, argv))
 
 
-def _intermixed(parser: ArgumentParser, argv: list[str]) -> object:
+def _intermixed(parser: ArgumentParser, argv: list[str]) -> Namespace:
     """Let flags stand between file names. That takes a slow second pass, so only when they do."""
     args, rest = parser.parse_known_args(argv)
     return parser.parse_intermixed_args(argv) if rest else args

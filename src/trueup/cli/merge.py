@@ -7,7 +7,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import replace
 
-from trueup.cli import common, fleet_output
+from trueup.auditors.protocol import fleet_output
+from trueup.console import flags
 from trueup.engine import registry
 from trueup.engine.config import Config
 from trueup.engine.policy import Policy
@@ -19,11 +20,11 @@ def configure(parser: ArgumentParser) -> None:
         "reports", nargs="+", metavar="REPORT", help="a shard's JSON report, or a folder of them"
     )
     fleet_output.add_patch_flag(parser)
-    common.add_shared_flags(parser)
+    flags.add_shared_flags(parser)
 
 
 def run(args: Namespace) -> int:
-    from trueup.report import shards
+    from trueup.auditors.protocol import shards
 
     files = [file for name in args.reports for file in _files(name, args.folder)]
     report = shards.merge((file, _text(file)) for file in files)
@@ -51,7 +52,7 @@ def _judged_again(report: Report, args: Namespace) -> Report:
     """Each shard's verdicts stand, unless a flag of this command says otherwise."""
     registry.check_rules(args.select, "--select", report.rules)
     registry.check_rules(args.ignore, "--ignore", report.rules)
-    policy = Policy(Config(), common.request_of(args, own_command=True))
+    policy = Policy(Config(), flags.request_of(args, own_command=True))
     kept = []
     for finding in report.findings:
         if judged := policy.judge(finding, report.rules[finding.rule]):

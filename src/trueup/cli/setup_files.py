@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from trueup.engine import baseline
+from trueup.engine.settings import DEFAULT_BASELINE
 from trueup.model import Edit, Report, Source, Span, TrueupError
 from trueup.repo.repository import Repository
 from trueup.repo.tree import Tree
@@ -144,9 +145,9 @@ def workflow_step(tree: Tree, release: Release) -> Step:
 
 
 def baseline_step(report: Report) -> Step:
-    description = f"Add {baseline.DEFAULT_PATH}, so that full scans fail on new findings only."
+    description = f"Add {DEFAULT_BASELINE}, so that full scans fail on new findings only."
     failing = (finding for finding in report.findings if finding.fails)
-    return _new_file(description, baseline.DEFAULT_PATH, baseline.render_baseline(failing))
+    return _new_file(description, DEFAULT_BASELINE, baseline.render_baseline(failing))
 
 
 def _new_file(description: str, path: str, text: str) -> Step:

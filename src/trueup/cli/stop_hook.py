@@ -7,8 +7,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from trueup.cli import common
-from trueup.cli.output import complain, write
+from trueup.console import flags
+from trueup.console.output import complain, write
 from trueup.engine import registry
 from trueup.engine.policy import Request
 from trueup.engine.run import run as run_audit
@@ -20,8 +20,8 @@ _REQUEST = "Your changes made the statements below untrue. Mend each one, or say
 
 
 def configure(parser: ArgumentParser) -> None:
-    common.add_folder_flag(parser)
-    common.add_only_flag(parser)
+    flags.add_folder_flag(parser)
+    flags.add_only_flag(parser)
     parser.add_argument("--base", default="HEAD", metavar="REF", help="default: HEAD")
 
 

@@ -7,12 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from trueup.engine.own_rules import mended_baseline_entry
+from trueup.engine.rules import mended_baseline_entry
 from trueup.model import Finding, Source, Span, TrueupError
 from trueup.repo.repository import Target
 
 FORMAT_VERSION = 1
-DEFAULT_PATH = ".trueup-baseline.json"
 
 
 @dataclass(frozen=True)
@@ -84,8 +83,8 @@ def apply_baseline(
     for entry in entries:
         path = entry.path
         if not entry.repo and not target.tree.exists(path):
-            fate = target.history.fate_of(path, recent_only=target.change is not None)
-            path = (fate and fate.successor) or path
+            removal = target.history.find_removal(path, recent_only=target.change is not None)
+            path = (removal and removal.successor) or path
         waiting.setdefault((entry.rule, entry.repo, path, entry.subject), []).append(entry)
     marked = []
     for finding in findings:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from trueup.auditors import NAMES
 from trueup.engine import registry
+from trueup.engine.settings import Override, Settings
 from trueup.model import Source, TrueupError
 from trueup.repo import cache
 from trueup.repo.tree import Tree
@@ -14,51 +15,53 @@ from trueup.repo.tree import Tree
 CONFIG_FILES = ("trueup.toml", ".trueup.toml", "pyproject.toml")
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     """`values` has passed the schema, and holds only the keys that the user set."""
 
     path: str = ""
-    values: Mapping[str, Any] = field(default_factory=dict)
+    values: Mapping[str, Any] = {}
     # Names that are no built-in rule, so a pack has to declare them.
     foreign_rules: tuple[str, ...] = ()
     # Further configuration files, which are not read.
     shadowed: tuple[str, ...] = ()
 
+    @property
+    def settings(self) -> Settings:
+        own = {key: value for key, value in self.values.items() if key not in NAMES}
+        return Settings.of(own | {"overrides": list(map(Override.of, own.get("overrides", ())))})
+
 
 def load_config(tree: Tree) -> Config:
-    sources = [source for path in CONFIG_FILES if (source := _candidate(tree, path))]
+    paths = [path for path in CONFIG_FILES if _may_configure(tree, path)]
+    if not paths:
+        return Config()
+    # Decoding and validating take longer than a typical audit, so each text pays for them once.
+    key = repr([(path, tree.read_bytes(path)) for path in paths])
+    if (known := cache.load("config", key)) is None:
+        cache.store("config", key, known := _read([tree.read(path) for path in paths]))
+    path, values, foreign_rules, shadowed = known
+    return Config(path, values, tuple(foreign_rules), tuple(shadowed))
+
+
+def _may_configure(tree: Tree, path: str) -> bool:
+    return path in tree.entries and (path != "pyproject.toml" or b"trueup" in tree.peek(path))
+
+
+def _read(sources: list[Source]) -> Config:
     tables = [(source, table) for source in sources if (table := _table(source)) is not None]
     if not tables:
         return Config()
+    from trueup.engine.config_schema import validate
+
     source, table = tables[0]
-    # Importing pydantic takes longer than a typical audit, so each text is validated once.
-    key = f"{registry.AUDITORS}\0{source.path}\0{table!r}"
-    checked = cache.load("config", key)
-    if checked is None:
-        from trueup.engine.config_schema import validate
-
-        values = validate(table, source)
-        foreign = [name for name in rule_names(values) if not registry.is_built_in(name)]
-        checked = {"values": values, "foreign": foreign}
-        cache.store("config", key, checked)
-    shadowed = tuple(other.path for other, _ in tables[1:])
-    return Config(source.path, checked["values"], tuple(checked["foreign"]), shadowed)
-
-
-def rule_names(values: Mapping[str, Any]) -> list[str]:
-    tables = [values, *values.get("overrides", ())]
-    keys = ("select", "extend-select", "ignore", "severity")
-    return [name for table in tables for key in keys for name in table.get(key, ())]
-
-
-def _candidate(tree: Tree, path: str) -> Source | None:
-    if path not in tree.entries:
-        return None
-    if path != "pyproject.toml":
-        return tree.read(path)
-    source = tree.try_read(path)
-    return source if source and "trueup" in source.text else None
+    config = Config(source.path, validate(table, source))
+    own = config.settings
+    named = [*own.select, *own.extend_select, *own.ignore, *own.severity]
+    named += [name for each in own.overrides for name in (*each.ignore, *each.severity)]
+    return config._replace(
+        foreign_rules=tuple(name for name in named if not registry.is_built_in(name)),
+        shadowed=tuple(other.path for other, _ in tables[1:]),
+    )
 
 
 def _table(source: Source) -> Any:

@@ -4,74 +4,48 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import field, fields, is_dataclass, make_dataclass
 from functools import cache
-from importlib import import_module
-from typing import Any, Literal, get_args
+from typing import Any, get_args, get_type_hints
 
-from pydantic import BaseModel, ValidationError, create_model
+from pydantic import TypeAdapter, ValidationError
 
-from trueup.auditors.table import Table
+from trueup.auditors import NAMES
 from trueup.engine import registry
+from trueup.engine.settings import Settings
 from trueup.model import Source, TrueupError, nearest
 
-Level = Literal["blocking", "important", "minor"]
-
-
-class Override(Table):
-    """Settings for some files only. A later override wins."""
-
-    paths: list[str]
-    """The files, as patterns in the style of .gitignore."""
-    ignore: list[str] = []
-    """Rules to turn off in these files."""
-    severity: dict[str, Level] = {}
-    """Severity by rule, in these files."""
-
-
-class Common(Table):
-    auditors: list[str] | None = None
-    """The auditors that `check`, the `trueup` hook and the Action run."""
-    select: list[str] = []
-    """Report only these rules."""
-    extend_select: list[str] = []
-    """Turn on rules that are off by default."""
-    ignore: list[str] = []
-    """Rules to turn off."""
-    exclude: list[str] = []
-    """Files in which nothing is reported, as patterns in the style of .gitignore."""
-    severity: dict[str, Level] = {}
-    """Severity by rule."""
-    overrides: list[Override] = []
-    """Settings for some files only."""
-    fail_on: Literal[Level, "never"] = "important"
-    """The least severity that fails a run."""
-    fail_on_advice: bool = False
-    """Let findings that rest on reading prose fail `check`, the hooks and the Action."""
-    fail_on_judgment: bool = False
-    """Let findings that are flagged as judgment fail a run."""
-    baseline: str = ".trueup-baseline.json"
-    """The file of known findings, from the repository's root."""
+_UNKNOWN_KEY = "unexpected_keyword_argument"
 
 
 @cache
-def schema() -> type[BaseModel]:
-    tables: dict[str, Any] = {
-        name: (import_module(f"trueup.auditors.{name}.settings").Settings | None, None)
-        for name in registry.AUDITORS
-    }
-    return create_model("Configuration", __base__=Common, **tables)
+def _configuration() -> type:
+    tables = [(name, registry.auditor(name).settings | None, field(default=None)) for name in NAMES]
+    return make_dataclass("Configuration", tables, bases=(Settings,))
+
+
+@cache
+def schema() -> TypeAdapter[Any]:
+    return TypeAdapter(_configuration())
 
 
 def validate(table: object, source: Source) -> dict[str, Any]:
+    """The keys that the user set, each with a value of its declared type."""
     try:
-        settings = schema().model_validate(table)
+        settings = schema().validate_python(table)
     except ValidationError as error:
         # A misspelt key also makes the right one go missing, and says more.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        first = min(error.errors(), key=lambda each: each["type"] != _UNKNOWN_KEY)
         raise TrueupError(_describe(first["type"], first["loc"], first["msg"], source)) from error
-    values = settings.model_dump(mode="json", by_alias=True, exclude_unset=True)
-    registry.check_auditors(values.get("auditors") or (), source.path)
+    registry.check_auditors(settings.auditors or (), source.path)
+    values: dict[str, Any] = _as_written(schema().dump_python(settings, by_alias=True), table)
     return values
+
+
+def _as_written(value: Any, written: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_written(value[key], written[key]) for key in written}
+    return list(map(_as_written, value, written)) if isinstance(value, list) else value
 
 
 def _describe(kind: str, place: Sequence[int | str], message: str, source: Source) -> str:
@@ -81,19 +55,16 @@ def _describe(kind: str, place: Sequence[int | str], message: str, source: Sourc
     match = re.compile(assignment).search(source.text, source.offset(source.line_of(start)))
     where = f"{source.path}:{source.line_of(match.start())}" if match else source.path
     name = ".".join(keys) or "tool.trueup"
-    if kind == "extra_forbidden":
-        return f"{where}: unknown key `{name}`{nearest(keys[-1], _keys_of(schema(), keys[:-1]))}"
+    if kind == _UNKNOWN_KEY:
+        hint = nearest(keys[-1], _keys_of(_configuration(), keys[:-1]))
+        return f"{where}: unknown key `{name}`{hint}"
+    if kind == "dataclass_type":
+        message = "It should be a table"
     return f"{where}: `{name}`: {message[0].lower()}{message[1:]}"
 
 
-def _keys_of(model: type[BaseModel], path: Sequence[str]) -> list[str]:
-    fields = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+def _keys_of(table: Any, path: Sequence[str]) -> list[str]:
     if not path:
-        return list(fields)
-    pending: list[Any] = [fields.get(path[0])]
-    while pending:
-        annotation = pending.pop()
-        if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-            return _keys_of(annotation, path[1:])
-        pending += get_args(annotation)
-    return list(fields)
+        return [each.name.replace("_", "-") for each in fields(table)]
+    inner = filter(is_dataclass, get_args(get_type_hints(table)[path[0].replace("-", "_")]))
+    return _keys_of(next(inner), path[1:])

@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
-import tomli
-
 from trueup.engine import registry
+from trueup.text.bundled import bundled_table
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,7 @@ def example_of(rule_id: str) -> Example | None:
 
 @cache
 def _examples(auditor: str) -> dict[str, Example]:
-    with open(registry.examples_file(auditor), "rb") as file:
-        tables = tomli.load(file)
+    tables = bundled_table(registry.package_of(auditor), "examples.toml")
     for table in tables.values():
         for files in (table.get(key, {}) for key in ("earlier", "before", "after")):
             for path, content in files.items():

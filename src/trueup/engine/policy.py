@@ -8,6 +8,7 @@ from typing import Any
 
 from trueup.engine.config import Config
 from trueup.engine.registry import names_rule
+from trueup.engine.settings import Override, Settings
 from trueup.model import Finding, Rule, Severity
 from trueup.text.globs import matches_ignore_patterns
 
@@ -27,26 +28,26 @@ class Request:
     fail_on: str | None = None
     own_command: bool = False
     use_baseline: bool = True
+    # An auditor's `Options`, by field name.
     options: Mapping[str, Any] = field(default_factory=dict)
+    # False turns off whatever skips work for speed. That must change no finding.
+    shortcuts: bool = True
 
 
 class Policy:
     def __init__(self, config: Config, request: Request) -> None:
-        self._values = config.values
+        self._settings = settings = config.settings
         self._request = request
-        self._select = request.select or self._values.get("select", ())
-        self._ignore = (
-            *request.ignore,
-            *(() if request.select else self._values.get("ignore", ())),
-        )
+        self._select = request.select or settings.select
+        self._ignore = (*request.ignore, *(() if request.select else settings.ignore))
 
     def is_excluded(self, path: str) -> bool:
-        return matches_ignore_patterns(path, tuple(self._values.get("exclude", ())))
+        return matches_ignore_patterns(path, tuple(self._settings.exclude))
 
     def is_enabled(self, rule: Rule) -> bool:
         if _names(self._ignore, rule.id):
             return False
-        extra = () if self._request.select else self._values.get("extend-select", ())
+        extra = () if self._request.select else self._settings.extend_select
         if rule.opt_in:
             owner = rule.id.partition("/")[0]
             return _names((name for name in (*self._select, *extra) if name != owner), rule.id)
@@ -54,11 +55,11 @@ class Policy:
 
     def is_overridden(self, finding: Finding) -> bool:
         overrides = () if finding.repo else self._overrides_for(finding.path)
-        return any(_names(each.get("ignore", ()), finding.rule) for each in overrides)
+        return any(_names(each.ignore, finding.rule) for each in overrides)
 
     def judge(self, finding: Finding, rule: Rule) -> Finding | None:
         """The finding with its configured severity and its verdict, or None if it isn't wanted."""
-        tables = [self._values]
+        tables: list[Settings | Override] = [self._settings]
         if finding.repo is None:
             tables += self._overrides_for(finding.path)
             if self.is_excluded(finding.path):
@@ -68,26 +69,26 @@ class Policy:
         severity = finding.severity
         for table in tables:
             # A rule's own entry wins over its auditor's.
-            entries = table.get("severity", {}).items()
+            entries = table.severity.items()
             for name, level in sorted(entries, key=lambda entry: rule.id.endswith(entry[0])):
                 if names_rule(name, rule.id):
                     severity = Severity(level)
         return replace(finding, severity=severity, fails=self._fails(finding, severity))
 
-    def _overrides_for(self, path: str) -> list[Mapping[str, Any]]:
-        overrides = self._values.get("overrides", ())
-        return [each for each in overrides if matches_ignore_patterns(path, tuple(each["paths"]))]
+    def _overrides_for(self, path: str) -> list[Override]:
+        overrides = self._settings.overrides
+        return [each for each in overrides if matches_ignore_patterns(path, tuple(each.paths))]
 
     def _fails(self, finding: Finding, severity: Severity) -> bool:
-        level = self._request.fail_on or self._values.get("fail-on", "important")
+        level = self._request.fail_on or self._settings.fail_on
         if level == "never" or finding.known:
             return False
         # Nobody can mend another repository in the commit that they are making.
         if finding.repo and not self._request.own_command:
             return False
-        if finding.judgment and not self._values.get("fail-on-judgment"):
+        if finding.judgment and not self._settings.fail_on_judgment:
             return False
-        if finding.advice and not (self._request.own_command or self._values.get("fail-on-advice")):
+        if finding.advice and not (self._request.own_command or self._settings.fail_on_advice):
             return False
         return severity.rank <= Severity(level).rank
 

@@ -2,50 +2,81 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache
 from importlib import import_module
+from typing import Any
 
-from trueup import auditors
-from trueup.auditors.contract import Context, Outcome
-from trueup.engine.own_rules import OWN_RULES
-from trueup.model import Rule, TrueupError, nearest
+from trueup.auditors import NAMES
+from trueup.auditors.contract import Auditor, Input, Runs
+from trueup.model import Check, Rule, TrueupError, nearest
+from trueup.repo import cache as stored
 
-_FOLDER = os.path.dirname(auditors.__file__)
-
-AUDITORS = ("instructions", "protocol", "roles", "specs", "health", "differential")
-# `differential` costs money, so only its own command runs it; `health` runs on request.
-CHECKABLE = tuple(name for name in AUDITORS if name != "differential")
-BY_DEFAULT = tuple(name for name in CHECKABLE if name != "health")
 # The prefix of the rules that are about trueup's own markers.
 ENGINE = "trueup"
+_OWNERS = (*NAMES, ENGINE)
 
 
-def has_work(name: str, context: Context) -> bool:
-    return bool(import_module(f"trueup.auditors.{name}").has_work(context))
+def unconverted(name: str) -> Any:
+    package = import_module(f"trueup.auditors.{name}")
+    return package if hasattr(package, "has_work") else None
 
 
-def audit(name: str, context: Context) -> Outcome:
-    """The auditor's outcome, with all its rules."""
-    outcome: Outcome = import_module(f"trueup.auditors.{name}.audit").audit(context)
-    return replace(outcome, rules=[*rules_of(name).values(), *outcome.rules])
+def auditor(name: str) -> Auditor[Any]:
+    found: Auditor[Any] = import_module(package_of(name)).AUDITOR
+    return found
 
 
-def examples_file(name: str) -> str:
-    folder = os.path.dirname(__file__) if name == ENGINE else os.path.join(_FOLDER, name)
-    return os.path.join(folder, "examples.toml")
+def auditors_that_run(*ways: Runs) -> tuple[str, ...]:
+    return tuple(name for name in NAMES if auditor(name).runs in ways)
+
+
+def checkable() -> tuple[str, ...]:
+    """The auditors that `check`, a hook or the Action can run."""
+    return auditors_that_run(Runs.BY_DEFAULT, Runs.ON_REQUEST)
+
+
+def package_of(owner: str) -> str:
+    return "trueup.engine" if owner == ENGINE else f"trueup.auditors.{owner}"
 
 
 @cache
-def rules_of(name: str) -> dict[str, Rule]:
-    rules = OWN_RULES if name == ENGINE else import_module(f"trueup.auditors.{name}.audit").RULES
-    return {rule.id: rule for rule in rules}
+def checks_of(owner: str) -> list[Check[Any]]:
+    """Every rule in the modules of `rules`, alone or in a tuple, in the order of their text."""
+    from pkgutil import walk_packages
+
+    modules = [package := import_module(f"{package_of(owner)}.rules")]
+    for found in walk_packages(getattr(package, "__path__", []), f"{package.__name__}."):
+        modules.append(import_module(found.name))
+    values = (value for module in modules for value in vars(module).values())
+    items = (item for value in values for item in (value if type(value) is tuple else [value]))
+    return list({each.rule.id: each for each in items if isinstance(each, Check)}.values())
+
+
+def inputs_of(name: str) -> list[Input]:
+    """What the auditor's rules declare.
+
+    Importing the rules takes longer than auditing a typical commit, so the names of their inputs
+    are cached. They are a pure function of trueup's code, for which each entry has a checksum.
+    """
+    places = stored.load("inputs", name)
+    if places is None:
+        inputs = list(dict.fromkeys(each for check in checks_of(name) for each in check.inputs))
+        places = [(each.__module__, each.__qualname__) for each in inputs]
+        if not all(function.isidentifier() for _, function in places):
+            return inputs
+        stored.store("inputs", name, places)
+    return [getattr(import_module(module), function) for module, function in places]
+
+
+def rules_of(owner: str) -> dict[str, Rule]:
+    if owner != ENGINE and unconverted(owner):
+        return {r.id: r for r in import_module(f"trueup.auditors.{owner}.audit").RULES}
+    return {check.rule.id: check.rule for check in checks_of(owner)}
 
 
 def all_rules() -> dict[str, Rule]:
-    return {key: rule for name in (*AUDITORS, ENGINE) for key, rule in rules_of(name).items()}
+    return {key: rule for name in _OWNERS for key, rule in rules_of(name).items()}
 
 
 def names_rule(name: str, rule_id: str) -> bool:
@@ -55,15 +86,15 @@ def names_rule(name: str, rule_id: str) -> bool:
 
 def check_auditors(names: Iterable[str], where: str) -> None:
     for name in names:
-        if name in AUDITORS and name not in CHECKABLE:
+        if name in NAMES and name not in checkable():
             raise TrueupError(f"{where}: `{name}` costs money, so only `trueup {name}` runs it")
-        if name not in CHECKABLE:
-            raise TrueupError(f"{where}: unknown auditor `{name}`{nearest(name, CHECKABLE)}")
+        if name not in checkable():
+            raise TrueupError(f"{where}: unknown auditor `{name}`{nearest(name, checkable())}")
 
 
 def is_built_in(name: str) -> bool:
     owner = name.partition("/")[0]
-    owners = [owner] if owner in (*AUDITORS, ENGINE) else [*AUDITORS, ENGINE]
+    owners = [owner] if owner in _OWNERS else _OWNERS
     return any(names_rule(name, rule_id) for each in owners for rule_id in rules_of(each))
 
 

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os.path import splitext
 
-from trueup.auditors.contract import Context, Outcome
-from trueup.engine import baseline, memo, registry
+from trueup.auditors import NAMES
+from trueup.auditors.contract import Context, Outcome, Runs
+from trueup.engine import baseline, registry
 from trueup.engine.config import Config, load_config
-from trueup.engine.identity import subtract, with_fingerprints
+from trueup.engine.fingerprints import subtract, with_fingerprints
 from trueup.engine.policy import Policy, Request
-from trueup.engine.quoting import sources_of, without_secrets
+from trueup.engine.redaction import sources_of, without_secrets
+from trueup.engine.runner import Runner
 from trueup.engine.suppression import Silencer
 from trueup.model import Finding, Report, Rule, TrueupError
 from trueup.repo.change import Change
@@ -31,21 +33,21 @@ def run(target: Target, request: Request) -> Report:
     chosen = chosen_auditors(config, request)
     shown = [name for name in request.for_show if name not in chosen and not request.auditors]
     for name in request.select:
-        if (owner := name.partition("/")[0]) in registry.AUDITORS and owner not in chosen:
+        if (owner := name.partition("/")[0]) in NAMES and owner not in chosen:
             raise TrueupError(f"--select names `{name}`, but the `{owner}` auditor is not to run")
     for name in (*chosen, *shown):
         context = context_for(name, target, request, config)
-        if request.own_command or registry.has_work(name, context):
-            outcomes[name] = memo.audit(name, context, config)
+        if (runner := Runner(registry.auditor(name), context)).has_work():
+            outcomes[name] = runner.audit()
             findings += _introduced(name, context, target, silencer.keep(outcomes[name], context))
     rules = registry.rules_of(registry.ENGINE) | {
         r.id: r for o in outcomes.values() for r in o.rules
     }
-    # Only the protocol audit's own command is sure to have read every pack that there is.
-    has_no_pack = "protocol" in chosen and "protocol" not in outcomes and not target.change
-    _check_names(
-        config, request, rules, has_no_pack or (request.own_command and "protocol" in chosen)
-    )
+    # Only an auditor's own command is sure to have read every pack that there is.
+    all_known = {
+        name for name in chosen if request.own_command or not (name in outcomes or target.change)
+    }
+    _check_names(config, request, rules, all_known)
     findings = _with_markers(findings, target, request, config, rules, silencer)
     judged = (policy.judge(finding, rules[finding.rule]) for finding in findings)
     kept = sorted(filter(None, judged), key=lambda finding: finding.order)
@@ -60,7 +62,7 @@ def run(target: Target, request: Request) -> Report:
     kept = without_secrets(kept, (f for each in outcomes.values() for f in each.findings))
     foreign = {key: source for each in outcomes.values() for key, source in each.sources.items()}
     return Report(
-        findings=tuple(kept),
+        findings=tuple(replace(finding, problem=None) for finding in kept),
         notes=tuple(target.repo.notes),
         scope=target.description,
         data={key: value for each in outcomes.values() for key, value in each.data.items()},
@@ -71,12 +73,13 @@ def run(target: Target, request: Request) -> Report:
 
 
 def chosen_auditors(config: Config, request: Request) -> tuple[str, ...]:
-    configured = config.values.get("auditors")
-    usual = (*registry.BY_DEFAULT, *request.also) if configured is None else configured
+    usual = config.settings.auditors
+    if usual is None:
+        usual = [*registry.auditors_that_run(Runs.BY_DEFAULT), *request.also]
     # Naming a rule in full asks for its auditor.
     named = [name.partition("/")[0] for name in request.select]
-    wanted = request.auditors or (*usual, *(name for name in named if name in registry.CHECKABLE))
-    return tuple(name for name in registry.AUDITORS if name in wanted)
+    wanted = request.auditors or (*usual, *(name for name in named if name in registry.checkable()))
+    return tuple(name for name in NAMES if name in wanted)
 
 
 def context_for(name: str, target: Target, request: Request, config: Config) -> Context:
@@ -93,6 +96,7 @@ def context_for(name: str, target: Target, request: Request, config: Config) -> 
         options=request.options,
         own_command=request.own_command,
         focus=request.files,
+        shortcuts=request.shortcuts,
     )
 
 
@@ -111,7 +115,8 @@ def _introduced(
             focus=_former_homes(findings, change),
             suspects=findings,
         )
-        old = Silencer(change.base).keep(registry.audit(name, base_context), base_context)
+        outcome = Runner(registry.auditor(name), base_context).audit()
+        old = Silencer(change.base).keep(outcome, base_context)
         findings = subtract(findings, target.tree, old, change)
     return findings
 
@@ -143,7 +148,7 @@ def _with_markers(
         is_known = bool(named) or not registry.is_built_in(name)
         return saw_all and ran and is_known and not policy.is_excluded(path)
 
-    path = config.values.get("baseline", baseline.DEFAULT_PATH)
+    path = config.settings.baseline
     count = len(findings)
     if request.use_baseline and (path in target.tree.entries or "baseline" in config.values):
         entries = baseline.read_baseline(target.tree.read(path))
@@ -162,12 +167,14 @@ def _listed_anew(entries: list[baseline.Entry], target: Target, path: str) -> li
     return baseline.added_entries(entries, earlier)
 
 
-def _check_names(config: Config, request: Request, rules: Iterable[str], packs_read: bool) -> None:
+def _check_names(
+    config: Config, request: Request, rules: Iterable[str], all_known: set[str]
+) -> None:
+    """Refuse a name that fits no rule, unless it may be in a pack that this run didn't read."""
     registry.check_rules(request.select, "--select", rules)
     registry.check_rules(request.ignore, "--ignore", rules)
-    may_be_in_a_pack = "protocol" in config.values
+    unsure = {name for name in NAMES if registry.auditor(name).takes_packs} - all_known
     for name in config.foreign_rules:
-        if packs_read or not (
-            name.startswith("protocol/") or (may_be_in_a_pack and "/" not in name)
-        ):
+        owner, slash, _ = name.partition("/")
+        if unsure.isdisjoint([owner] if slash else config.values):
             registry.check_rules([name], config.path, rules)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from trueup.auditors.contract import Context, Outcome
-from trueup.engine.own_rules import unused_suppression
 from trueup.engine.registry import names_rule
+from trueup.engine.rules import unused_suppression
 from trueup.model import Finding, Source, Span
 from trueup.model.report import SourceKey
 from trueup.repo.tree import Tree
@@ -49,7 +49,7 @@ class Silencer:
         return [
             finding
             for finding in dict.fromkeys(outcome.findings)
-            if finding.repo or context.focus is None or finding.path in context.focus
+            if finding.repo or context.only_paths is None or finding.path in context.only_paths
             if not self.silences(finding)
         ]
 

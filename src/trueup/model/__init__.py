@@ -1,6 +1,6 @@
 """Frozen data shared by every layer. Nothing here does I/O."""
 
-from trueup.model.errors import TrueupError, UnreadableError, nearest
+from trueup.model.errors import Obstacle, TrueupError, UnreadableError, nearest
 from trueup.model.finding import Edit, Finding, Fix, Problem, Severity, Span
 from trueup.model.report import Graph, Report, Section
 from trueup.model.rule import Check, Rule, rule
@@ -12,6 +12,7 @@ __all__ = [
     "Finding",
     "Fix",
     "Graph",
+    "Obstacle",
     "Problem",
     "Report",
     "Rule",

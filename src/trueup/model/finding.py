@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -58,6 +58,8 @@ class Problem:
     fix: Fix | None = None
     severity: Severity | None = None
     judgment: bool | None = None
+    # Set when it lies in another repository than the one trueup runs in.
+    repo: str | None = None
 
 
 @dataclass(frozen=True)
@@ -76,9 +78,12 @@ class Finding:
     repo: str | None = None
     # The line holds a secret, so no report may quote or hash it.
     sensitive: bool = False
-    # The engine fills in the last two.
+    # The engine fills in these two.
     fingerprint: str = ""
     fails: bool = False
+    # What the rule yielded. An auditor's subclass of `Problem` carries typed details to its
+    # overview and to the audit of the base. The engine drops it before it reports.
+    problem: Problem | None = field(default=None, compare=False, repr=False)
 
     @property
     def path(self) -> str:

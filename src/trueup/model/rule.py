@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, ParamSpec
+from typing import Any, Generic, ParamSpec, TypedDict
 
 from trueup.model.finding import Finding, Problem, Severity
 
@@ -37,8 +37,19 @@ class Rule:
             fix=problem.fix,
             judgment=self.judgment if problem.judgment is None else problem.judgment,
             advice=self.advice,
+            repo=problem.repo,
             sensitive=self.sensitive,
+            problem=problem,
         )
+
+
+class RuleFlags(TypedDict, total=False):
+    judgment: bool
+    advice: bool
+    sensitive: bool
+    opt_in: bool
+    security_score: float | None
+    change_only: bool
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,8 @@ class Check(Generic[P]):
 
     rule: Rule
     function: Callable[P, Iterable[Problem]]
+    # What concerns the rule: see `trueup.auditors.contract.Input`.
+    inputs: Sequence[Callable[[Any], Any]] = ()
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Iterator[Finding]:
         return map(self.rule.finding, self.function(*args, **kwargs))
@@ -62,6 +75,7 @@ def rule(
     opt_in: bool = False,
     security_score: float | None = None,
     change_only: bool = False,
+    inputs: Sequence[Callable[[Any], Any]] = (),
 ) -> Callable[[Callable[P, Iterable[Problem]]], Check[P]]:
     """Declare a rule. The docstring's first paragraph is its summary, the rest its explanation."""
 
@@ -69,6 +83,7 @@ def rule(
         paragraphs = (function.__doc__ or rule_id).split("\n\n")
         summary, *rest = (" ".join(paragraph.split()) for paragraph in paragraphs)
         flags = judgment, advice, sensitive, opt_in, security_score, change_only
-        return Check(Rule(rule_id, severity, summary, "\n\n".join(rest), *flags), function)
+        declared = Rule(rule_id, severity, summary, "\n\n".join(rest), *flags)
+        return Check(declared, function, tuple(inputs))
 
     return declare

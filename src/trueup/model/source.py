@@ -6,21 +6,18 @@ import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
-from trueup.model.errors import UnreadableError
+from trueup.model.errors import Obstacle, UnreadableError
 from trueup.model.finding import Edit, Span
 
-# UTF-32 LE comes before UTF-16 LE, whose mark it starts with.
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+if TYPE_CHECKING:
+    from bs4.dammit import UnicodeDammit
+
+# Latin-1 takes any bytes, so the library never gets as far as guessing.
+_ENCODINGS = ("utf-8", "windows-1252", "latin-1")
 
 
 @dataclass(frozen=True)
@@ -35,16 +32,11 @@ class Source:
 
     @classmethod
     def decode(cls, path: str, data: bytes) -> Source:
-        if data.isascii() and b"\0" not in data:
-            return cls(path, data.decode("ascii"))
-        bom, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", ""))
-        body = data[len(bom) :]
-        if not encoding and b"\0" in body:
-            encoding = _unmarked_utf16(path, body)
-        for candidate in [encoding] if encoding else ["utf-8", "cp1252", "latin-1"]:
-            with suppress(UnicodeDecodeError):
-                return cls(path, body.decode(candidate), candidate, bom)
-        raise UnreadableError(path, f"it starts as {encoding.upper()} but is not valid in it")
+        decoded = _decoder()(data, user_encodings=_ENCODINGS)
+        raw, encoding = decoded.unicode_markup or "", codecs.lookup(f"{decoded.original_encoding}")
+        if "\0" in raw:
+            raise UnreadableError(path, "it holds NUL bytes, so it is not text", Obstacle.BINARY)
+        return cls(path, raw, encoding.name, bom=data[: len(data) - len(decoded.markup)])
 
     @property
     def data(self) -> bytes:
@@ -123,9 +115,12 @@ def _line_starts(text: str, line_end: str) -> list[int]:
     return [0, *(match.end() for match in re.finditer(line_end, text))]
 
 
-def _unmarked_utf16(path: str, data: bytes) -> str:
-    sample = data[:4096]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) * 4 < len(sample) or min(even, odd) * 20 > len(sample):
-        raise UnreadableError(path, "it holds NUL bytes, so it is not text")
-    return "utf-16-le" if odd > even else "utf-16-be"
+@cache
+def _decoder() -> type[UnicodeDammit]:
+    """Imported on first use: it takes longer than the audit of a commit that decodes nothing."""
+    import logging
+
+    from bs4.dammit import UnicodeDammit
+
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of every empty file.
+    return UnicodeDammit

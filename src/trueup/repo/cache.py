@@ -1,10 +1,12 @@
-"""A cache outside the repository. It may be missing, read-only or corrupt: that only costs time."""
+"""A cache outside the repository, for pure functions of content: never a verdict or a failure.
+
+It may be missing, read-only or corrupt. That only costs time.
+"""
 
 from __future__ import annotations
 
 import json
 import os
-import sys
 import zlib
 from contextlib import suppress
 from functools import cache
@@ -14,8 +16,9 @@ from typing import Any
 def cache_folder() -> str:
     if chosen := os.environ.get("TRUEUP_CACHE_DIR"):
         return chosen
-    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
-    return os.path.join(os.environ.get(variable) or os.path.expanduser("~/.cache"), "trueup")
+    from platformdirs import user_cache_dir
+
+    return user_cache_dir("trueup", appauthor=False)
 
 
 def load(kind: str, key: str) -> Any:

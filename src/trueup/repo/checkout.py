@@ -14,7 +14,7 @@ from trueup.repo.git import Git, detached_environment
 from trueup.repo.git_trees import CommitTree
 from trueup.repo.history import History
 from trueup.repo.repository import Repository
-from trueup.repo.tree import MAX_FILE_BYTES, Tree, ancestors, join
+from trueup.repo.tree import MAX_FILE_BYTES, Tree, ancestors, join, leads_outside, too_large
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -83,7 +83,7 @@ class FolderCheckout(Checkout):
     def read(self, path: str) -> Source:
         real = os.path.realpath(os.path.join(self.root, path))
         if not is_within(real, self.root) or os.path.islink(real):
-            raise UnreadableError(path, "it is a link that loops or leads out of the repository")
+            raise leads_outside(path)
         return read_file(real, real[len(self.root) :].replace(os.sep, "/").lstrip("/"))
 
     def exists(self, path: str) -> bool:
@@ -187,7 +187,7 @@ def read_file(file: str, shown: str) -> Source:
     except UnreadableError as error:
         raise UnreadableError(shown, error.cause[0].lower() + error.cause[1:]) from error
     if len(data) > MAX_FILE_BYTES:
-        raise UnreadableError(shown, f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        raise too_large(shown, MAX_FILE_BYTES)
     return Source.decode(shown, data)
 
 

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-import zlib
 from abc import abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 
-from trueup.model import UnreadableError
-from trueup.repo import cache
+from trueup.model import Obstacle, UnreadableError
 from trueup.repo.folder import read_from_disk
-from trueup.repo.git import Git, GitError, encode
+from trueup.repo.git import Git, GitError
 from trueup.repo.tree import FILE, LINK, SUBMODULE, Tree
 
-_MAX_REREAD = 200
 NOT_IN_CLONE = "this clone lacks its content"
 
 
@@ -42,11 +39,6 @@ class GitTree(Tree):
     def entries(self) -> Mapping[str, str]:
         return self._listing
 
-    @property
-    def ignored_so_far(self) -> dict[str, bool]:
-        """The answers that `is_ignored` gave."""
-        return dict(self._ignored)
-
     def is_ignored(self, path: str) -> bool:
         if path not in self._ignored:
             self._ignored[path] = self.git.ignores(path) or self.git.ignores(path + "/")
@@ -55,7 +47,7 @@ class GitTree(Tree):
     def _content(self, path: str, limit: int) -> bytes:
         data = self.git.read_object(self.entries[path].split()[1], limit)
         if data is None:
-            raise UnreadableError(path, NOT_IN_CLONE)
+            raise UnreadableError(path, NOT_IN_CLONE, Obstacle.NOT_IN_CLONE)
         return data
 
     def containing(self, word: str) -> list[str]:
@@ -105,7 +97,6 @@ class WorkTree(GitTree):
         super().__init__(git)
         self._real_folders: set[str] = set()
         # These are filled along with the entries.
-        self._index = ""
         self._untracked: list[str] = []
         self._dirty: dict[str, str] = {}
 
@@ -126,8 +117,7 @@ class WorkTree(GitTree):
         others, dirty, staged = [
             self.git.start(c, extra=self.git.without_filters) for c in commands
         ]
-        self._index = self.git.finish(staged)
-        entries = _parse_listing(self._index)
+        entries = _parse_listing(self.git.finish(staged))
         fields = self.git.finish(dirty).split("\0")
         self._dirty = dict(zip(fields[1::2], fields[::2], strict=False))
         for path, status in self._dirty.items():
@@ -144,27 +134,6 @@ class WorkTree(GitTree):
             )
             self._untracked.append(path.rstrip("/"))
         return entries
-
-    def digest(self) -> str:
-        """Changes with the index, with the set of files on disk, and with where a link leads."""
-        differing = sorted({*self.untracked, *self._dirty})
-        links = [self.resolve(path) for path in differing if self.is_link(path)]
-        kinds = [(path, self.entries.get(path)) for path in differing]
-        # An edit to a tracked file's text is no part of it.
-        listed = [each for each in kinds if self._dirty.get(each[0]) != "M"]
-        return f"{len(self._index)} {zlib.crc32(encode(f'{self._index}{listed}{links}'))}"
-
-    def containing(self, word: str) -> list[str]:
-        """The answer for the index is cached, so only files that differ from it are read again."""
-        differing = {*self.untracked, *self._dirty}
-        key = f"{self.git.folder}\0{word}"
-        state = f"{len(self._index)} {zlib.crc32(encode(self._index))}"
-        known = cache.load("searches", key)
-        if not known or known["state"] != state or len(differing) > _MAX_REREAD:
-            found = super().containing(word)
-            cache.store("searches", key, {"state": state, "maybe": sorted({*found, *differing})})
-            return found
-        return self._holding(word, sorted(differing.union(known["maybe"]) & self.entries.keys()))
 
     def _content(self, path: str, limit: int) -> bytes:
         try:

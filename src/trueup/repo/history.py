@@ -1,35 +1,54 @@
-"""What became of a path that is no longer there."""
+"""What became of a path that is no longer there, and the earlier states of one that is."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from trueup.model import Source, UnreadableError
+from trueup.model import Source
 from trueup.repo import cache
 from trueup.repo.change import Change, read_change
-from trueup.repo.git import GitError
+from trueup.repo.git import Git, GitError
 from trueup.repo.removals import Removals, Walk
-from trueup.repo.tree import MAX_FILE_BYTES, Tree
-
-if TYPE_CHECKING:
-    from trueup.repo.repository import Repository
+from trueup.repo.snapshots import BaseSnapshot, CommitSnapshot, Snapshot
+from trueup.repo.tree import Tree
 
 MAX_RENAME_HOPS = 20
 # Stands in for the commit of a change that is being audited, or is not committed yet.
 PENDING = ""
 
 
+class Clone(Protocol):
+    """What history needs of a `Repository`."""
+
+    git: Git | None
+
+    @property
+    def head(self) -> str | None: ...
+
+    @property
+    def is_shallow(self) -> bool: ...
+
+    @property
+    def history_key(self) -> str: ...
+
+    def note(self, text: str) -> None: ...
+
+
 @dataclass(frozen=True)
-class Fate:
+class Removal:
+    """The end of a path, or of a name that was defined at `path`."""
+
     path: str
     commit: str
-    # Where the chain of renames ends, if that is a path that exists.
+    # Where the chain of renames ends, if that is a path or a name that exists.
     successor: str | None = None
+    # The last state that had the name.
+    before: Snapshot | None = field(default=None, compare=False, repr=False)
 
     @property
     def when(self) -> str:
@@ -41,17 +60,22 @@ class Fate:
         return f"`{subject}` was deleted {self.when}"
 
 
+# The released name.
+Fate = Removal
+
+
 class History:
     """The past of `tree`: the change that leads to it, and the commits before that."""
 
     def __init__(
-        self, repo: Repository, tree: Tree, tip: str | None, pending: Callable[[], Change | None]
+        self, repo: Clone, tree: Tree, tip: str | None, pending: Callable[[], Change | None]
     ) -> None:
         self._repo = repo
         self._tree = tree
         self._tip = tip
         self._pending = pending
-        self._fates: dict[str, Fate] = {}
+        self._removals: dict[str, Removal] = {}
+        self._commits: dict[str, CommitSnapshot] = {}
         self._renames: dict[str, Mapping[str, str]] = {}
 
     @cached_property
@@ -90,18 +114,21 @@ class History:
         if not recent_only:
             yield self._earlier
 
-    def fate_of(self, *candidates: str, recent_only: bool = False) -> Fate | None:
-        """The fate of the first candidate that once existed. `recent_only` spares the walk."""
+    def find_removal(self, *candidates: str, recent_only: bool = False) -> Removal | None:
+        """The end of the first candidate that once existed. `recent_only` spares the walk."""
         for layer in self._layers(recent_only):
             for path in candidates:
                 commit = layer.commit_of(path) if path else None
                 if commit is not None and not self._tree.exists(path):
-                    if path not in self._fates:
+                    if path not in self._removals:
                         successor = self._chain_end(path, commit, layer)
                         when = commit or self._pending_commit(path)
-                        self._fates[path] = Fate(path, when, successor)
-                    return self._fates[path]
+                        self._removals[path] = Removal(path, when, successor)
+                    return self._removals[path]
         return None
+
+    # The released name.
+    fate_of = find_removal
 
     def ending_in(self, tail: str, *, recent_only: bool = False) -> list[str]:
         """Removed files and folders whose last segments are `tail`."""
@@ -112,7 +139,7 @@ class History:
         found = (path for layer in self._layers(recent_only) for path in layer.under(folder))
         return [path for path in dict.fromkeys(found) if not self._tree.exists(path)]
 
-    def text_before(self, fate: Fate, path: str) -> Source | None:
+    def text_before(self, fate: Removal, path: str) -> Source | None:
         """The file at `path` as it was while `fate.path` still existed."""
         if self._change and self._recent.commit_of(fate.path) is not None:
             return self._change.base.try_read(self._change.old_path(path))
@@ -138,16 +165,35 @@ class History:
             literal = [f":(literal){path}" for path in paths]
             listed = git.attempt("rev-list", f"--max-count={limit}", self._tip, "--", *literal)
             commits = (listed or "").split()
-            cache.store("commits", key, commits)
+            if listed is not None:
+                cache.store("commits", key, commits)
         return commits
 
-    def read_at(self, commit: str, path: str) -> Source | None:
+    def snapshots(self, place: str, limit: int) -> Iterator[tuple[str, Snapshot]]:
+        """The states of a file or a folder, newest first, each with the commit that ended it.
+
+        They are the tree, the base of a change, and then up to `limit` commits.
+        """
+        yield PENDING, self._tree
+        if self._base:
+            yield PENDING, self._base
+        ended_by = PENDING
+        for commit in self.commits_touching(place, limit=limit) if limit else ():
+            if snapshot := self.at(commit):
+                yield ended_by, snapshot
+            ended_by = commit
+
+    @cached_property
+    def _base(self) -> Snapshot | None:
+        return BaseSnapshot(self._change) if self._change else None
+
+    def at(self, commit: str) -> CommitSnapshot | None:
         git = self._repo.git
-        data = git.read_object(f"{commit}:{path}", MAX_FILE_BYTES) if git else None
-        try:
-            return None if data is None else Source.decode(path, data)
-        except UnreadableError:
-            return None
+        return self._commits.setdefault(commit, CommitSnapshot(git, commit)) if git else None
+
+    def read_at(self, commit: str, path: str) -> Source | None:
+        snapshot = self.at(commit)
+        return snapshot.try_read(path) if snapshot else None
 
     def _pending_commit(self, path: str) -> str:
         """The commit inside an audited range that removed `path`, if it is committed at all."""

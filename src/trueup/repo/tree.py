@@ -5,15 +5,18 @@ from __future__ import annotations
 import posixpath
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
-from trueup.model import Source, UnreadableError
+from trueup.model import Obstacle, Source, UnreadableError
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_LINK_HOPS = 16
 
 FILE, LINK, SUBMODULE = "100644", "120000", "160000"
+
+Fact = TypeVar("Fact")
 
 
 class Tree(ABC):
@@ -22,6 +25,7 @@ class Tree(ABC):
     def __init__(self) -> None:
         self._sources: dict[str, Source] = {}
         self._asked: set[str] = set()
+        self._facts: dict[object, Any] = {}
 
     @property
     @abstractmethod
@@ -102,14 +106,14 @@ class Tree(ABC):
     def read_bytes(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         real = self.resolve(path)
         if real is None:
-            raise UnreadableError(path, "it is a link that loops or leads out of the repository")
+            raise leads_outside(path)
         if not self.is_file(real):
             cause = "it is not a file" if self.exists(real) else "it does not exist"
             raise UnreadableError(
                 path, cause if real == path else f"it links to {real}, and {cause}"
             )
         if len(data := self._content(real, limit)) > limit:
-            raise UnreadableError(path, f"it is larger than the limit of {limit:,} bytes")
+            raise too_large(path, limit)
         return data
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source:
@@ -133,22 +137,51 @@ class Tree(ABC):
         except UnreadableError:
             return None
 
+    def peek(self, path: str) -> bytes:
+        """A file's bytes, to look for ASCII words in. Empty if the file can't be read."""
+        try:
+            return peek(self.read_bytes(path))
+        except UnreadableError:
+            return b""
+
     def containing(self, word: str) -> list[str]:
         """The files that hold `word`."""
         return self._holding(word, self.paths)
 
     def _holding(self, word: str, paths: list[str]) -> list[str]:
-        found = []
-        for path in paths:
-            try:
-                if (
-                    not self.is_link(path)
-                    and word in Source.decode(path, self.read_bytes(path)).raw
-                ):
-                    found.append(path)
-            except UnreadableError:
-                continue
-        return found
+        wanted = word.encode("utf-8", "surrogateescape")
+        return [path for path in paths if not self.is_link(path) and wanted in self.peek(path)]
+
+
+def peek(data: bytes) -> bytes:
+    """Without their NULs, ASCII words have the same bytes in every encoding that is read.
+
+    So a search needs no decoder, whose import would double the time of a commit.
+    """
+    return data.replace(b"\0", b"")
+
+
+def once_per_tree(work_out: Callable[[Tree], Fact]) -> Callable[[Tree], Fact]:
+    """Keep a function's result with the tree, so that every auditor shares it."""
+
+    @wraps(work_out, updated=())
+    def remembered(tree: Tree) -> Fact:
+        if work_out not in tree._facts:
+            tree._facts[work_out] = work_out(tree)
+        fact: Fact = tree._facts[work_out]
+        return fact
+
+    return remembered
+
+
+def too_large(path: str, limit: int) -> UnreadableError:
+    cause = f"it is larger than the limit of {limit:,} bytes"
+    return UnreadableError(path, cause, Obstacle.TOO_LARGE)
+
+
+def leads_outside(path: str) -> UnreadableError:
+    cause = "it is a link that loops or leads out of the repository"
+    return UnreadableError(path, cause, Obstacle.LEADS_OUTSIDE)
 
 
 def join(folder: str, path: str) -> str:

@@ -9,7 +9,7 @@ import pytest
 
 from tests.auditors.differential.shop import FILES, LOCK_RECORD, LOCKOUT
 from tests.support import COMMAND, ROOT, program
-from trueup.cli.differential import action_report
+from trueup.auditors.differential.command import action_report
 from trueup.repo.repository import Repository
 
 NO_OVERLAY = (

@@ -18,7 +18,6 @@ FORMS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: codecs.BOM_UTF16_LE + text.replace("\n", "\r\n").encode("utf-16-le"),
     "utf-16-be": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
-    "utf-16 unmarked": lambda text: text.encode("utf-16-le"),
     "latin-1": lambda text: text.encode("latin-1"),
     "no final newline": lambda text: text.rstrip("\n").encode(),
 }

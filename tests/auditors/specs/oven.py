@@ -2,6 +2,7 @@
 
 from textwrap import dedent
 
+from trueup.auditors.specs.settings import Settings
 from trueup.auditors.specs.trace import Trace
 from trueup.repo.folder import MemoryTree
 
@@ -39,4 +40,4 @@ OVEN = {
 
 def trace_of(files, /, **settings):
     encoded = {path: dedent(text).encode() for path, text in files.items()}
-    return Trace(MemoryTree(encoded), settings)
+    return Trace(MemoryTree(encoded), Settings(**settings))

@@ -139,11 +139,12 @@ def test_no_advice_without_the_overlay_or_against_the_setting(oven, files):
 def test_a_commit_that_touches_no_citation_loads_nothing(oven, path, is_audited):
     oven.commit({"src/lamp.py": "x = 1\n"})
     oven.stage({path: oven.read(path) + "y = 2\n"})
+    oven.run("--staged")
     script = (
         "import sys, trueup.cli.main as m; m.main(['hook', '--only', 'specs']); print(*sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=oven.path, capture_output=True)
-    heavy = {"trueup.auditors.specs.audit", "tree_sitter"}
+    heavy = {"trueup.auditors.specs.survey", "tree_sitter"}
     assert heavy & set(done.stdout.decode().split()) == (heavy if is_audited else set())
 
 

@@ -1,18 +1,20 @@
 """The `[health]` table of the configuration."""
 
+from dataclasses import dataclass, field
 from typing import Literal
 
-from trueup.auditors.table import Table
+from trueup.auditors.contract import Table
 
 RoleName = Literal["source", "test", "generated", "vendored", "fixture", "example", "configuration"]
 
 
+@dataclass
 class Settings(Table):
     kind: Literal["service", "library", "tool", "client"] | None = None
     """What the repository builds, where the detected kind is wrong."""
-    roles: dict[RoleName, list[str]] = {}
+    roles: dict[RoleName, list[str]] = field(default_factory=dict)
     """Files by role, as patterns in the style of .gitignore. They win over what is detected."""
-    private_packages: list[str] = []
+    private_packages: list[str] = field(default_factory=list)
     """Names of packages that are never sent to an advisory service. `*` is a wildcard."""
-    ignore_advisories: list[str] = []
+    ignore_advisories: list[str] = field(default_factory=list)
     """Advisories that don't apply here, by id or by alias."""

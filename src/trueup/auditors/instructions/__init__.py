@@ -1,8 +1,9 @@
 """Agent instruction files, against the tree and its history."""
 
-from trueup.auditors.contract import Context
+from trueup.auditors.contract import Auditor, BaseSurvey, Context, Outcome, Steps
 from trueup.auditors.instructions.definitions import removed_definitions
 from trueup.auditors.instructions.kinds import is_manifest, is_prose
+from trueup.auditors.instructions.settings import Settings
 
 
 def has_work(context: Context) -> bool:
@@ -12,3 +13,6 @@ def has_work(context: Context) -> bool:
     if any(is_prose(p) or is_manifest(p, tree) or tree.is_link(p) for p in change.paths):
         return True
     return bool(removed_definitions(change, tree, context.history))
+
+
+AUDITOR = Auditor("instructions", Settings, lambda: Steps(BaseSurvey, lambda s, f: Outcome()))

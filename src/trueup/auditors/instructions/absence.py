@@ -12,7 +12,7 @@ from trueup.auditors.instructions.cues import Surroundings
 from trueup.auditors.instructions.mentions import Form, Mention
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.spelling import exists_in_any_form
-from trueup.repo.history import Fate
+from trueup.repo.history import Removal
 from trueup.repo.tree import join
 
 _IMPLIED_EXTENSIONS = ("js", "ts", "tsx", "jsx", "mjs", "py", "rb", "rs", "go", "md", "mdx", "sh")
@@ -94,7 +94,7 @@ class Diagnosis:
     absence: Absence
     # The repository's path that the mention stands for.
     place: str
-    fate: Fate | None = None
+    fate: Removal | None = None
     # The path that it should name.
     right: str | None = None
     certain: bool = True

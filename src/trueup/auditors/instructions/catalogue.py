@@ -12,7 +12,7 @@ from trueup.auditors.contract import Context
 from trueup.auditors.instructions import kinds
 from trueup.auditors.instructions.invocations import PACKAGE, Runner
 from trueup.auditors.instructions.manifests import Manifest, Reader
-from trueup.repo.history import Fate
+from trueup.repo.history import Removal
 from trueup.repo.tree import ancestors, join
 
 MAX_VERSIONS = 100
@@ -74,7 +74,7 @@ class Catalogue:
                     return Loss(path, "", now or None)
         return None
 
-    def before(self, runner: Runner, fate: Fate) -> Manifest | None:
+    def before(self, runner: Runner, fate: Removal) -> Manifest | None:
         """A manifest as it was before it moved or was deleted."""
         read = partial(self._context.history.text_before, fate)
         return self._version(runner, fate.path, f"before {fate.commit}", read)

@@ -76,7 +76,7 @@ def _missing(absence: Absence) -> Diagnosis | None:
         return None
     if absence.words.excuses() or absence.words.tells_of_the_past() or absence.need_not_exist:
         return None
-    if any(map(page.tree.is_ignored, absence.places)) or page.history.fate_of(place):
+    if any(map(page.tree.is_ignored, absence.places)) or page.history.find_removal(place):
         return None
     return Diagnosis("missing", absence, place)
 

@@ -9,7 +9,7 @@ from trueup.auditors.instructions.absence import Absence, Diagnosis
 from trueup.auditors.instructions.definitions import is_source
 from trueup.auditors.instructions.mentions import Form, has_extension
 from trueup.auditors.instructions.page import names
-from trueup.repo.history import Fate
+from trueup.repo.history import Removal
 from trueup.text.globs import GlobError, literal_folder, matches_any_path
 
 # Names that any project has, so a mention rarely means one particular file.
@@ -41,7 +41,7 @@ def stale(absence: Absence) -> Diagnosis | None:
     return Diagnosis("stale", absence, fate.path, fate, fate.successor, certain)
 
 
-def _fate(absence: Absence) -> Fate | None:
+def _fate(absence: Absence) -> Removal | None:
     mention, history = absence.mention, absence.page.history
     is_file, is_weak = has_extension(mention.path), mention.form in (Form.PROSE, Form.SAMPLE)
     if is_weak and mention.is_bare and not (is_file or mention.is_folder):
@@ -54,7 +54,7 @@ def _fate(absence: Absence) -> Fate | None:
         absence.page.context.change
         and ((is_weak and not is_file) or absence.has_namesake or absence.words.excuses())
     )
-    if fate := history.fate_of(*absence.places, recent_only=recent_only):
+    if fate := history.find_removal(*absence.places, recent_only=recent_only):
         return fate
     if is_weak or mention.pinned or mention.text[0] == "/" or (mention.is_bare and not is_file):
         return None
@@ -64,10 +64,10 @@ def _fate(absence: Absence) -> Fate | None:
         return None
     former = history.ending_in(absence.tail, recent_only=recent_only)
     former = [p for p in former if not (kinds.NOT_OURS.search(p) or _INCIDENTAL.search(p))]
-    return history.fate_of(*former[:20], recent_only=recent_only)
+    return history.find_removal(*former[:20], recent_only=recent_only)
 
 
-def _is_accounted_for(absence: Absence, fate: Fate) -> bool:
+def _is_accounted_for(absence: Absence, fate: Removal) -> bool:
     """Whether the text is as true without the path."""
     if absence.words.says("gone") or absence.words.is_under("removals"):
         return True
@@ -76,7 +76,7 @@ def _is_accounted_for(absence: Absence, fate: Fate) -> bool:
     return _TEMPLATE_ENDING.sub("", fate.successor) == fate.path
 
 
-def _certainty(absence: Absence, fate: Fate, unchanged: bool) -> bool | None:
+def _certainty(absence: Absence, fate: Removal, unchanged: bool) -> bool | None:
     """For a mention that was written while the path existed.
 
     True if it surely meant that path, False if it likely did, and None if it didn't.
@@ -96,7 +96,7 @@ def _certainty(absence: Absence, fate: Fate, unchanged: bool) -> bool | None:
     return not absence.has_namesake or fate.successor is not None or fate.path.count("/") > 1
 
 
-def _certainty_of_name(absence: Absence, fate: Fate, exact: bool) -> bool | None:
+def _certainty_of_name(absence: Absence, fate: Removal, exact: bool) -> bool | None:
     """The same for a name without a folder."""
     mention, words, standing = absence.mention, absence.words, absence.page.doc.kind.standing
     is_run = mention.form is Form.COMMAND or mention.text.startswith("./")
@@ -114,7 +114,7 @@ def _certainty_of_name(absence: Absence, fate: Fate, exact: bool) -> bool | None
     return exact or (is_source(fate.path) and not _COMMON_NAME.match(mention.path))
 
 
-def _certainty_in_hindsight(absence: Absence, fate: Fate) -> bool | None:
+def _certainty_in_hindsight(absence: Absence, fate: Removal) -> bool | None:
     """The same for text that was written, or came to this file, when the path was gone already."""
     mention, doc = absence.mention, absence.page.doc
     if mention.form is Form.SAMPLE or mention.text[0] == "/" or doc.is_template:
@@ -152,7 +152,7 @@ def stale_pattern(absence: Absence) -> Diagnosis | None:
     return None
 
 
-def _fate_of_pattern(absence: Absence, place: str) -> Fate | None:
+def _fate_of_pattern(absence: Absence, place: str) -> Removal | None:
     tree, history, folder = absence.page.tree, absence.page.history, literal_folder(place)
     former = history.removed_under(folder, recent_only=absence.untouched) if folder else []
     if not former or _covers(place, tree.under(folder)) or not _covers(place, former):
@@ -163,10 +163,10 @@ def _fate_of_pattern(absence: Absence, place: str) -> Fate | None:
     matched = next(path for path in former if _covers(place, [path]))
     if _covers(f"**/{absence.tail}", others) or tree.is_ignored(matched):
         return None
-    return history.fate_of(folder, matched, recent_only=absence.untouched)
+    return history.find_removal(folder, matched, recent_only=absence.untouched)
 
 
-def _moved_pattern(absence: Absence, pattern: str, fate: Fate) -> str | None:
+def _moved_pattern(absence: Absence, pattern: str, fate: Removal) -> str | None:
     """The pattern with its folder changed to where its files went, if it matches there."""
     folder = literal_folder(pattern)
     inner = fate.path[len(folder) :]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from trueup.auditors.contract import Context
+from trueup.auditors.contract import Auditor, BaseSurvey, Command, Context, Outcome, Steps
+from trueup.auditors.protocol.settings import Settings
 from trueup.auditors.protocol.signs import follows_core_protocol, registries_in
 
 # Instruction files, registries and packs. `.cursorrules` and its kind have no extension.
@@ -26,3 +27,19 @@ def has_work(context: Context) -> bool:
 
 def _is_document(path: str) -> bool:
     return os.path.splitext(path)[1].lower() in _EXTENSIONS
+
+
+def _command() -> Command:
+    from trueup.auditors.protocol import command
+
+    return command
+
+
+AUDITOR = Auditor(
+    "protocol",
+    Settings,
+    lambda: Steps(BaseSurvey, lambda s, f: Outcome()),
+    _command,
+    "audit one rule book across many repositories",
+    takes_packs=True,
+)

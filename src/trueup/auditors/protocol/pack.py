@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from trueup.auditors.protocol.patterns import PLACEHOLDER, check_regex
-from trueup.auditors.table import Table
+from trueup.auditors.protocol.table import Table
 from trueup.model import nearest
 from trueup.text.globs import compile_glob, is_glob
 

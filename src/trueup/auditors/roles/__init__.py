@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from trueup.auditors.contract import Context
+from trueup.auditors.contract import Auditor, BaseSurvey, Command, Context, Outcome, Steps
 from trueup.auditors.roles import places
+from trueup.auditors.roles.settings import Settings
 from trueup.repo.tree import Tree, join
 
 
@@ -24,3 +25,18 @@ def _is_layer(tree: Tree, path: str) -> bool:
     folder = places.postman_folder(path)
     mains = (places.POSTMAN_TOML, places.POSTMAN_MARKDOWN)
     return folder is not None and any(join(folder, name) in tree.entries for name in mains)
+
+
+def _command() -> Command:
+    from trueup.auditors.roles import command
+
+    return command
+
+
+AUDITOR = Auditor(
+    "roles",
+    Settings,
+    lambda: Steps(BaseSurvey, lambda s, f: Outcome()),
+    _command,
+    "audit multi-agent role templates against their routing graph",
+)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+
+from trueup.facts.foreign import is_foreign
+from trueup.repo.tree import Tree, once_per_tree
 
 WORD = "@spec"
 ARROWS = "docs/arrows"
@@ -11,9 +13,7 @@ INDEX_NAMES = ("index.yaml", "index.yml")
 
 _DOCS = re.compile(r"(?:^|/)docs/(intent|specs|ears|arrows)/", re.IGNORECASE)
 _SPEC_NAME = re.compile(r"(?:^|[/._-])specs\.(?:md|markdown)$", re.IGNORECASE)
-_SKIPPED = re.compile(
-    r"(?:^|/)(?:docs/arrows/experiments|_experiments|_map-codebase|node_modules)/"
-)
+_SKIPPED = re.compile(r"(?:^|/)(?:docs/arrows/experiments|_experiments|_map-codebase)/")
 # Prose and data hold samples of citations, but cite nothing.
 _NOT_CODE = re.compile(
     r"\.(?:md|mdx|mdc|markdown|rst|adoc|org|json[5cl]?|ndjson|ipynb|csv|tsv|patch|diff|snap|log"
@@ -46,7 +46,7 @@ def is_markdown(path: str) -> bool:
 
 
 def is_skipped(path: str) -> bool:
-    return bool(_SKIPPED.search(path))
+    return bool(_SKIPPED.search(path)) or is_foreign(path)
 
 
 def has_spec_name(path: str) -> bool:
@@ -66,9 +66,10 @@ def is_index(path: str) -> bool:
     return name in INDEX_NAMES and f"/{folder}".endswith(f"/{ARROWS}") and not is_skipped(path)
 
 
-def landmarks(paths: Iterable[str]) -> list[str]:
-    """The spec files and indexes among `paths`."""
-    candidates = (path for path in paths if "ocs/" in path)
+@once_per_tree
+def spec_files(tree: Tree) -> list[str]:
+    """The files that define requirements by their place, and the indexes."""
+    candidates = (path for path in tree.entries if "ocs/" in path)
     return [path for path in candidates if is_spec_file(path) or is_index(path)]
 
 

@@ -62,7 +62,7 @@ class Moves:
         """Old debt is not reported on a change, so it is not worth a search through history."""
         change = self._context.change
         if not change or not base:
-            return self._trace.citations if self._context.suspects is None else []
+            return self._trace.citations if not self._context.is_base else []
         found = []
         for path in change.touched.intersection(self._trace.citing_files):
             known = {each.key for each in base.citations_in(change.old_path(path))}

@@ -4,14 +4,69 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from trueup.auditors.contract import Outcome
 from trueup.auditors.specs.model import Citation, Region, Requirement, Status
+from trueup.auditors.specs.survey import Survey
 from trueup.auditors.specs.touched import Touch
 from trueup.auditors.specs.trace import Trace
-from trueup.model import Section
+from trueup.model import Finding, Section
 
 MAX_CODE_LINES = 60
 MAX_TOUCHED_ROWS = 50
 MAX_IDS_IN_COMMAND = 12
+
+
+def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
+    context, trace, chosen = survey.context, survey.trace, survey.chosen
+    if context.is_base:
+        return Outcome(findings)
+    data: dict[str, object] = {}
+    sections: list[Section] = []
+    if chosen:
+        findings = [finding for finding in findings if _is_about(finding, chosen)]
+        sections += [section for each in chosen for section in detail(trace, each)]
+    if context.wants_overview:
+        listed = chosen or [e for e in trace.requirements if not context.is_excluded(e.path)]
+        data["requirements"] = [requirement_data(trace, each) for each in listed]
+        if not chosen and (context.own_command or survey.traced_files):
+            sections.append(coverage(trace, listed))
+        _note_missing_grammars(survey, listed)
+    if context.change and not chosen and (touches := survey.worth_auditing):
+        data["touched_requirements"] = [each.requirement.id for each in touches]
+        sections.append(touched(touches, context.change.base_commit))
+    _note_unread_files(survey)
+    return Outcome(findings, data, sections)
+
+
+def _is_about(finding: Finding, requirements: Sequence[Requirement]) -> bool:
+    return any(
+        finding.subject == each.id
+        or (
+            finding.path == each.path
+            and each.span.line <= finding.span.line <= each.text_span.end_line
+        )
+        for each in requirements
+    )
+
+
+def _note_missing_grammars(survey: Survey, requirements: Sequence[Requirement]) -> None:
+    citations = (c for each in requirements for c in survey.trace.citations_of(each))
+    names = {each.path.rpartition("/")[2] for each in citations if not each.region.grammar}
+    if kinds := sorted({f"*.{name.rpartition('.')[2]}" if "." in name else name for name in names}):
+        survey.context.note(
+            f"There is no grammar for {', '.join(f'`{kind}`' for kind in kinds)}, so the code that "
+            "a citation covers there was judged by indentation."
+        )
+
+
+def _note_unread_files(survey: Survey) -> None:
+    context, trace = survey.context, survey.trace
+    for error in trace.unreadable:
+        if context.wants(error.path):
+            context.note(f"The citations in `{error.path}` were not read: {error.cause}.")
+    for project in trace.projects.values():
+        for error in project.unreadable:
+            context.note(f"No citation was checked against `{error.path}`: {error.cause}.")
 
 
 def requirement_data(trace: Trace, requirement: Requirement) -> dict[str, object]:

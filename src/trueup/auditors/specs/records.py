@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from trueup.auditors.specs.model import Requirement
-from trueup.auditors.specs.survey import Survey
 from trueup.auditors.specs.touched import essence
 from trueup.auditors.specs.trace import Trace
-from trueup.model import Problem, Severity, Source, Span, rule
+from trueup.model import Source, Span
 from trueup.repo.tree import join
 
 FOLDER = "docs/arrows/_experiments/bidirectional-differential"
@@ -65,33 +64,6 @@ def records_in(trace: Trace) -> Iterator[tuple[str, Source]]:
         for path in trace.tree.under(join(root, FOLDER)):
             if path.endswith(".md") and (source := trace.tree.try_read(path)):
                 yield root, source
-
-
-@rule("specs/stale-record", Severity.MINOR)
-def stale_record(survey: Survey) -> Iterator[Problem]:
-    """A differential audit's record is older than its requirement or the cited code.
-
-    The verdict is about a text or code that is no longer there. Run the audit again, or delete
-    the record.
-    """
-    trace = survey.trace
-    for root, source in records_in(trace):
-        span, recorded = read_stamp(source) or (None, None)
-        if span and not recorded:
-            survey.context.note(f"`{source.path}` was not checked: a newer trueup wrote it.")
-        if not span or not recorded:
-            continue
-        name = source.path.rpartition("/")[2].removesuffix(".md")
-        if not (requirement := trace.get((root, name))):
-            yield Problem(span, name, f"This record is stale: no spec file defines `{name}` now")
-        elif survey.covers(requirement) and (current := digest_of(trace, requirement)) != recorded:
-            changed = ["text"] * (current.requirement != recorded.requirement)
-            changed += ["cited code"] * (current.code != recorded.code)
-            message = (
-                f"This record is stale: the {' and '.join(changed)} of `{name}` changed since "
-                f"the audit; `trueup differential {name}` renews it"
-            )
-            yield Problem(span, name, message)
 
 
 def _file_name(name: str) -> str:

@@ -5,25 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
-from trueup.auditors.contract import Context
+from trueup.auditors.contract import BaseSurvey, Context
 from trueup.auditors.specs import layout
 from trueup.auditors.specs.ids import parts_of
 from trueup.auditors.specs.meaning import STRICT_SHALL
 from trueup.auditors.specs.model import Citation, Key, Requirement, Status
 from trueup.auditors.specs.moves import Moves
 from trueup.auditors.specs.scope import affected_series
+from trueup.auditors.specs.settings import Options
 from trueup.auditors.specs.touched import Touch, counterpart, touched_requirements
 from trueup.auditors.specs.trace import Trace
 from trueup.text.globs import matches_ignore_patterns
 
 
-class Survey:
+class Survey(BaseSurvey):
     def __init__(self, context: Context) -> None:
-        self.context = context
+        super().__init__(context)
         self.trace = Trace.of(context)
-        self.base = Trace(context.change.base, context.settings) if context.change else None
+        self.base = Trace(context.change.base, self.trace.settings) if context.change else None
+        names = context.options_as(Options).requirements if not context.is_base else ()
+        # The requirements that the command names.
+        self.chosen = list(dict.fromkeys(each for name in names for each in self.trace.find(name)))
         # Telling a spec file by its citations takes all of them.
-        can_narrow = not self._doubtful_files
+        can_narrow = context.shortcuts and not self._doubtful_files
         self._series = affected_series(context, self.trace, self.base) if can_narrow else None
         if self._series is not None:
             self.trace.narrow(self._series)
@@ -61,7 +65,7 @@ class Survey:
 
     @cached_property
     def _evident_files(self) -> frozenset[str]:
-        configured = tuple(self.context.settings.get("files", ()))
+        configured = tuple(self.trace.settings.files)
         paths = (path for project in self.trace.projects.values() for path in project.spec_files)
         by_name = (
             p for p in paths if layout.has_spec_name(p) or matches_ignore_patterns(p, configured)

@@ -9,9 +9,9 @@ for requirement in trace.requirements:
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from trueup.auditors.specs import layout
 from trueup.auditors.specs.annotations import Mention
@@ -19,7 +19,8 @@ from trueup.auditors.specs.citations import annotations_in
 from trueup.auditors.specs.ids import family_of
 from trueup.auditors.specs.model import Citation, Key, Region, Requirement
 from trueup.auditors.specs.project import Project
-from trueup.model import TrueupError, UnreadableError
+from trueup.auditors.specs.settings import Settings
+from trueup.model import Obstacle, TrueupError, UnreadableError
 from trueup.repo.tree import Tree, ancestors
 from trueup.text.globs import matches_ignore_patterns
 
@@ -32,27 +33,27 @@ _STANDARD = re.compile(r"(?:RFC|ISO|IEC|IEEE|ECMA|ES|PEP|JSR|EIP|ERC|BIP|UTF|SHA
 
 
 class Trace:
-    """Everything is read on first use. `settings` is the `[specs]` table of the configuration."""
+    """Everything is read on first use."""
 
-    def __init__(self, tree: Tree, settings: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, tree: Tree, settings: Settings | None = None) -> None:
         self.tree = tree
-        self.settings = settings or {}
+        self.settings = settings or Settings()
         # Files that hold `@spec` and could not be read.
         self.unreadable: list[UnreadableError] = []
         self._by_path: dict[str, list[Citation]] = {}
 
     @classmethod
     def of(cls, context: Context) -> Trace:
-        return cls(context.tree, context.settings)
+        return cls(context.tree, Settings.of(context.settings))
 
     @cached_property
     def projects(self) -> dict[str, Project]:
         """By root. The repository's own root, "", is always among them."""
         files: dict[str, list[str]] = {"": []}
-        for path in layout.landmarks(self.tree.entries):
+        for path in layout.spec_files(self.tree):
             own = files.setdefault(layout.project_root(path) or "", [])
             own += [path] if layout.is_markdown(path) else []
-        if patterns := tuple(self.settings.get("files", ())):
+        if patterns := tuple(self.settings.files):
             for path in filter(layout.is_markdown, self.tree.paths):
                 if matches_ignore_patterns(path, patterns):
                     files[next(filter(files.__contains__, ancestors(path)))].append(path)
@@ -121,7 +122,7 @@ class Trace:
         try:
             source = self.tree.read(path)
         except UnreadableError as error:
-            if "not text" not in error.cause and path in self.citing_files:
+            if error.obstacle is not Obstacle.BINARY and path in self.citing_files:
                 self.unreadable.append(error)
             return
         if layout.WORD not in source.text:
@@ -138,7 +139,7 @@ class Trace:
                     yield Citation(name, span, test, annotation.region, project.root, bounds)
 
     def _is_test(self, path: str, home: Project) -> bool:
-        extra = tuple(self.settings.get("tests", ()))
+        extra = tuple(self.settings.tests)
         inner = path[len(home.root) :].lstrip("/")
         return layout.is_test(inner) or matches_ignore_patterns(path, extra)
 

@@ -149,7 +149,7 @@ class _Inquiry:
         page, history = self.page, self.page.history
         folders = ancestors(join(page.doc.home, self.call.folder) + "/.")
         places = (join(folder, name) for folder in folders for name in self.runner.files)
-        fate = history.fate_of(*places, recent_only=page.is_untouched(self.subject))
+        fate = history.find_removal(*places, recent_only=page.is_untouched(self.subject))
         if not fate or self.call.folder or self.words.says("gone", "unwanted"):
             return None
         before = self.catalogue.before(self.runner, fate)

@@ -125,7 +125,7 @@ def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) ->
             return _problem(page, link, message, _fix(page, link, starts[place], real, is_import))
     untouched = page.is_untouched(link.text)
     words = page.around(link.block, link.start, link.end)
-    if fate := page.history.fate_of(*places, recent_only=untouched):
+    if fate := page.history.find_removal(*places, recent_only=untouched):
         witnessed = names(page.history.text_before(fate, page.doc.path), link.text)
         is_package = is_import and not has_extension(path)
         is_example = page.doc.is_template or is_package or words.hints("example")

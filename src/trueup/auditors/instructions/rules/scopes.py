@@ -9,7 +9,7 @@ from typing import NamedTuple
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.spelling import real_case
 from trueup.model import Fix, Problem, Severity, rule
-from trueup.repo.history import Fate
+from trueup.repo.history import Removal
 from trueup.repo.tree import join
 from trueup.text.globs import GlobError, is_glob, literal_folder, matches_any_path
 
@@ -116,18 +116,18 @@ def _judge(page: Page, pattern: _Pattern, never_loads: bool) -> Problem | None:
     return Problem(span, text, message, fix, None if sure else Severity.MINOR)
 
 
-def _last_match(page: Page, pattern: str, folder: str, recent_only: bool) -> Fate | None:
+def _last_match(page: Page, pattern: str, folder: str, recent_only: bool) -> Removal | None:
     history = page.history
-    if folder and (fate := history.fate_of(folder, recent_only=recent_only)):
+    if folder and (fate := history.find_removal(folder, recent_only=recent_only)):
         return fate
     former = history.removed_under(folder, recent_only=recent_only)
     if not _matches(page, pattern, former):
         return None
     matched = next(path for path in former if _matches(page, pattern, [path]))
-    return history.fate_of(matched, recent_only=recent_only)
+    return history.find_removal(matched, recent_only=recent_only)
 
 
-def _mended(page: Page, pattern: str, folder: str, fate: Fate | None) -> Iterator[str]:
+def _mended(page: Page, pattern: str, folder: str, fate: Removal | None) -> Iterator[str]:
     """Patterns that the evidence suggests."""
     home = f"{page.doc.home}/".lstrip("/")
     written = folder.removeprefix(home)

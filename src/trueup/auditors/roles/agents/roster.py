@@ -97,7 +97,7 @@ class Roster:
 
     def _fate(self, old: AgentFile, ended_by: str) -> Loss | None:
         tree = self.context.tree
-        fate = self.context.history.fate_of(old.path)
+        fate = self.context.history.find_removal(old.path)
         path = fate.successor if fate else old.path
         if path and tree.exists(path) and not tree.try_read(path):
             return None

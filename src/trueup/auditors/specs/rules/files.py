@@ -6,11 +6,11 @@ import posixpath
 from collections.abc import Iterator
 
 from trueup.auditors.contract import Context
-from trueup.auditors.specs import layout
+from trueup.auditors.specs import inputs, layout
 from trueup.auditors.specs.meaning import STRICT_SHALL
 from trueup.auditors.specs.model import Reference, Segment
 from trueup.auditors.specs.survey import Survey
-from trueup.model import Fix, Problem, Severity, Span, rule
+from trueup.model import Fix, Obstacle, Problem, Severity, Span
 from trueup.repo.git_trees import NOT_IN_CLONE
 from trueup.text.globs import GlobError, is_glob, matches_any_path
 
@@ -18,7 +18,7 @@ _RETIRED = frozenset({"OBSOLETE", "MERGED", "RETIRED", "REMOVED"})
 _PLANNED = frozenset({"UNMAPPED", "PLANNED", "PROPOSED", "DRAFT"})
 
 
-@rule("specs/unreadable-file", Severity.BLOCKING)
+@Survey.rule("specs/unreadable-file", Severity.BLOCKING, inputs.TRACE)
 def unreadable_file(survey: Survey) -> Iterator[Problem]:
     """A spec file can't be read as text.
 
@@ -30,13 +30,15 @@ def unreadable_file(survey: Survey) -> Iterator[Problem]:
         is_in_use = project.overlay.index or any(c.root == project.root for c in trace.citations)
         for error in project.unreadable:
             # A link into a submodule, or a partial clone, is no fault of the file.
-            is_at_fault = error.cause != NOT_IN_CLONE and trace.tree.resolve(error.path)
+            is_at_fault = error.obstacle is not Obstacle.NOT_IN_CLONE and trace.tree.resolve(
+                error.path
+            )
             if is_at_fault and (is_in_use or layout.has_spec_name(error.path)):
                 message = f"This spec file can't be read: {error.cause}"
                 yield Problem(Span(error.path), error.path, message)
 
 
-@rule("specs/unreadable-requirement", Severity.MINOR)
+@Survey.rule("specs/unreadable-requirement", Severity.MINOR, inputs.TRACE)
 def unreadable_requirement(survey: Survey) -> Iterator[Problem]:
     """A line looks like a requirement, but can't be read as one.
 
@@ -51,7 +53,7 @@ def unreadable_requirement(survey: Survey) -> Iterator[Problem]:
                 yield Problem(flaw.span, flaw.subject, message)
 
 
-@rule("specs/broken-index", Severity.BLOCKING)
+@Survey.rule("specs/broken-index", Severity.BLOCKING, [inputs.spec_files])
 def broken_index(survey: Survey) -> Iterator[Problem]:
     """`docs/arrows/index.yaml` won't load, or does not list its arrows.
 
@@ -65,7 +67,7 @@ def broken_index(survey: Survey) -> Iterator[Problem]:
                 yield Problem(flaw.span, flaw.subject, message, severity=severity)
 
 
-@rule("specs/missing-file", Severity.IMPORTANT)
+@Survey.rule("specs/missing-file", Severity.IMPORTANT, [inputs.spec_files, inputs.indexed_paths])
 def missing_file(survey: Survey) -> Iterator[Problem]:
     """The index names a file or a folder that is gone.
 
@@ -79,7 +81,7 @@ def missing_file(survey: Survey) -> Iterator[Problem]:
                     yield _missing(survey.context, segment, reference)
 
 
-@rule("specs/bad-setting", Severity.MINOR)
+@Survey.rule("specs/bad-setting", Severity.MINOR, [inputs.spec_files, inputs.experimental_options])
 def bad_setting(survey: Survey) -> Iterator[Problem]:
     """A value under `## LID Experimental` can't be read.
 
@@ -101,7 +103,7 @@ def _is_there(context: Context, path: str) -> bool:
 
 def _missing(context: Context, segment: Segment, reference: Reference) -> Problem:
     span, written = reference.span, reference.written
-    if fate := context.history.fate_of(*reference.candidates):
+    if fate := context.history.find_removal(*reference.candidates):
         if not fate.successor:
             return Problem(span, written, fate.describe(written))
         # Spell the new path from the folder that the old one was spelled from.

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from trueup.auditors.specs import layout
+from trueup.auditors.specs import inputs, layout
 from trueup.auditors.specs.ids import ANY_ID, family_of, parts_of, renumbered
 from trueup.auditors.specs.meaning import STRICT_SHALL
 from trueup.auditors.specs.model import Citation, Requirement
 from trueup.auditors.specs.moves import Move
 from trueup.auditors.specs.project import Project
 from trueup.auditors.specs.survey import Survey
-from trueup.model import Fix, Problem, Severity, rule
+from trueup.model import Fix, Problem, Severity
 from trueup.repo.tree import Tree
 
 # Looking for the nearest ID compares with each one.
 MAX_HINT_WORK = 200_000
 
 
-@rule("specs/dangling-citation", Severity.IMPORTANT)
+@Survey.rule("specs/dangling-citation", Severity.IMPORTANT, inputs.TRACE)
 def dangling_citation(survey: Survey) -> Iterator[Problem]:
     """Code cites an ID that no spec file defines.
 
@@ -50,7 +50,7 @@ def dangling_citation(survey: Survey) -> Iterator[Problem]:
             yield Problem(*place, problem + (_hint(survey, citation) if wants_hints else ""))
 
 
-@rule("specs/renumbered", Severity.IMPORTANT, change_only=True)
+@Survey.rule("specs/renumbered", Severity.IMPORTANT, inputs.TRACE, change_only=True)
 def renumbered_citation(survey: Survey) -> Iterator[Problem]:
     """A requirement was renumbered, and a citation of its old number now means another one.
 
@@ -63,7 +63,7 @@ def renumbered_citation(survey: Survey) -> Iterator[Problem]:
             yield Problem(span, move.old_id, message, move.fix)
 
 
-@rule("specs/duplicate-id", Severity.IMPORTANT)
+@Survey.rule("specs/duplicate-id", Severity.IMPORTANT, inputs.TRACE)
 def duplicate_id(survey: Survey) -> Iterator[Problem]:
     """Two requirements of one project have the same ID.
 

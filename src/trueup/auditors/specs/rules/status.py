@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from trueup.auditors.specs import inputs
 from trueup.auditors.specs.model import Status
 from trueup.auditors.specs.survey import Survey
-from trueup.model import Fix, Problem, Severity, rule
+from trueup.model import Fix, Problem, Severity
 
 
-@rule("specs/last-citation-removed", Severity.IMPORTANT, change_only=True)
+@Survey.rule("specs/last-citation-removed", Severity.IMPORTANT, inputs.TRACE, change_only=True)
 def last_citation_removed(survey: Survey) -> Iterator[Problem]:
     """A change removes the last citation of a requirement that is marked done.
 
@@ -17,7 +18,7 @@ def last_citation_removed(survey: Survey) -> Iterator[Problem]:
     and the citation should move with it.
     """
     for each, citations in survey.with_status(Status.DONE):
-        if survey.context.suspects is not None and not citations:
+        if survey.context.is_base and not citations:
             # One parent of a merge had lost it already, so the merge is not to blame.
             yield Problem(each.span, each.id, f"Nothing cites `{each.id}`")
         elif last := survey.orphaned.get(each.key):
@@ -28,7 +29,7 @@ def last_citation_removed(survey: Survey) -> Iterator[Problem]:
             yield Problem(each.span, each.id, message)
 
 
-@rule("specs/uncited", Severity.MINOR)
+@Survey.rule("specs/uncited", Severity.MINOR, inputs.TRACE)
 def uncited(survey: Survey) -> Iterator[Problem]:
     """A requirement is marked done, and nothing cites it.
 
@@ -41,7 +42,7 @@ def uncited(survey: Survey) -> Iterator[Problem]:
             yield Problem(each.span, each.id, f"`{each.id}` is marked done, but nothing cites it")
 
 
-@rule("specs/untested", Severity.MINOR)
+@Survey.rule("specs/untested", Severity.MINOR, inputs.TRACE)
 def untested(survey: Survey) -> Iterator[Problem]:
     """A requirement is marked done and cited by code, but by no test.
 
@@ -53,7 +54,7 @@ def untested(survey: Survey) -> Iterator[Problem]:
             yield Problem(each.span, each.id, f"`{each.id}` is marked done, but no test cites it")
 
 
-@rule("specs/still-open", Severity.MINOR)
+@Survey.rule("specs/still-open", Severity.MINOR, inputs.TRACE)
 def still_open(survey: Survey) -> Iterator[Problem]:
     """A requirement is cited by code and by tests, but is still marked open.
 
@@ -66,7 +67,7 @@ def still_open(survey: Survey) -> Iterator[Problem]:
             yield Problem(each.span, each.id, message, fix)
 
 
-@rule("specs/text-changed", Severity.MINOR, change_only=True)
+@Survey.rule("specs/text-changed", Severity.MINOR, inputs.TRACE, change_only=True)
 def text_changed(survey: Survey) -> Iterator[Problem]:
     """A change edits the text of a done requirement, and none of the code that cites it.
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from trueup.auditors.specs import layout
+from trueup.auditors.specs import inputs, layout
 from trueup.auditors.specs.ids import ANY_ID
 from trueup.auditors.specs.model import Citation, Requirement, Status
 from trueup.auditors.specs.quantities import numbers_in, quantities_in
 from trueup.auditors.specs.survey import Survey
-from trueup.model import Problem, Severity, Span, rule
+from trueup.model import Problem, Severity, Span
 from trueup.repo.tree import Tree
 
 _QUOTED = re.compile(r"`([A-Za-z_][\w.]{2,80})(\(\))?`")
@@ -26,7 +26,7 @@ _DISOWNED = re.compile(
 _FEW = 12
 
 
-@rule("specs/missing-identifier", Severity.MINOR)
+@Survey.rule("specs/missing-identifier", Severity.MINOR, inputs.TRACE)
 def missing_identifier(survey: Survey) -> Iterator[Problem]:
     """A requirement names an identifier in backticks that is nowhere in the code.
 
@@ -51,7 +51,7 @@ def missing_identifier(survey: Survey) -> Iterator[Problem]:
             yield Problem(_span_of(tree, each, name), name, message)
 
 
-@rule("specs/missing-number", Severity.MINOR, judgment=True, opt_in=True)
+@Survey.rule("specs/missing-number", Severity.MINOR, inputs.TRACE, judgment=True, opt_in=True)
 def missing_number(survey: Survey) -> Iterator[Problem]:
     """A number of a requirement is in none of the files that cite it, in any unit.
 

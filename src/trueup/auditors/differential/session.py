@@ -8,18 +8,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from trueup.auditors.differential import record
 from trueup.auditors.differential.backend import Price, SetupError
 from trueup.auditors.differential.calls import DEFAULT_JOBS, Caller, Spending
 from trueup.auditors.differential.costs import describe_spending, estimate
 from trueup.auditors.differential.results import Result, State
 from trueup.auditors.differential.rounds import WAYS, audit_all
+from trueup.auditors.differential.scope import Scope
 from trueup.auditors.differential.subjects import Preparer, Subject
 from trueup.auditors.specs.model import Key, Requirement
 from trueup.auditors.specs.records import digest_of, record_path, stamp_line
 from trueup.auditors.specs.trace import Trace
-from trueup.cli import terminal
-from trueup.cli.differential_scope import Scope
-from trueup.cli.output import inform
+from trueup.console import terminal
+from trueup.console.output import inform
 from trueup.engine import registry
 from trueup.engine.config import load_config
 from trueup.engine.policy import Request
@@ -29,7 +30,7 @@ from trueup.model.phrases import counted
 from trueup.repo.cache import cache_folder
 from trueup.repo.own_files import check_place, write_own_file
 from trueup.repo.repository import Target
-from trueup.report import record, text
+from trueup.report import text
 from trueup.report.escape import printable_lines
 from trueup.services.models import Choice, open_backend, price_of
 

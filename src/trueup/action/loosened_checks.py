@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from trueup.auditors import NAMES
 from trueup.engine import baseline, registry
 from trueup.engine.config import CONFIG_FILES, load_config
+from trueup.engine.settings import DEFAULT_BASELINE
 from trueup.engine.suppression import suppressions_in
 from trueup.model import Section, Severity, TrueupError
 from trueup.repo.change import Change
@@ -19,7 +21,7 @@ _LEVELS = (*Severity, "never")
 _OTHER_MARKERS = ("gitleaks:allow", "linguist-generated", "linguist-vendored")
 
 
-def weakening_section(change: Change, tree: Tree) -> Section | None:
+def loosened_checks(change: Change, tree: Tree) -> Section | None:
     values = load_config(tree).values
     found = [*_settings(change, tree, values), *_baseline(change, tree, values)]
     found += _comments(change, tree)
@@ -72,14 +74,14 @@ def _loosened(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
     for key in ("fail-on-advice", "fail-on-judgment", "extend-select"):
         if old.get(key) and old[key] != new.get(key):
             yield f"changes `{key}`"
-    for table in registry.AUDITORS:
+    for table in NAMES:
         was, now = old.get(table) or {}, new.get(table) or {}
         changed = (key for key in dict.fromkeys([*was, *now]) if was.get(key) != now.get(key))
         yield from (f"changes `{table}.{key}`" for key in changed)
 
 
 def _baseline(change: Change, tree: Tree, values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    path = values.get("baseline", baseline.DEFAULT_PATH)
+    path = values.get("baseline", DEFAULT_BASELINE)
     if path in change.touched:
         entries = baseline.read_baseline(tree.read(path))
         for entry in baseline.added_entries(entries, change.base.try_read(change.old_path(path))):

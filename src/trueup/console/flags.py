@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from trueup.cli.output import inform, shielded, wants_colour, write
+from trueup.auditors.contract import Runs
+from trueup.console.output import inform, shielded, wants_colour, write
+from trueup.engine import registry
 from trueup.engine.policy import Request
-from trueup.engine.registry import CHECKABLE
 from trueup.model import Report, TrueupError, nearest
 from trueup.repo.repository import Repository, Target
 from trueup.report import FORMATS, render
@@ -34,7 +35,7 @@ def add_only_flag(parser: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="AUDITOR,...",
-        help=f"of {', '.join(CHECKABLE)}",
+        help=f"of {', '.join(registry.checkable())}",
     )
 
 
@@ -67,25 +68,37 @@ def target_of(args: Namespace) -> Target:
     return repo.whole() if base is None else repo.since(base)
 
 
+def hook_target(repo: Repository, environment: Mapping[str, str]) -> Target:
+    """What the user means by this run: a pushed range, the commit being made, or everything."""
+    start, end = (environment.get(f"PRE_COMMIT_{edge}_REF") for edge in ("FROM", "TO"))
+    if start and end:
+        head = repo.commit(end)
+        return repo.between(repo.merge_base(repo.commit(start), head), head)
+    if not repo.git:
+        return repo.whole()
+    staged = repo.staged()
+    # Git sets this variable for the hooks of a commit, also when nothing is staged.
+    if "GIT_INDEX_FILE" in environment or (staged.change and staged.change.paths):
+        return staged
+    return repo.whole()
+
+
 def request_of(args: Namespace, **fields: Any) -> Request:
     if args.format == "html":
         # The page has room for every auditor's overview, and for the score.
         fields |= {
             "options": {**fields.get("options", {}), "overview": True},
-            "for_show": ("health",),
+            "for_show": registry.auditors_that_run(Runs.ON_REQUEST),
         }
     return Request(
         select=tuple(args.select), ignore=tuple(args.ignore), fail_on=args.fail_on, **fields
     )
 
 
-def health_options(*, offline: bool, osv_db: str | None) -> dict[str, Any]:
-    """The options that tell the health audit where advisories come from."""
-    if offline and not osv_db:
-        return {}
-    from trueup.cli.health import advisory_options
-
-    return advisory_options(offline=offline, osv_db=osv_db)
+def path_of(name: str, args: Namespace) -> str:
+    """As with git, a relative path starts at `-C`'s folder, unless it only exists from here."""
+    there = os.path.join(args.folder, name)
+    return os.path.abspath(name if os.path.exists(name) and not os.path.exists(there) else there)
 
 
 def files_of(names: Iterable[str], folder: str, target: Target) -> frozenset[str]:

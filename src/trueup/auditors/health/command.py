@@ -10,8 +10,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from trueup.cli import common
-from trueup.cli.output import inform
+from trueup.console import flags
+from trueup.console.output import inform
 from trueup.engine.run import run as run_audit
 from trueup.model import Report, TrueupError
 
@@ -37,8 +37,8 @@ def configure(parser: ArgumentParser) -> None:
         "--write", action="store_true", help="write the report and the state under .ai_agency"
     )
     parser.add_argument("--min-score", type=_score, metavar="N", help="exit 1 under this score")
-    common.add_change_flags(parser)
-    common.add_shared_flags(parser)
+    flags.add_change_flags(parser)
+    flags.add_shared_flags(parser)
 
 
 def _score(text: str) -> int:
@@ -48,14 +48,14 @@ def _score(text: str) -> int:
 
 
 def run(args: Namespace) -> int:
-    from trueup.cli import agency
+    from trueup.auditors.health import state_files
 
-    target = common.target_of(args)
+    target = flags.target_of(args)
     osv_db = args.osv_db and _from_folder(args.osv_db, args.folder)
     options = advisory_options(offline=args.offline, osv_db=osv_db) | {"literal": args.literal}
-    state = agency.read_state(target.repo.root) if args.write else None
-    request = common.request_of(args, auditors=("health",), own_command=True, options=options)
-    report = agency.with_requirements(run_audit(target, request), target.repo)
+    state = state_files.read_state(target.repo.root) if args.write else None
+    request = flags.request_of(args, auditors=("health",), own_command=True, options=options)
+    report = state_files.with_requirements(run_audit(target, request), target.repo)
     score = report.data["health_score"]
     if score is None and (state or args.min_score is not None):
         flag = "--write" if state else "--min-score"
@@ -63,8 +63,8 @@ def run(args: Namespace) -> int:
             f"{flag} needs a score, but there is no source file in {target.repo.root}"
         )
     if state:
-        inform(f"wrote {' and '.join(agency.write(target.repo.root, report, state))}")
-    status = common.finish(report, args, text=_text)
+        inform(f"wrote {' and '.join(state_files.write(target.repo.root, report, state))}")
+    status = flags.finish(report, args, text=_text)
     if isinstance(score, int) and score < (args.min_score or 0):
         inform(f"the health score of {score} is under the minimum of {args.min_score}")
         return 1

@@ -8,14 +8,13 @@ from collections.abc import Callable
 from math import isfinite
 from typing import TYPE_CHECKING
 
-from trueup.cli import common
-from trueup.cli.hook import hook_target
+from trueup.console import flags
 from trueup.model import Report, TrueupError
 from trueup.repo.repository import Repository, Target
 from trueup.services.models import BACKENDS, DEFAULT_TIMEOUT, Choice
 
 if TYPE_CHECKING:
-    from trueup.cli.differential_session import Options
+    from trueup.auditors.differential.session import Options
 
 HOOK_MAX_CALLS = 100
 
@@ -68,22 +67,22 @@ def configure(parser: ArgumentParser) -> None:
         "--price", type=_price, metavar="IN,OUT", help="US dollars for a million tokens"
     )
     parser.add_argument("--no-write", action="store_true", help="print the records instead")
-    common.add_shared_flags(parser)
+    flags.add_shared_flags(parser)
 
 
 def run(args: Namespace) -> int:
-    from trueup.cli.differential_session import Session
+    from trueup.auditors.differential.session import Session
 
-    target = _hook_target(args.folder) if args.hook else common.target_of(args)
+    target = _flags.hook_target(args.folder) if args.hook else flags.target_of(args)
     session = Session(target, _options(args))
     if args.hook and not (args.ids or args.segment):
         chosen = session.scope.touched_if_wanted()
     else:
         chosen = session.scope.choose(args.ids, args.segment)
     if args.dry_run:
-        return common.finish(session.rehearse(chosen), args, text=session.prompts_as_text)
+        return flags.finish(session.rehearse(chosen), args, text=session.prompts_as_text)
     report = session.audit(chosen)
-    common.finish(report, args, text=session.report_as_text)
+    flags.finish(report, args, text=session.report_as_text)
     if session.trouble:
         raise TrueupError(session.trouble)
     return 0
@@ -93,7 +92,7 @@ def action_report(
     target: Target, *, backend: str, model: str | None, base_url: str | None, max_calls: int
 ) -> Report:
     """Audit the touched requirements within the cap. What stands in the way becomes a note."""
-    from trueup.cli.differential_session import Options, Session
+    from trueup.auditors.differential.session import Options, Session
 
     choice = Choice(backend, model or None, base_url or None)
     try:
@@ -105,7 +104,7 @@ def action_report(
 
 
 def _options(args: Namespace) -> Options:
-    from trueup.cli.differential_session import Options
+    from trueup.auditors.differential.session import Options
 
     return Options(
         Choice(args.backend, args.model, args.base_url, args.command, args.timeout),
@@ -123,10 +122,10 @@ def _options(args: Namespace) -> Options:
     )
 
 
-def _hook_target(folder: str) -> Target:
+def _flags.hook_target(folder: str) -> Target:
     """With nothing staged, a manual run is about what is not committed yet."""
     repo = Repository.open(folder)
-    target = hook_target(repo, os.environ)
+    target = flags.hook_target(repo, os.environ)
     return repo.since("HEAD") if not target.change and repo.head else target
 
 

@@ -13,8 +13,8 @@ from trueup.auditors.specs.model import Requirement, Status
 from trueup.auditors.specs.records import NO_SEGMENT
 from trueup.auditors.specs.touched import touched_requirements
 from trueup.auditors.specs.trace import Trace
-from trueup.cli.common import comma_list
-from trueup.cli.terminal import ask, can_ask, say
+from trueup.console.flags import comma_list
+from trueup.console.terminal import ask, can_ask, say
 from trueup.model import TrueupError, nearest
 from trueup.repo.repository import Target
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 
-from trueup.cli.action.audit import audit, with_notes
-from trueup.cli.action.delivery import deliver, post_review
-from trueup.cli.action.runner import Runner
-from trueup.cli.action.scope import choose_scope
-from trueup.cli.output import inform, write
+from trueup.action.audit import audit, with_notes
+from trueup.action.delivery import deliver, post_review
+from trueup.action.runner import Runner
+from trueup.action.scope import choose_scope
+from trueup.console.output import inform, write
 from trueup.model import Report
 from trueup.repo.repository import Repository
 from trueup.report.github import command

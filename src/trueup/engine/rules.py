@@ -27,6 +27,3 @@ def mended_baseline_entry(entries: Iterable[tuple[Span, str, str]]) -> Iterator[
     """
     for span, subject, description in entries:
         yield Problem(span, subject, f"{description} is mended, and can leave the baseline")
-
-
-OWN_RULES = (unused_suppression.rule, mended_baseline_entry.rule)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from trueup.cli.action.scope import Scope
+from trueup.action import comments as review
+from trueup.action.comments import InlineComment
+from trueup.action.scope import Scope
+from trueup.action.suggestions import Hunk, read_hunks
 from trueup.model import Finding, Report
-from trueup.report import review
 from trueup.report.markdown import Linker
-from trueup.report.review import InlineComment
-from trueup.report.suggestions import Hunk, read_hunks
 from trueup.services.github import Comment, PullRequest
 from trueup.services.github_http import GitHubError
 

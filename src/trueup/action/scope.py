@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from trueup.cli.action.runner import Runner
+from trueup.action.runner import Runner
 from trueup.model import TrueupError
 from trueup.repo.origin import Origin
 from trueup.repo.repository import Repository, Target

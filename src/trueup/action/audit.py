@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from trueup.cli import common
-from trueup.cli.action.runner import Runner
-from trueup.cli.action.scope import Scope
+from trueup.action.loosened_checks import loosened_checks
+from trueup.action.runner import Runner
+from trueup.action.scope import Scope
+from trueup.auditors.health.command import advisory_options
+from trueup.console import flags
 from trueup.engine import registry
 from trueup.engine.policy import Request
 from trueup.engine.run import run
-from trueup.engine.weakening import weakening_section
 from trueup.model import Report
 
 DEFAULT_MAX_CALLS = 60
@@ -19,13 +20,13 @@ _BACKENDS = ("claude", "anthropic", "openai")
 
 def audit(runner: Runner, scope: Scope) -> Report:
     only, select, ignore = (
-        tuple(common.comma_list(runner.input(name))) for name in ("only", "select", "ignore")
+        tuple(flags.comma_list(runner.input(name))) for name in ("only", "select", "ignore")
     )
     registry.check_auditors(only, "the input `only`")
-    fail_on = runner.choice("fail-on", common.LEVELS) or None
+    fail_on = runner.choice("fail-on", flags.LEVELS) or None
     offline, target = runner.switch("offline", False), scope.target
     options = {
-        **common.health_options(offline=offline, osv_db=runner.input("osv-db") or None),
+        **advisory_options(offline=offline, osv_db=runner.input("osv-db") or None),
         "overview": True,
         "workspace_boundary": runner.variables.get("GITHUB_WORKSPACE") or target.repo.root,
     }
@@ -38,7 +39,7 @@ def audit(runner: Runner, scope: Scope) -> Report:
         options=options,
     )
     report = run(target, request)
-    if target.change and (section := weakening_section(target.change, target.tree)):
+    if target.change and (section := loosened_checks(target.change, target.tree)):
         report = replace(report, sections=(section, *report.sections))
     backend = runner.choice("differential", _BACKENDS)
     if backend and offline:
@@ -51,7 +52,7 @@ def with_notes(report: Report, notes: list[str]) -> Report:
 
 
 def _with_differential(report: Report, runner: Runner, scope: Scope, backend: str) -> Report:
-    from trueup.cli.differential import action_report
+    from trueup.auditors.differential.command import action_report
 
     max_calls = runner.number("max-calls")
     extra = action_report(

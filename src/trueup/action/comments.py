@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from trueup.action.suggestions import Hunk, Suggestion, suggest
 from trueup.model import Finding, Report
 from trueup.model.phrases import counted
 from trueup.report.escape import fenced
@@ -18,7 +19,6 @@ from trueup.report.markdown import (
     notes_block,
     section_block,
 )
-from trueup.report.suggestions import Hunk, Suggestion, suggest
 from trueup.report.wording import tally
 
 MAX_COMMENTS = 30

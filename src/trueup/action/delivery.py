@@ -7,9 +7,9 @@ import re
 import tempfile
 from urllib.parse import quote
 
-from trueup.cli.action.runner import Runner
-from trueup.cli.action.scope import Scope
-from trueup.cli.output import write
+from trueup.action.runner import Runner
+from trueup.action.scope import Scope
+from trueup.console.output import write
 from trueup.model import Finding, Report
 from trueup.report import markdown, render, sarif
 from trueup.report.escape import log_line
@@ -39,7 +39,7 @@ def post_review(runner: Runner, scope: Scope, report: Report) -> list[str]:
     change = scope.target.change
     if not (runner.switch("review", True) and runner.token and scope.pull_number and change):
         return []
-    from trueup.cli.action.review import Reviewer
+    from trueup.action.review import Reviewer
     from trueup.services.github import PullRequest
     from trueup.services.github_http import Connection
 

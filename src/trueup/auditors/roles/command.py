@@ -6,7 +6,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from trueup.cli import common
+from trueup.console import flags
 from trueup.engine.run import run as run_audit
 from trueup.model import TrueupError
 
@@ -20,19 +20,19 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--era", choices=ERAS, help="the generation of tmux-a2a-postman (default: inferred)"
     )
-    common.add_change_flags(parser)
-    common.add_shared_flags(parser)
+    flags.add_change_flags(parser)
+    flags.add_shared_flags(parser)
 
 
 def run(args: Namespace) -> int:
-    from trueup.report.roles import render
+    from trueup.auditors.roles.writer import render
 
     if args.directory is not None:
         args.folder = _folder_of(os.path.join(args.folder, args.directory), args.directory)
-    target = common.target_of(args)
+    target = flags.target_of(args)
     folder = None if args.directory is None else target.repo.relative(os.path.realpath(args.folder))
     options = {"era": args.era, "folder": folder}
-    request = common.request_of(args, auditors=("roles",), own_command=True, options=options)
+    request = flags.request_of(args, auditors=("roles",), own_command=True, options=options)
     report = run_audit(target, request)
     if args.directory is not None:
         if not (report.data["configs"] or report.data["agent_sets"]):
@@ -43,7 +43,7 @@ def run(args: Namespace) -> int:
             )
         where = f"{args.directory}, in {report.scope}" if target.change else args.directory
         report = replace(report, scope=where)
-    return common.finish(report, args, text=render)
+    return flags.finish(report, args, text=render)
 
 
 def _folder_of(path: str, as_typed: str) -> str:

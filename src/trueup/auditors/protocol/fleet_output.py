@@ -6,8 +6,8 @@ import os
 import re
 from argparse import ArgumentParser, Namespace
 
-from trueup.cli import common
-from trueup.cli.output import write
+from trueup.console import flags
+from trueup.console.output import write
 from trueup.model import Report, TrueupError
 
 
@@ -18,11 +18,11 @@ def add_patch_flag(parser: ArgumentParser) -> None:
 
 
 def finish(report: Report, args: Namespace) -> int:
-    from trueup.report import fleet
+    from trueup.auditors.protocol import writer as fleet
 
     if args.patch_dir:
         _write_patches(report, args.patch_dir)
-    return common.finish(fleet.with_overview(report), args, text=fleet.render)
+    return flags.finish(fleet.with_overview(report), args, text=fleet.render)
 
 
 def _write_patches(report: Report, folder: str) -> None:

@@ -11,8 +11,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from trueup.cli import common, fleet_output
-from trueup.cli.output import inform, write
+from trueup.auditors.protocol import fleet_output
+from trueup.console import flags
+from trueup.console.output import inform, write
 from trueup.engine.run import run as run_audit
 from trueup.model import Report, TrueupError
 
@@ -36,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--discover", metavar="DIR", help="print a registry and a pack for the repositories here")
     add("--pack-schema", action="store_true", help="print the JSON schema of rule packs")
     fleet_output.add_patch_flag(parser)
-    common.add_shared_flags(parser)
+    flags.add_shared_flags(parser)
 
 
 def run(args: Namespace) -> int:
@@ -54,8 +55,8 @@ def run(args: Namespace) -> int:
         return 0
     with ExitStack() as stack:
         options = _options(args) | ({"cloner": _cloner(args.jobs, stack)} if args.clone else {})
-        request = common.request_of(args, auditors=("protocol",), own_command=True, options=options)
-        target = common.target_of(args)
+        request = flags.request_of(args, auditors=("protocol",), own_command=True, options=options)
+        target = flags.target_of(args)
         # The past of the folder that the command runs in has no bearing on this audit.
         target.repo.notes.clear()
         report = run_audit(target, request)
@@ -68,13 +69,13 @@ def run(args: Namespace) -> int:
 
 
 def _as_shard(report: Report, digest: str, args: Namespace) -> Report:
-    from trueup.report.shards import as_shard
+    from trueup.auditors.protocol.shards import as_shard
 
     index, count = args.shard
     if args.format != "json":
         return replace(report, scope=f"shard {index}/{count} of {report.scope}")
-    flags = sorted(args.select), sorted(args.ignore), args.fail_on
-    return as_shard(report, index, count, f"{digest} {flags}")
+    asked = sorted(args.select), sorted(args.ignore), args.fail_on
+    return as_shard(report, index, count, f"{digest} {asked}")
 
 
 def _options(args: Namespace) -> dict[str, Any]:

@@ -1,0 +1,85 @@
+"""What concerns the rules about specs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from trueup.auditors.contract import Context
+from trueup.auditors.specs import layout
+from trueup.auditors.specs.settings import Settings
+from trueup.repo.tree import Tree, ancestors
+
+# Up to this many files, reading each is quicker than one search of the tree.
+_FEW = 200
+_WORD = layout.WORD.encode()
+
+
+def uses_specs(context: Context) -> bool:
+    return bool(Settings.of(context.settings).files or layout.spec_files(context.tree))
+
+
+def spec_files(context: Context) -> bool:
+    """The files that define requirements, the overlay, and the records."""
+    change = context.change
+    if change is None:
+        return uses_specs(context)
+    if Settings.of(context.settings).files and any(map(layout.is_markdown, change.paths)):
+        return True
+    return any(map(layout.is_in_docs, change.paths))
+
+
+def citations(context: Context) -> bool:
+    """Code that cites a requirement, or did before the change."""
+    tree, change = context.tree, context.change
+    if change is None:
+        return _any_cites(tree, tree.entries)
+    if _any_cites(tree, change.touched):
+        return True
+    if not uses_specs(context):
+        return False
+    paths = change.modified | change.removed
+    # Reading by name spares the listing of the base, which takes longer than the rest together.
+    base = context.history.at(change.base_commit) if change.base_commit else None
+    if len(paths) > _FEW or not base:
+        return _any_cites(change.base, paths)
+    return any(_cites(base.peek(path)) and layout.can_cite(path) for path in paths)
+
+
+def experimental_options(context: Context) -> bool:
+    """The `## LID Experimental` section of an instruction file."""
+    touched = context.change.touched if context.change else ()
+    paths = (path for path in touched if path.endswith(("CLAUDE.md", "AGENTS.md")))
+    is_set = any(b"lid experimental" in context.tree.peek(path).lower() for path in paths)
+    return is_set and uses_specs(context)
+
+
+def indexed_paths(context: Context) -> bool:
+    """A path that is gone, or Markdown that changed, which an index may name."""
+    change, tree = context.change, context.tree
+    if change is None:
+        return False
+    paths = {*change.removed, *filter(layout.is_markdown, change.touched)}
+    if not paths:
+        return False
+    named = {each.rpartition("/")[2] for path in paths for each in (path, *ancestors(path))}
+    for source in map(tree.try_read, filter(layout.is_index, layout.spec_files(tree))):
+        # The last segment of each path, short of any wildcard.
+        ending = r"(?<![\w.-])([\w.-]++)(?:/\*\S*|/?(?![\w./-]))"
+        if source and not named.isdisjoint(re.findall(ending, source.text)):
+            return True
+    return False
+
+
+# What a rule declares if it compares requirements with their citations.
+TRACE = (spec_files, citations)
+
+
+def _any_cites(tree: Tree, paths: Collection[str]) -> bool:
+    if len(paths) > _FEW:
+        paths = [path for path in tree.containing(layout.WORD) if path in paths]
+    return any(_cites(tree.peek(path)) and layout.can_cite(path) for path in paths)
+
+
+def _cites(data: bytes) -> bool:
+    return _WORD in data and bool(re.search(rb"@spec\W{1,80}\d?[A-Z]\w*-", data))

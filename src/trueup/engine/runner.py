@@ -1,0 +1,67 @@
+"""Running one auditor on one tree. Every shortcut for speed comes from the rules' inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from trueup.auditors.contract import Auditor, Context, Input, Outcome, Reach
+from trueup.engine import registry
+from trueup.model import Check
+
+_EVERYTHING = Reach(everything=True)
+
+
+class Runner:
+    def __init__(self, auditor: Auditor[Any], context: Context) -> None:
+        self._auditor = auditor
+        self._context = context
+        self._reaches: dict[Input, Reach] = {}
+
+    def has_work(self) -> bool:
+        """Decided before any module of a rule is imported."""
+        context = self._context
+        if context.own_command or not context.shortcuts:
+            return True
+        if old := registry.unconverted(self._auditor.name):
+            return bool(old.has_work(context))
+        for_overview = self._auditor.overview_inputs if context.wants_overview else ()
+        return any(map(self._reach, (*for_overview, *registry.inputs_of(self._auditor.name))))
+
+    def audit(self) -> Outcome:
+        """The auditor's outcome, with all its rules."""
+        name, steps = self._auditor.name, self._auditor.steps()
+        if registry.unconverted(name):
+            from importlib import import_module
+
+            old: Outcome = import_module(f"trueup.auditors.{name}.audit").audit(self._context)
+            return replace(old, rules=[*registry.rules_of(name).values(), *old.rules])
+        checks = list(filter(self._is_due, registry.checks_of(name)))
+        reach = self._joint_reach(each for check in checks for each in check.inputs)
+        survey = steps.survey(replace(self._context, reach=reach))
+        outcome = steps.conclude(survey, [f for check in checks for f in survey.findings_of(check)])
+        return replace(outcome, rules=[*registry.rules_of(name).values(), *outcome.rules])
+
+    def _is_due(self, check: Check[Any]) -> bool:
+        context = self._context
+        if context.is_base and context.shortcuts:
+            return any(finding.rule == check.rule.id for finding in context.head_findings)
+        # A secret has to be found to be hidden, also where its rule is off.
+        is_wanted = context.is_enabled(check.rule) or check.rule.sensitive
+        return is_wanted and any(map(self._reach, check.inputs))
+
+    def _joint_reach(self, inputs: Iterable[Input]) -> Reach:
+        joint = Reach()
+        for each in set(inputs):
+            joint |= self._reach(each)
+        return joint
+
+    def _reach(self, source: Input) -> Reach:
+        context = self._context
+        if context.own_command or context.is_base or not context.shortcuts:
+            return _EVERYTHING
+        if source not in self._reaches:
+            answer = source(context)
+            self._reaches[source] = Reach(everything=answer) if isinstance(answer, bool) else answer
+        return self._reaches[source]
