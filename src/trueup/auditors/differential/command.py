@@ -73,7 +73,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from trueup.auditors.differential.session import Session
 
-    target = _flags.hook_target(args.folder) if args.hook else flags.target_of(args)
+    target = _hook_target(args.folder) if args.hook else flags.target_of(args)
     session = Session(target, _options(args))
     if args.hook and not (args.ids or args.segment):
         chosen = session.scope.touched_if_wanted()
@@ -122,7 +122,7 @@ def _options(args: Namespace) -> Options:
     )
 
 
-def _flags.hook_target(folder: str) -> Target:
+def _hook_target(folder: str) -> Target:
     """With nothing staged, a manual run is about what is not committed yet."""
     repo = Repository.open(folder)
     target = flags.hook_target(repo, os.environ)
