@@ -65,27 +65,29 @@ def test_the_readme_shows_real_output(project):
     assert project.run("--staged").out in PAGES[0].read_text()
 
 
+WORKFLOW = ".github/workflows/a.yml"
 OWN_WORKFLOWS = [
     pytest.param(p.read_text(), id=p.name) for p in sorted(ROOT.glob(".github/workflows/*"))
 ]
 
 
 @pytest.mark.parametrize("text", [*snippets("yaml", "\njobs:"), *OWN_WORKFLOWS])
-def test_workflows_pass_three_checkers(project, text):
-    path = ".github/workflows/a.yml"
+def test_workflows_pass_actionlint(project, text):
     # As a local action, its inputs and outputs are checked too.
-    project.write(
-        {
-            path: text.replace("OWNER/trueup@REV", "./"),
-            "action.yml": (ROOT / "action.yml").read_text(),
-        }
-    )
+    local = text.replace("OWNER/trueup@REV", "./")
+    project.write({WORKFLOW: local, "action.yml": (ROOT / "action.yml").read_text()})
     assert shell(program("actionlint"), cwd=project.path) == (0, "")
-    project.write({path: text.replace("@REV", f"@{RELEASE}")})
-    schema = "--builtin-schema", "vendor.github-workflows"
-    for command in ([program("check-jsonschema"), *schema], [program("zizmor"), "--offline"]):
-        status, log = shell(*command, path, cwd=project.path)
-        assert status == 0, log
+
+
+@pytest.mark.parametrize("text", [*snippets("yaml", "\njobs:"), *OWN_WORKFLOWS])
+@pytest.mark.parametrize(
+    "checker", ["check-jsonschema --builtin-schema vendor.github-workflows", "zizmor --offline"]
+)
+def test_workflows_fit_their_schema_and_are_safe(project, text, checker):
+    name, *arguments = checker.split()
+    project.write({WORKFLOW: text.replace("@REV", f"@{RELEASE}")})
+    status, log = shell(program(name), *arguments, WORKFLOW, cwd=project.path)
+    assert status == 0, log
 
 
 @pytest.mark.parametrize("text", snippets("yaml", "  hooks:"))

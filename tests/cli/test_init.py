@@ -15,10 +15,16 @@ def test_a_new_repository_gets_a_hook_a_workflow_and_a_baseline(project):
     assert (project.git("status", "--short"), "secret@" in output) == ("", False)
     project.apply(output)
     assert f"uses: acme/trueup@{'a' * 40}" in project.read(".github/workflows/trueup.yml")
-    assert shell(program("pre-commit"), "validate-config", cwd=project.path)[0] == 0
-    assert shell(program("actionlint"), cwd=project.path) == (0, "")
     assert project.run().status == 0
     assert "diff --git" not in project.run("init", *SOURCE).out
+
+
+@pytest.mark.parametrize("checker", ["pre-commit validate-config " + HOOKS, "actionlint"])
+def test_the_new_files_are_valid(project, checker):
+    name, *arguments = checker.split()
+    project.commit({"AGENTS.md": "Keep commits small.\n"})
+    project.apply(project.run("init", *SOURCE).out)
+    assert shell(program(name), *arguments, cwd=project.path) == (0, "")
 
 
 @pytest.mark.parametrize(

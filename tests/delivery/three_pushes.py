@@ -10,8 +10,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.github.double import TOKEN
-from tests.github.workflow import Workflow
+from tests.action.double import TOKEN
+from tests.action.workflow import Workflow
 
 WORKFLOW = """
 on: pull_request

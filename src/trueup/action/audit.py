@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from trueup.action.job import Job
 from trueup.action.loosened_checks import loosened_checks
-from trueup.action.runner import Runner
 from trueup.action.scope import Scope
 from trueup.auditors.health.command import advisory_options
 from trueup.console import flags
@@ -18,17 +18,17 @@ DEFAULT_MAX_CALLS = 60
 _BACKENDS = ("claude", "anthropic", "openai")
 
 
-def audit(runner: Runner, scope: Scope) -> Report:
+def audit(job: Job, scope: Scope) -> Report:
     only, select, ignore = (
-        tuple(flags.comma_list(runner.input(name))) for name in ("only", "select", "ignore")
+        tuple(flags.comma_list(job.input(name))) for name in ("only", "select", "ignore")
     )
     registry.check_auditors(only, "the input `only`")
-    fail_on = runner.choice("fail-on", flags.LEVELS) or None
-    offline, target = runner.switch("offline", False), scope.target
+    fail_on = job.choice("fail-on", flags.LEVELS) or None
+    offline, target = job.switch("offline", False), scope.target
     options = {
-        **advisory_options(offline=offline, osv_db=runner.input("osv-db") or None),
+        **advisory_options(offline=offline, osv_db=job.input("osv-db") or None),
         "overview": True,
-        "workspace_boundary": runner.variables.get("GITHUB_WORKSPACE") or target.repo.root,
+        "workspace_boundary": job.variables.get("GITHUB_WORKSPACE") or target.repo.root,
     }
     request = Request(
         auditors=only,
@@ -41,25 +41,25 @@ def audit(runner: Runner, scope: Scope) -> Report:
     report = run(target, request)
     if target.change and (section := loosened_checks(target.change, target.tree)):
         report = replace(report, sections=(section, *report.sections))
-    backend = runner.choice("differential", _BACKENDS)
+    backend = job.choice("differential", _BACKENDS)
     if backend and offline:
         return with_notes(report, ["The differential audit did not run, as `offline` is set."])
-    return _with_differential(report, runner, scope, backend) if backend else report
+    return _with_differential(report, job, scope, backend) if backend else report
 
 
 def with_notes(report: Report, notes: list[str]) -> Report:
     return replace(report, notes=tuple(dict.fromkeys([*report.notes, *notes])))
 
 
-def _with_differential(report: Report, runner: Runner, scope: Scope, backend: str) -> Report:
+def _with_differential(report: Report, job: Job, scope: Scope, backend: str) -> Report:
     from trueup.auditors.differential.command import action_report
 
-    max_calls = runner.number("max-calls")
+    max_calls = job.number("max-calls")
     extra = action_report(
         scope.target,
         backend=backend,
-        model=runner.input("model") or None,
-        base_url=runner.input("base-url") or None,
+        model=job.input("model") or None,
+        base_url=job.input("base-url") or None,
         max_calls=DEFAULT_MAX_CALLS if max_calls is None else max_calls,
     )
     return replace(

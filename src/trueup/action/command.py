@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from trueup.action.audit import audit, with_notes
 from trueup.action.delivery import deliver, post_review
-from trueup.action.runner import Runner
+from trueup.action.job import Job
 from trueup.action.scope import choose_scope
 from trueup.console.output import inform, write
 from trueup.model import Report
@@ -20,20 +20,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    runner = Runner(os.environ)
-    workspace = runner.variables.get("GITHUB_WORKSPACE", "")
-    folder = args.folder or os.path.join(workspace, runner.input("path")) or "."
-    least_score = runner.number("min-score")
-    scope = choose_scope(runner, Repository.open(folder))
+    job = Job(os.environ)
+    workspace = job.variables.get("GITHUB_WORKSPACE", "")
+    folder = args.folder or os.path.join(workspace, job.input("path")) or "."
+    least_score = job.number("min-score")
+    scope = choose_scope(job, Repository.open(folder))
     if scope is None:
         inform("this event leaves nothing to audit: its branch or pull request is gone")
-        runner.set_outputs({"findings": 0, "failing": 0})
+        job.set_outputs({"findings": 0, "failing": 0})
         return 0
-    report = audit(runner, scope)
+    report = audit(job, scope)
     try:
-        report = with_notes(report, post_review(runner, scope, report))
+        report = with_notes(report, post_review(job, scope, report))
     finally:
-        deliver(runner, scope, report)
+        deliver(job, scope, report)
     return max(report.exit_status, _score_status(report, least_score))
 
 

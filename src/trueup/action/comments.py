@@ -10,6 +10,7 @@ from trueup.action.suggestions import Hunk, Suggestion, suggest
 from trueup.model import Finding, Report
 from trueup.model.phrases import counted
 from trueup.report.escape import fenced
+from trueup.report.labels import tally
 from trueup.report.markdown import (
     Linker,
     diff_block,
@@ -19,7 +20,6 @@ from trueup.report.markdown import (
     notes_block,
     section_block,
 )
-from trueup.report.wording import tally
 
 MAX_COMMENTS = 30
 # Counted in bytes, which no count of characters exceeds.

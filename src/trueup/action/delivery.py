@@ -7,7 +7,7 @@ import re
 import tempfile
 from urllib.parse import quote
 
-from trueup.action.runner import Runner
+from trueup.action.job import Job
 from trueup.action.scope import Scope
 from trueup.console.output import write
 from trueup.model import Finding, Report
@@ -15,52 +15,52 @@ from trueup.report import markdown, render, sarif
 from trueup.report.escape import log_line
 
 
-def job_key(runner: Runner) -> str:
+def job_key(job: Job) -> str:
     """Jobs that audit different things must not close each other's comments or alerts."""
-    chosen = runner.input("key") or f"{runner.input('only')} {runner.input('select')}"
+    chosen = job.input("key") or f"{job.input('only')} {job.input('select')}"
     return re.sub(r"[^A-Za-z0-9_]+", "-", chosen).strip("-")[:100] or "all"
 
 
-def permalinks(runner: Runner, scope: Scope) -> markdown.Linker:
+def permalinks(job: Job, scope: Scope) -> markdown.Linker:
     def link(finding: Finding) -> str | None:
-        if finding.repo or not scope.head or not runner.repository:
+        if finding.repo or not scope.head or not job.repository:
             return None
         path = quote(finding.path, errors="surrogateescape")
         # A rendered Markdown page has no line anchors.
         plain = "?plain=1" if path.lower().endswith((".md", ".mdc", ".mdx")) else ""
-        blob = f"{runner.server_url}/{runner.repository}/blob/{scope.head}"
+        blob = f"{job.server_url}/{job.repository}/blob/{scope.head}"
         return f"{blob}/{path}{plain}#L{finding.span.line}"
 
     return link
 
 
-def post_review(runner: Runner, scope: Scope, report: Report) -> list[str]:
+def post_review(job: Job, scope: Scope, report: Report) -> list[str]:
     """Returns notes on what could not be posted."""
     change = scope.target.change
-    if not (runner.switch("review", True) and runner.token and scope.pull_number and change):
+    if not (job.switch("review", True) and job.token and scope.pull_number and change):
         return []
     from trueup.action.review import Reviewer
     from trueup.services.github import PullRequest
     from trueup.services.github_http import Connection
 
-    connection = Connection(runner.api_url, runner.token)
-    pull = PullRequest(connection, runner.graphql_url, runner.repository, scope.pull_number)
+    connection = Connection(job.api_url, job.token)
+    pull = PullRequest(connection, job.graphql_url, job.repository, scope.pull_number)
     fixing = {f.rule.partition("/")[0] for f in report.findings if f.fix and not f.repo}
     only = f" --only {','.join(sorted(fixing - {'differential'}))}" if "health" in fixing else ""
     command = f"trueup check --base {change.base_commit}{only} --format patch | git apply"
-    reviewer = Reviewer(pull, scope, report, job_key(runner))
-    return reviewer.publish(permalinks(runner, scope), command)
+    reviewer = Reviewer(pull, scope, report, job_key(job))
+    return reviewer.publish(permalinks(job, scope), command)
 
 
-def deliver(runner: Runner, scope: Scope, report: Report) -> None:
+def deliver(job: Job, scope: Scope, report: Report) -> None:
     lines = render(report, "text").splitlines()
     write(render(report, "github") + "".join(log_line(line) + "\n" for line in lines))
-    runner.add_summary(markdown.render(report, runner.summary_room(), permalinks(runner, scope)))
-    folder = runner.input("output-dir")
-    folder = folder or tempfile.mkdtemp(prefix="trueup-", dir=_temporary_folder(runner))
+    job.add_summary(markdown.render(report, job.summary_room(), permalinks(job, scope)))
+    folder = job.input("output-dir")
+    folder = folder or tempfile.mkdtemp(prefix="trueup-", dir=_temporary_folder(job))
     os.makedirs(folder, exist_ok=True)
     # Uploading a change's findings as a full scan's would close every other alert.
-    category = f"trueup/{job_key(runner)}/{'change' if scope.target.change else 'full'}"
+    category = f"trueup/{job_key(job)}/{'change' if scope.target.change else 'full'}"
     files = {
         "sarif": sarif.render(report, category),
         **{name: render(report, name) for name in ("json", "patch", "html")},
@@ -73,9 +73,9 @@ def deliver(runner: Runner, scope: Scope, report: Report) -> None:
     outputs["findings"] = len(report.findings)
     outputs["failing"] = sum(finding.fails for finding in report.findings)
     outputs["score"] = "" if score is None else score
-    runner.set_outputs(outputs)
+    job.set_outputs(outputs)
 
 
-def _temporary_folder(runner: Runner) -> str | None:
-    folder = runner.variables.get("RUNNER_TEMP", "")
+def _temporary_folder(job: Job) -> str | None:
+    folder = job.variables.get("RUNNER_TEMP", "")
     return folder if os.path.isdir(folder) else None

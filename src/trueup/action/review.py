@@ -5,8 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from trueup.action import comments as review
-from trueup.action.comments import InlineComment
+from trueup.action.comments import (
+    SUMMARY,
+    InlineComment,
+    as_mended,
+    closed_summary_body,
+    inline_comments,
+    marked_words,
+    review_body,
+    summary_body,
+)
 from trueup.action.scope import Scope
 from trueup.action.suggestions import Hunk, read_hunks
 from trueup.model import Finding, Report
@@ -63,17 +71,17 @@ class Reviewer:
             return
         posted |= {f.fingerprint for comment in self._post(comments) for f in comment.findings}
         rest = [finding for finding in report.findings if finding.fingerprint not in posted]
-        self._put_summary(summary, review.summary_body(report, rest, self._key, link, command))
+        self._put_summary(summary, summary_body(report, rest, self._key, link, command))
         self._close(mended)
 
     def _own(self, comments: Iterable[Comment]) -> list[tuple[Comment, list[str]]]:
         """Anyone can paste the marker, and every workflow has the bot's name, so it takes both."""
-        marked = ((each, review.marked_words(self._key, each.body)) for each in comments)
+        marked = ((each, marked_words(self._key, each.body)) for each in comments)
         return [(each, words) for each, words in marked if words and self._pull.is_own(each)]
 
     def _own_summary(self) -> Comment | None:
         own = self._own(self._pull.conversation())
-        return next((comment for comment, words in own if words == [review.SUMMARY]), None)
+        return next((comment for comment, words in own if words == [SUMMARY]), None)
 
     def _new_comments(self, posted: set[str]) -> list[InlineComment]:
         findings = [f for f in self._report.findings if not f.known and not f.repo]
@@ -81,9 +89,9 @@ class Reviewer:
             return []
         hunks = self._hunks(findings)
         # The limit counts earlier comments too, or each rerun would post the next thirty.
-        worst = review.inline_comments(self._report, findings, hunks, self._key)
+        worst = inline_comments(self._report, findings, hunks, self._key)
         fresh = [f for comment in worst for f in comment.findings if f.fingerprint not in posted]
-        return review.inline_comments(self._report, fresh, hunks, self._key)
+        return inline_comments(self._report, fresh, hunks, self._key)
 
     def _hunks(self, findings: Sequence[Finding]) -> dict[str, list[Hunk]]:
         change, patches = self._change, {}
@@ -108,7 +116,9 @@ class Reviewer:
             if not comments or self._try(comments):
                 return comments
             # Leaving out one at a time keeps it to a single review, where one comment is at fault.
-            for suspect in reversed(comments) if len(comments) > 1 else ():
+            if len(comments) == 1:
+                return []
+            for suspect in reversed(comments):
                 if self._try(others := [each for each in comments if each is not suspect]):
                     return others
             return self._post_halves(comments)
@@ -120,7 +130,9 @@ class Reviewer:
 
     def _post_halves(self, comments: list[InlineComment]) -> list[InlineComment]:
         middle, accepted = len(comments) // 2, []
-        for half in (comments[:middle], comments[middle:]) if middle else ():
+        if not middle:
+            return []
+        for half in (comments[:middle], comments[middle:]):
             accepted += half if self._try(half) else self._post_halves(half)
         return accepted
 
@@ -128,7 +140,7 @@ class Reviewer:
         for attempt in range(1, POST_ATTEMPTS + 1):
             try:
                 requests = [comment.as_request() for comment in comments]
-                self._pull.post_review(self._head, review.review_body(comments), requests)
+                self._pull.post_review(self._head, review_body(comments), requests)
                 break
             except GitHubError as error:
                 if error.status == 422 and "pending review" not in str(error):
@@ -145,7 +157,7 @@ class Reviewer:
 
     def _put_summary(self, existing: Comment | None, body: str | None) -> None:
         for attempt in range(1, POST_ATTEMPTS + 1):
-            text = body or review.closed_summary_body(self._report, self._key)
+            text = body or closed_summary_body(self._report, self._key)
             try:
                 if existing and existing.body.strip() != text.strip():
                     self._pull.edit_comment(existing, text)
@@ -174,6 +186,4 @@ class Reviewer:
                 may_resolve = resolved
             if not resolved:
                 self._pull.minimise(comment)
-            self._pull.edit_review_comment(
-                comment, review.as_mended(self._key, comment.body, self._head)
-            )
+            self._pull.edit_review_comment(comment, as_mended(self._key, comment.body, self._head))

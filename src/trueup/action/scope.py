@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from trueup.action.runner import Runner
+from trueup.action.job import Job
 from trueup.model import TrueupError
 from trueup.repo.origin import Origin
 from trueup.repo.repository import Repository, Target
@@ -20,31 +20,31 @@ class Scope:
     is_blind: bool = False
 
 
-def choose_scope(runner: Runner, repo: Repository) -> Scope | None:
+def choose_scope(job: Job, repo: Repository) -> Scope | None:
     """None when the event leaves nothing to audit."""
-    is_full = runner.choice("scope", ("change", "full"), "change") == "full"
-    if runner.event_name == "push" and runner.event("deleted"):
+    is_full = job.choice("scope", ("change", "full"), "change") == "full"
+    if job.event_name == "push" and job.event("deleted"):
         return None
     if not repo.git:
         if not repo.whole().tree.entries:
             raise TrueupError(f"{repo.root} is empty; run actions/checkout before trueup")
         return Scope(repo.whole())
-    origin = Origin(repo, runner.server_url, runner.token)
+    origin = Origin(repo, job.server_url, job.token)
     if is_full:
         return _everything(repo, origin)
-    if runner.event("pull_request"):
-        base, head = (runner.commit("pull_request", side, "sha") for side in ("base", "head"))
-        number = runner.event("pull_request", "number") or runner.event("number")
+    if job.event("pull_request"):
+        base, head = (job.commit("pull_request", side, "sha") for side in ("base", "head"))
+        number = job.event("pull_request", "number") or job.event("number")
         # The test merge names the base branch's tip, which the event may lag behind.
         parents = origin.parents("HEAD")
         return _change(repo, origin, parents[0] if parents[1:] == [head] else base, head, number)
-    if runner.event_name == "workflow_run":
-        return _finished_run(runner, repo, origin)
-    if runner.event_name == "merge_group":
-        base, head = (runner.commit("merge_group", key) for key in ("base_sha", "head_sha"))
+    if job.event_name == "workflow_run":
+        return _finished_run(job, repo, origin)
+    if job.event_name == "merge_group":
+        base, head = (job.commit("merge_group", key) for key in ("base_sha", "head_sha"))
         return _change(repo, origin, base, head)
-    if runner.event_name == "push":
-        return _push(runner, repo, origin)
+    if job.event_name == "push":
+        return _push(job, repo, origin)
     return _everything(repo, origin)
 
 
@@ -53,32 +53,32 @@ def _everything(repo: Repository, origin: Origin) -> Scope:
     return Scope(repo.whole(), origin, repo.head)
 
 
-def _push(runner: Runner, repo: Repository, origin: Origin) -> Scope:
-    before, after = runner.commit("before"), runner.commit("after")
+def _push(job: Job, repo: Repository, origin: Origin) -> Scope:
+    before, after = job.commit("before"), job.commit("after")
     # For an annotated tag, `after` is the tag and not its commit.
     after = repo.find_commit(after) or after
     is_new = not before.strip("0")
     if not is_new and origin.has(before):
         return _change(repo, origin, before, after)
     # A new branch, or a forced push whose old tip is gone.
-    default = runner.event("repository", "default_branch")
-    if default and runner.event("ref") != f"refs/heads/{default}":
+    default = job.event("repository", "default_branch")
+    if default and job.event("ref") != f"refs/heads/{default}":
         return _change(repo, origin, origin.branch_tip(default), after)
     return _everything(repo, origin) if is_new else _change(repo, origin, None, after)
 
 
-def _finished_run(runner: Runner, repo: Repository, origin: Origin) -> Scope | None:
+def _finished_run(job: Job, repo: Repository, origin: Origin) -> Scope | None:
     """The privileged half of a fork's review. The fork's commits are only read, as data."""
     from trueup.services.github import find_pull
     from trueup.services.github_http import Connection, GitHubError
 
-    head = runner.commit("workflow_run", "head_sha")
-    owner = runner.event("workflow_run", "head_repository", "owner", "login")
-    branch = f"{owner}:{runner.event('workflow_run', 'head_branch')}"
-    if not runner.token:
+    head = job.commit("workflow_run", "head_sha")
+    owner = job.event("workflow_run", "head_repository", "owner", "login")
+    branch = f"{owner}:{job.event('workflow_run', 'head_branch')}"
+    if not job.token:
         raise TrueupError("a `workflow_run` event needs a token, to find its pull request")
     try:
-        pull = find_pull(Connection(runner.api_url, runner.token), runner.repository, branch, head)
+        pull = find_pull(Connection(job.api_url, job.token), job.repository, branch, head)
     except GitHubError as error:
         raise TrueupError(f"the run's pull request could not be looked up: {error}") from error
     return _change(repo, origin, pull.base.sha, head, pull.number) if pull else None

@@ -35,7 +35,9 @@ def run(args: Namespace) -> int:
 def _unread(args: Namespace, target: Target) -> Iterator[str]:
     """A page that was asked for by name must not seem to pass when no auditor knows it."""
     read = set(target.tree.paths_read)
-    for name in () if target.change else args.files:
+    if target.change:
+        return
+    for name in args.files:
         path = target.repo.relative(os.path.join(args.folder, name))
         if path and path.endswith((".md", ".mdc")) and target.tree.resolve(path) not in read:
             yield f"No auditor reads `{name}`. `include` under [instructions] can add it."

@@ -56,7 +56,7 @@ def run(args: Namespace) -> int:
 def _survey(target: Target, report: Report) -> Iterator[str]:
     from trueup.auditors.instructions.discovery import discover
     from trueup.model.phrases import counted
-    from trueup.report.wording import tally
+    from trueup.report.labels import tally
 
     config = load_config(target.tree)
     documents = discover(target.tree).documents.values()

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn, cast
 
-from trueup import __version__
 from trueup.auditors import NAMES
 from trueup.auditors.contract import Command
 from trueup.console.output import complain
 from trueup.engine import registry
 from trueup.model import TrueupError, nearest
+from trueup.version import __version__
 
 # Those that belong to no auditor.
 _COMMANDS = {

@@ -102,7 +102,7 @@ def hook_step(tree: Tree, release: Release) -> Step:
         line = source.line_of(error.offset)
         raise TrueupError(f"{HOOKS}:{line}: not valid YAML: {error.cause}") from error
     repos = root.get("repos") if root else None
-    hooks = (hook for repo in (repos.items if repos else ()) for hook in _items(repo.get("hooks")))
+    hooks = (hook for repo in _items(repos) for hook in _items(repo.get("hooks")))
     if any((name := hook.get("id")) and name.text == "trueup" for hook in hooks):
         return Step(f"{HOOKS} has the hook already.")
     return Step(description, source, (_insertion(source, repos, entry, url, rev),))

@@ -61,11 +61,8 @@ def add_change_flags(parser: ArgumentParser) -> None:
 
 
 def target_of(args: Namespace) -> Target:
-    repo = Repository.open(args.folder)
-    if getattr(args, "staged", False):
-        return repo.staged()
-    base = getattr(args, "base", None)
-    return repo.whole() if base is None else repo.since(base)
+    base, staged = getattr(args, "base", None), getattr(args, "staged", False)
+    return Repository.open(args.folder).target(base=base, staged=staged)
 
 
 def hook_target(repo: Repository, environment: Mapping[str, str]) -> Target:

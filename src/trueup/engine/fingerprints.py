@@ -51,7 +51,7 @@ def subtract(
         for index, key in old.items()
         if (line := _line(change.base, base[index])) and not _still_has(tree, key[2], line)
     )
-    for index, key in list(new.items()) if moved else ():
+    for index, key in list(new.items()):
         moved[twin := (key[0], key[3], _line(tree, head[index]))] -= 1
         if moved[twin] >= 0:
             del new[index]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from trueup.auditors.contract import Context, Outcome
@@ -14,6 +14,7 @@ from trueup.engine.rules import unused_suppression
 from trueup.model import Finding, Source, Span
 from trueup.model.report import SourceKey
 from trueup.repo.tree import Tree
+from trueup.text.fences import fences
 
 # In one file. Further comments silence nothing.
 MAX_MARKERS = 2000
@@ -23,7 +24,6 @@ _MARKER = re.compile(r"trueup:[ \t]*ignore[ \t]*\[([^\]\n]{1,500})\]", re.IGNORE
 _OPENER = r"(?:<!--|\{/\*|/\*+|//+|#+|--|;+|%+|\*)"
 _IN_COMMENT = re.compile(rf"{_OPENER}[ \t]*$")
 _ALONE = re.compile(rf"[ \t>]*{_OPENER}[ \t]*")
-_FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Silencer:
         if key not in self._markers:
             source = self._foreign.get(key) if finding.repo else self._tree.try_read(finding.path)
             self._markers[key] = {}
-            for marker in suppressions_in(source) if source else ():
+            for marker in suppressions_in(source or Source(finding.path, "")):
                 for line in marker.lines:
                     self._markers[key].setdefault(line, []).append(marker)
         nearby = self._markers[key].get(finding.span.line, ())
@@ -78,17 +78,25 @@ class Silencer:
 
 def _without_samples(source: Source, markers: list[Suppression]) -> Iterator[Suppression]:
     """Leave out those that only show the syntax, in a fenced block or a string."""
-    fences = [n for n, line in enumerate(source.lines, 1) if _FENCE.match(line)] if markers else []
+    blocks = _fenced_lines(source) if markers else {}
+    fenced = {line for first, last in blocks.items() for line in range(first, last + 1)}
     for marker in markers:
         quotes = source.line(marker.span.line).count('"', 0, marker.span.column)
-        if not (bisect_left(fences, marker.span.line) % 2 or quotes % 2):
+        if marker.span.line not in fenced and not quotes % 2:
             yield marker
 
 
+@lru_cache(maxsize=8)
+def _fenced_lines(source: Source) -> dict[int, int]:
+    """From the first line of each code block to its last."""
+    return {source.line_of(each.start): source.line_of(each.end) for each in fences(source.text)}
+
+
 def suppressions_in(source: Source) -> list[Suppression]:
+    if not (("p:" in source.text or "P:" in source.text) and "trueup:" in source.text.lower()):
+        return []
     found = []
-    is_marked = ("p:" in source.text or "P:" in source.text) and "trueup:" in source.text.lower()
-    for match in islice(_MARKER.finditer(source.text), MAX_MARKERS) if is_marked else ():
+    for match in islice(_MARKER.finditer(source.text), MAX_MARKERS):
         span = source.span(*match.span())
         line = source.line(span.line)
         before, after = line[: span.column - 1], line[span.end_column - 1 :]
@@ -104,14 +112,10 @@ def suppressions_in(source: Source) -> list[Suppression]:
 
 def _last_covered(source: Source, line: int) -> int:
     """A comment on its own line covers the next line, or the whole code block that starts there."""
-    total = len(source.lines)
-    last, line = min(line + _MAX_GAP, total), line + 1
+    last, line = min(line + _MAX_GAP, len(source.lines)), line + 1
     while line < last and (not source.line(line).strip() or _is_marker(source.line(line))):
         line += 1
-    if fence := _FENCE.match(source.line(line)):
-        closing = (n for n in range(line + 1, total) if source.line(n).rstrip().endswith(fence[1]))
-        return next(closing, total)
-    return line
+    return _fenced_lines(source).get(line, line)
 
 
 def _is_marker(line: str) -> bool:

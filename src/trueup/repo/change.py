@@ -101,18 +101,7 @@ def with_untracked(change: Change, head: Tree, untracked: Sequence[str]) -> Chan
     new = set(untracked) - change.deleted
     still_there = change.deleted & frozenset(head.entries)
     gone = change.deleted - still_there
-    by_text: dict[str, list[str]] = {}
-    for path in sorted(new) if gone else ():
-        if source := head.try_read(path):
-            by_text.setdefault(source.text, []).append(path)
-    renamed = dict(change.renamed)
-    for path in sorted(gone) if by_text else ():
-        source = change.base.try_read(path)
-        twins = by_text.get(source.text, []) if source else []
-        namesakes = [twin for twin in twins if posixpath.basename(twin) == posixpath.basename(path)]
-        if len(chosen := namesakes or twins) == 1:
-            renamed[path] = chosen[0]
-            twins.remove(chosen[0])
+    renamed = {**change.renamed, **_moved_by_hand(change.base, sorted(gone), head, sorted(new))}
     return replace(
         change,
         added=change.added | (new - set(renamed.values())),
@@ -120,3 +109,19 @@ def with_untracked(change: Change, head: Tree, untracked: Sequence[str]) -> Chan
         deleted=gone - set(renamed),
         renamed=renamed,
     )
+
+
+def _moved_by_hand(base: Tree, gone: list[str], head: Tree, new: list[str]) -> dict[str, str]:
+    if not gone or not new:
+        return {}
+    by_text: dict[str, list[str]] = {}
+    for source in filter(None, map(head.try_read, new)):
+        by_text.setdefault(source.text, []).append(source.path)
+    renamed = {}
+    for source in filter(None, map(base.try_read, gone)):
+        twins, name = by_text.get(source.text, []), posixpath.basename(source.path)
+        namesakes = [twin for twin in twins if posixpath.basename(twin) == name]
+        if len(chosen := namesakes or twins) == 1:
+            renamed[source.path] = chosen[0]
+            twins.remove(chosen[0])
+    return renamed

@@ -177,8 +177,10 @@ class History:
         yield PENDING, self._tree
         if self._base:
             yield PENDING, self._base
+        if not limit:
+            return
         ended_by = PENDING
-        for commit in self.commits_touching(place, limit=limit) if limit else ():
+        for commit in self.commits_touching(place, limit=limit):
             if snapshot := self.at(commit):
                 yield ended_by, snapshot
             ended_by = commit

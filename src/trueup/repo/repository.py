@@ -102,6 +102,14 @@ class Repository:
         shallow = " in this shallow clone (fetch it first)" if self.is_shallow else ""
         raise TrueupError(f"`{ref}` names no commit{shallow}{hint}")
 
+    def target(self, *, base: str | None = None, staged: bool = False) -> Target:
+        """The staged changes, the changes since `base`, or else everything."""
+        if staged and base is not None:
+            raise TrueupError("`staged` and `base` name two different changes; give one of them")
+        if staged:
+            return self.staged()
+        return self.whole() if base is None else self.since(base)
+
     def whole(self) -> Target:
         """The working tree, with all its findings."""
         git = self.git
@@ -124,11 +132,14 @@ class Repository:
     def staged(self) -> Target:
         git = self._need_git("--staged")
         tree = IndexTree(git)
-        changes = [Change(MemoryTree({}), added=frozenset(tree.entries))] if not self.head else []
-        merging = self._read_git_file(self._own_dir, "MERGE_HEAD").split()
-        for parent in [self.head, *merging] if self.head else ():
-            command = ("diff-index", "--cached", parent)
-            changes.append(read_change(git, CommitTree(git, parent), parent, command))
+        merging = self._merge_heads()
+        if self.head:
+            changes = [
+                read_change(git, CommitTree(git, each), each, ("diff-index", "--cached", each))
+                for each in (self.head, *merging)
+            ]
+        else:
+            changes = [Change(MemoryTree({}), added=frozenset(tree.entries))]
         if merging and git.run("ls-files", "--unmerged"):
             self.note("Files with unresolved conflicts were read as the incoming branch has them.")
         return self._target(tree, "the staged changes", changes)
@@ -137,7 +148,7 @@ class Repository:
         """The working tree against the merge base of `ref` and HEAD."""
         tree = WorkTree(self._need_git("--base"))
         base = self.merge_base(self.commit(ref), self.commit("HEAD"))
-        bases = [base, *self._read_git_file(self._own_dir, "MERGE_HEAD").split()]
+        bases = [base, *self._merge_heads()]
         changes = [self._working_change(tree, commit) for commit in bases]
         return self._target(tree, f"the changes since {base[:7]}", changes)
 
@@ -171,6 +182,9 @@ class Repository:
         command = ("diff-index", *["--cached"] * cached, base)
         change = read_change(tree.git, CommitTree(tree.git, base), base, command)
         return with_untracked(change, tree, tree.untracked)
+
+    def _merge_heads(self) -> list[str]:
+        return self._read_git_file(self._own_dir, "MERGE_HEAD").split()
 
     def _need_git(self, purpose: str) -> Git:
         if not self.git:

@@ -28,9 +28,11 @@ def edits_by_file(
     accepted: dict[tuple[str | None, str], dict[Edit, None]] = {}
     taken: dict[tuple[str | None, str], list[Span]] = {}
     for finding in findings:
+        if not finding.fix:
+            continue
         edits = [
             ((finding.repo, edit.span.path), edit)
-            for edit in (finding.fix.edits if finding.fix else ())
+            for edit in finding.fix.edits
             if edit not in accepted.get((finding.repo, edit.span.path), ())
         ]
         if all(_fits(edit, report.sources.get(key), taken.get(key, [])) for key, edit in edits):

@@ -12,12 +12,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from trueup import __version__
 from trueup.model import Finding, Graph, Report, Severity
 from trueup.report.diff import preview_of
 from trueup.report.escape import printable
 from trueup.report.graph import lay_out
-from trueup.report.wording import standing, tally
+from trueup.report.labels import standing, tally
+from trueup.version import __version__
 
 _FOLDER = os.path.join(os.path.dirname(__file__), "page")
 _EXCERPT_MARGIN = 120

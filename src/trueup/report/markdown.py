@@ -15,7 +15,7 @@ from trueup.report.escape import (
     markdown_text,
     printable_lines,
 )
-from trueup.report.wording import standing, tally
+from trueup.report.labels import standing, tally
 
 # Gives a finding's URL, where it has one.
 Linker = Callable[[Finding], str | None]

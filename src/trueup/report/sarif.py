@@ -6,10 +6,10 @@ from collections import Counter
 from typing import Any
 from urllib.parse import quote
 
-from trueup import __version__
 from trueup.model import Finding, Report, Rule, Span
 from trueup.report.escape import printable
 from trueup.report.json import dumps
+from trueup.version import __version__
 
 SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -9,7 +9,7 @@ from itertools import groupby
 from trueup.model import Finding, Report, Section
 from trueup.report.diff import patch_of, preview_of
 from trueup.report.escape import printable, printable_lines
-from trueup.report.wording import standing, tally
+from trueup.report.labels import standing, tally
 
 EXCERPT_WIDTH = 110
 _STYLES = {

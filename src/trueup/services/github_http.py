@@ -11,7 +11,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
-from trueup import __version__
+from trueup.version import __version__
 
 MAX_TOTAL_WAIT_SECONDS = 120
 TIMEOUT_SECONDS = 30

@@ -16,13 +16,13 @@ from pydantic import BaseModel, ValidationError
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
-from trueup import __version__
 from trueup.auditors.health.advisories import Answer
 from trueup.auditors.health.packages.model import Origin, Release
 from trueup.auditors.health.tables import table
 from trueup.model.phrases import counted
 from trueup.repo import cache
 from trueup.services.osv_records import Record
+from trueup.version import __version__
 
 DEFAULT_URL = "https://api.osv.dev"
 URL_VARIABLE = "TRUEUP_OSV_URL"

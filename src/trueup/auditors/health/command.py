@@ -111,7 +111,7 @@ class _OnDemand:
 
 def _text(report: Report, colour: bool) -> str:
     from trueup.report import text
-    from trueup.report.wording import tally
+    from trueup.report.labels import tally
 
     seen: Counter[str] = Counter()
     shown = []

@@ -7,8 +7,8 @@ from typing import Any, cast
 
 from trueup.model import Finding, Report
 from trueup.report.escape import printable
+from trueup.report.labels import tally
 from trueup.report.text import Paint, note_lines, section_lines
-from trueup.report.wording import tally
 
 
 def render(report: Report, colour: bool = False) -> str:

@@ -15,9 +15,9 @@ from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 from urllib3.exceptions import HTTPError, ReadTimeoutError
 
-from trueup import __version__
 from trueup.auditors.differential.backend import BusyError, CallError, SetupError
 from trueup.model import TrueupError
+from trueup.version import __version__
 
 Body = TypeVar("Body", bound=BaseModel)
 

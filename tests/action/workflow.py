@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from unittest import mock
 
-from tests.github.double import TOKEN, GitHub
+from tests.action.double import TOKEN, GitHub
 from tests.support import Project, trueup
 
 

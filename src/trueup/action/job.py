@@ -14,7 +14,7 @@ from trueup.model import TrueupError, nearest
 MAX_SUMMARY_BYTES = 1024 * 1024
 
 
-class Runner:
+class Job:
     def __init__(self, variables: Mapping[str, str]) -> None:
         self.variables = variables
         self.event_name = variables.get("GITHUB_EVENT_NAME", "")

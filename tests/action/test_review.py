@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.github.conftest import START
-from tests.github.double import BOT
+from tests.action.conftest import START
+from tests.action.double import BOT
 
 
 def mend(job):

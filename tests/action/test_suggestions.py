@@ -7,7 +7,7 @@ import tempfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.github.workflow import Workflow
+from tests.action.workflow import Workflow
 from trueup.action.comments import inline_comments
 from trueup.action.suggestions import read_hunks
 from trueup.model import Edit, Finding, Fix, Report, Severity, Source

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.github.workflow import Workflow
+from tests.action.workflow import Workflow
 from trueup.services import github_http
 
 START = {

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.github.conftest import START
-from tests.github.double import GitHub, RefusalError
-from tests.github.workflow import Workflow
+from tests.action.conftest import START
+from tests.action.double import GitHub, RefusalError
+from tests.action.workflow import Workflow
 
 
 def run(job, **variables):
