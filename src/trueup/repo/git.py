@@ -137,7 +137,7 @@ class Git:
     ) -> str:
         return self.finish(self.start(args, extra=extra), stdin, accept)
 
-    def in_background(self, *args: str, stdin: str) -> Callable[[], str]:
+    def in_background(self, *args: str, stdin: str = "") -> Callable[[], str]:
         """Start a command. The result waits for its output; if nobody asks, `close` ends it."""
         self._background.append(process := self.start(args))
         _busy.add(self)

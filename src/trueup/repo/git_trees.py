@@ -83,8 +83,13 @@ class CommitTree(GitTree):
 
 
 class IndexTree(GitTree):
+    def __init__(self, git: Git) -> None:
+        super().__init__(git)
+        # Every run needs this, so git lists the files while the change is read.
+        self._listed = git.in_background("ls-files", "-z", "--stage")
+
     def _list(self) -> dict[str, str]:
-        return _parse_listing(self.git.run("ls-files", "-z", "--stage"))
+        return _parse_listing(self._listed())
 
     def _grep(self, *options: str) -> list[str]:
         return self._run_grep(*options, "--cached")
