@@ -8,10 +8,9 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import requests
-from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
-from trueup.version import __version__
+from trueup.services.http import open_session
 
 MAX_TOTAL_WAIT_SECONDS = 120
 TIMEOUT_SECONDS = 30
@@ -19,11 +18,7 @@ TIMEOUT_SECONDS = 30
 WRITE_INTERVAL_SECONDS = 1.0
 _MAX_REDIRECTS = 5
 _MAX_PAGES = 100
-_HEADERS = {
-    "Accept": "application/vnd.github+json",
-    "X-GitHub-Api-Version": "2022-11-28",
-    "User-Agent": f"trueup/{__version__}",
-}
+_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 
 
 class GitHubError(Exception):
@@ -48,8 +43,6 @@ class Connection:
         self._token = token
         self._waited = 0.0
         self._next_write = 0.0
-        self._session = requests.Session()
-        self._session.headers.update(_HEADERS)
         # Only reads are repeated blindly: a post that failed may have worked.
         retry = Retry(
             total=2,
@@ -59,8 +52,8 @@ class Connection:
             respect_retry_after_header=False,
             raise_on_status=False,
         )
-        for scheme in ("https://", "http://"):
-            self._session.mount(scheme, HTTPAdapter(max_retries=retry))
+        self._session = open_session(retry, token)
+        self._session.headers.update(_HEADERS)
 
     def call(self, method: str, path: str, body: object = None) -> Any:
         """`path` is appended to the base URL, which on Enterprise Server has a path of its own."""
@@ -108,21 +101,11 @@ class Connection:
     def _exchange(self, method: str, url: str, body: object) -> requests.Response:
         try:
             return self._session.request(
-                method,
-                url,
-                json=body,
-                auth=self._authorise,
-                timeout=TIMEOUT_SECONDS,
-                allow_redirects=False,
+                method, url, json=body, timeout=TIMEOUT_SECONDS, allow_redirects=False
             )
         except (requests.RequestException, ValueError) as error:
             # The error's own text may quote a header.
             raise GitHubError(None, f"GitHub did not answer ({type(error).__name__})") from None
-
-    def _authorise(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        """As `auth`, it also keeps a .netrc file from replacing the token."""
-        request.headers["Authorization"] = f"Bearer {self._token}"
-        return request
 
     def _wait(self, seconds: float) -> None:
         self._waited += seconds

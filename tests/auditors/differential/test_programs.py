@@ -12,7 +12,7 @@ import pytest
 from tests.auditors.differential.shop import LOCK_RECORD
 from tests.support import COMMAND
 from trueup.auditors.differential.answers import Comparison, Implementation, Reconstruction
-from trueup.auditors.differential.backend import CallError
+from trueup.model.backend import CallError
 
 ANSWER = '{"code": "f()", "requirement": "It shall run.", "verdict": "match"}'
 LOCK = ("differential", "AUTH-LOCK-001", "--yes")

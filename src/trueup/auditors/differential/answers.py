@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError, field_validator
 
-from trueup.auditors.differential.backend import CallError
 from trueup.auditors.differential.results import DriftKind
+from trueup.model.backend import CallError
 
 LONGEST_LINE = 2000
 LONGEST_CODE = 20_000

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from trueup.auditors.differential.answers import Answer
-from trueup.auditors.differential.backend import (
+from trueup.model.backend import (
     Backend,
     BusyError,
     CallError,

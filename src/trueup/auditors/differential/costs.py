@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from trueup.auditors.differential.backend import Price
 from trueup.auditors.differential.calls import Caller, Spending, tokens_in
 from trueup.auditors.differential.rounds import WAYS, unanswered
 from trueup.auditors.differential.subjects import Subject
 from trueup.auditors.differential.voting import RERUN_SIZE
+from trueup.model.backend import Price
 
 # A guess at one answer, with some thinking before it.
 _TOKENS_AN_ANSWER = 500

@@ -16,7 +16,6 @@ from trueup.auditors.differential.answers import (
     Reconstruction,
     Synthesis,
 )
-from trueup.auditors.differential.backend import CallError, Question, SetupError
 from trueup.auditors.differential.calls import Caller, CapError
 from trueup.auditors.differential.parallel import as_finished, each_at_once
 from trueup.auditors.differential.results import Direction, Drift, DriftKind, Result, Run, State
@@ -31,6 +30,7 @@ from trueup.auditors.differential.voting import (
     needs_rerun,
 )
 from trueup.auditors.differential.words import overlap
+from trueup.model.backend import CallError, Question, SetupError
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from trueup.auditors.differential import record
-from trueup.auditors.differential.backend import Price, SetupError
 from trueup.auditors.differential.calls import DEFAULT_JOBS, Caller, Spending
 from trueup.auditors.differential.costs import describe_spending, estimate
 from trueup.auditors.differential.results import Result, State
@@ -26,6 +25,7 @@ from trueup.engine.config import load_config
 from trueup.engine.policy import Request
 from trueup.engine.run import run as run_engine
 from trueup.model import Report, TrueupError
+from trueup.model.backend import Price, SetupError
 from trueup.model.phrases import counted
 from trueup.repo.cache import cache_folder
 from trueup.repo.own_files import check_place, write_own_file

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 
-from trueup.auditors.differential.backend import Backend, Price
 from trueup.model import TrueupError, nearest
+from trueup.model.backend import Backend, Price
+from trueup.text.bundled import bundled_table
 
 BACKENDS = ("claude", "anthropic", "openai", "command")
 DEFAULT_TIMEOUT = 300.0
@@ -54,9 +54,6 @@ def completed(choice: Choice, environment: Mapping[str, str]) -> Choice:
 
 def price_of(model: str) -> Price | None:
     """The list price of the longest name in the table that the model's name starts with."""
-    import tomli
-
-    with open(os.path.join(os.path.dirname(__file__), "prices.toml"), "rb") as file:
-        prices = tomli.load(file)
+    prices = bundled_table(__name__, "prices.toml")
     names = [name for name in prices if f"{model}-".startswith(f"{name}-")]
     return Price(*prices[max(names, key=len)]) if names else None

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from trueup.auditors.differential.backend import CallError, Question, Reply, Usage
 from trueup.model import TrueupError
+from trueup.model.backend import CallError, Question, Reply, Usage
 from trueup.services.models import Choice
-from trueup.services.models.http import MAX_OUTPUT_TOKENS, Endpoint
+from trueup.services.models.endpoint import MAX_OUTPUT_TOKENS, Endpoint
 
 DEFAULT_URL = "https://api.anthropic.com"
 DEFAULT_MODEL = "claude-sonnet-5-5"

@@ -12,12 +12,12 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from trueup.auditors.differential.backend import CallError, Question, Reply, SetupError, Usage
 from trueup.model import TrueupError
+from trueup.model.backend import CallError, Question, Reply, SetupError, Usage
 from trueup.services.models import Choice
 from trueup.services.models.anthropic import Tokens, check_stop
-from trueup.services.models.children import Children, Ended
-from trueup.services.models.http import status_error
+from trueup.services.models.endpoint import status_error
+from trueup.services.models.process_pool import Ended, ProcessPool
 
 DEFAULT_MODEL = "sonnet"
 # With `--tools ""` alone, hooks and MCP servers still run, and CLAUDE.md is still sent.
@@ -57,7 +57,7 @@ class Claude:
     program: str
     model: str
     identity: str
-    children: Children
+    pool: ProcessPool
 
     def ask(self, question: Question) -> Reply:
         command = [
@@ -66,7 +66,7 @@ class Claude:
             *("--system-prompt", question.system),
             *("--json-schema", json.dumps(question.schema)),
         ]
-        ended = self.children.run(command, question.prompt)
+        ended = self.pool.run(command, question.prompt)
         result = _result(ended)
         usage = result.usage.priced(result.total_cost_usd) if result.usage else Usage()
         # The call that hands over structured output ends the turn as a tool call does.
@@ -81,7 +81,7 @@ class Claude:
         return Reply(json.dumps(result.structured_output), model, usage)
 
     def close(self) -> None:
-        self.children.close()
+        self.pool.close()
 
 
 def connect(choice: Choice, environment: Mapping[str, str]) -> Claude:
@@ -93,8 +93,8 @@ def connect(choice: Choice, environment: Mapping[str, str]) -> Claude:
         )
     model = choice.model or environment.get("ANTHROPIC_MODEL") or DEFAULT_MODEL
     identity = f"claude {environment.get('ANTHROPIC_BASE_URL', '')} {model}"
-    children = Children({**FEW_RETRIES, **environment, **NO_ATTACHMENTS}, choice.timeout)
-    return Claude(program, model, identity, children)
+    pool = ProcessPool({**FEW_RETRIES, **environment, **NO_ATTACHMENTS}, choice.timeout)
+    return Claude(program, model, identity, pool)
 
 
 def _result(ended: Ended) -> Result:

@@ -9,10 +9,10 @@ import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from trueup.auditors.differential.backend import CallError, Question, Reply, SetupError
 from trueup.model import TrueupError
+from trueup.model.backend import CallError, Question, Reply, SetupError
 from trueup.services.models import Choice
-from trueup.services.models.children import Children
+from trueup.services.models.process_pool import ProcessPool
 
 # What sh and cmd.exe answer when they can't find or start the program.
 _NOT_STARTED = (126, 127, 9009)
@@ -23,14 +23,14 @@ _PATH_LIKE = re.compile(r"(?<!\S)[\w-]*[./\\][\w./\\-]+(?!\S)")
 class Command:
     line: str
     model: str
-    children: Children
+    pool: ProcessPool
 
     @property
     def identity(self) -> str:
         return f"command {self.line} {self.model}"
 
     def ask(self, question: Question) -> Reply:
-        ended = self.children.run(self.line, question.text)
+        ended = self.pool.run(self.line, question.text)
         if ended.status in _NOT_STARTED:
             raise SetupError(f"--command did not start: {ended.complaint}")
         if ended.status:
@@ -38,7 +38,7 @@ class Command:
         return Reply(ended.out, self.model)
 
     def close(self) -> None:
-        self.children.close()
+        self.pool.close()
 
 
 def connect(choice: Choice, environment: Mapping[str, str]) -> Command:
@@ -46,7 +46,7 @@ def connect(choice: Choice, environment: Mapping[str, str]) -> Command:
         raise TrueupError("`--backend command` needs --command CMD, or TRUEUP_COMMAND")
     line = _PATH_LIKE.sub(_anchored, choice.command)
     # The line may hold a key, so it never stands in for the model's name in a record.
-    return Command(line, choice.model or "command", Children(environment, choice.timeout))
+    return Command(line, choice.model or "command", ProcessPool(environment, choice.timeout))
 
 
 def _anchored(word: re.Match[str]) -> str:

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, Field
 
-from trueup.auditors.differential.backend import CallError, Question, Reply, Usage
 from trueup.model import TrueupError
+from trueup.model.backend import CallError, Question, Reply, Usage
 from trueup.services.models import Choice
-from trueup.services.models.http import MAX_OUTPUT_TOKENS, Endpoint, RejectedError
+from trueup.services.models.endpoint import MAX_OUTPUT_TOKENS, Endpoint, RejectedError
 
 DEFAULT_URL = "https://api.openai.com/v1"
 DEFAULT_MODEL = "gpt-6-sol"

@@ -1,4 +1,4 @@
-"""What the audit asks of a model back end. The back ends themselves are services."""
+"""What a command asks of a model back end. The back ends themselves are services."""
 
 from __future__ import annotations
 

@@ -11,13 +11,11 @@ from urllib.parse import urlsplit
 
 import requests
 from pydantic import BaseModel, ValidationError
-from requests.adapters import HTTPAdapter
-from urllib3 import Retry
 from urllib3.exceptions import HTTPError, ReadTimeoutError
 
-from trueup.auditors.differential.backend import BusyError, CallError, SetupError
 from trueup.model import TrueupError
-from trueup.version import __version__
+from trueup.model.backend import BusyError, CallError, SetupError
+from trueup.services.http import BoundedRetry, open_session
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -25,7 +23,6 @@ MAX_REPLY_BYTES = 4 * 1024 * 1024
 # Thinking counts against this too, so it is far above the length of an answer.
 MAX_OUTPUT_TOKENS = 8192
 _PASSING_STATUSES = frozenset({408, 409, 429, *range(500, 600)})
-_LONGEST_WAIT_SECONDS = 60
 
 
 class RejectedError(CallError):
@@ -38,13 +35,6 @@ class Detail(BaseModel):
 
 class ErrorBody(BaseModel):
     error: Detail | str
-
-
-class BoundedRetry(Retry):
-    def parse_retry_after(self, retry_after: str) -> float:
-        with suppress(HTTPError):
-            return min(super().parse_retry_after(retry_after), _LONGEST_WAIT_SECONDS)
-        return 1
 
 
 # A request that timed out may have been billed, so it is not repeated behind the audit's back.
@@ -96,14 +86,11 @@ class Endpoint:
             raise CallError(f"{self.host} sent something other than this API's reply") from error
 
     def _exchange(self, request: Mapping[str, object]) -> tuple[int, bytes]:
-        with requests.Session() as session:
-            for scheme in ("http://", "https://"):
-                session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
+        with open_session(_RETRY, self.key) as session:
             response = session.post(
                 self.url,
                 json=request,
-                headers={"User-Agent": f"trueup/{__version__}", **self.headers},
-                auth=self._authorise,
+                headers=self.headers,
                 timeout=self.timeout,
                 # A redirect would take the code to a host that the user didn't name.
                 allow_redirects=False,
@@ -118,12 +105,6 @@ class Endpoint:
                     if len(data) > MAX_REPLY_BYTES:
                         raise CallError(f"the answer is longer than {MAX_REPLY_BYTES:,} bytes")
                 return response.status_code, data
-
-    def _authorise(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        """As an `auth` hook, this also keeps requests from taking a login out of .netrc."""
-        if self.key:
-            request.headers["Authorization"] = f"Bearer {self.key}"
-        return request
 
     def _complaint(self, data: bytes) -> str:
         text = data.decode("utf-8", "replace")

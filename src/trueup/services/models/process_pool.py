@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -14,7 +12,8 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from time import monotonic
 from typing import IO
 
-from trueup.auditors.differential.backend import CallError, SetupError
+from trueup.model.backend import CallError, SetupError
+from trueup.services.processes import end_process
 
 MAX_OUTPUT_BYTES = 4 * 1024 * 1024
 _POLL_SECONDS = 0.2
@@ -33,7 +32,7 @@ class Ended:
         return lines[-1].strip()[:300] if lines else "no message"
 
 
-class Children:
+class ProcessPool:
     def __init__(self, environment: Mapping[str, str], timeout: float) -> None:
         # A hook's git variables would lead the child back to the audited repository.
         self._environment = {k: v for k, v in environment.items() if not k.startswith("GIT_")}
@@ -57,7 +56,9 @@ class Children:
             try:
                 self._wait(child, (out, err))
             finally:
-                self._end(child)
+                end_process(child)
+                with self._lock:
+                    self._running.discard(child)
             return Ended(child.returncode, _text(out), _text(err))
 
     def close(self) -> None:
@@ -65,7 +66,7 @@ class Children:
             self._closed = True
             running = list(self._running)
         for child in running:
-            self._end(child)
+            end_process(child)
 
     def _start(
         self, command: str | Sequence[str], folder: str, streams: Sequence[IO[bytes]]
@@ -98,20 +99,6 @@ class Children:
                 child.wait(_POLL_SECONDS)
             if any(os.fstat(each.fileno()).st_size > MAX_OUTPUT_BYTES for each in outputs):
                 raise CallError(f"the answer is longer than {MAX_OUTPUT_BYTES:,} bytes")
-
-    def _end(self, child: subprocess.Popen[bytes]) -> None:
-        """Kill a child that still runs, with all that it started."""
-        if child.poll() is None:
-            with suppress(OSError):
-                if sys.platform == "win32":
-                    taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-                    tree = [taskkill, "/F", "/T", "/PID", str(child.pid)]
-                    subprocess.run(tree, capture_output=True, check=False)
-                else:
-                    os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
-        with self._lock:
-            self._running.discard(child)
 
 
 def _text(file: IO[bytes]) -> str:
