@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 
 from trueup.auditors.contract import Context, Outcome
 from trueup.auditors.instructions.catalogue import Catalogue
-from trueup.auditors.instructions.definitions import removed_definitions
 from trueup.auditors.instructions.diagnosis import diagnose
 from trueup.auditors.instructions.discovery import Inventory, discover
 from trueup.auditors.instructions.page import Page
@@ -19,6 +18,7 @@ from trueup.auditors.instructions.rules.loading import front_matter, unreadable,
 from trueup.auditors.instructions.rules.paths import missing_path, stale_path, wrong_case
 from trueup.auditors.instructions.rules.scopes import dead_scope
 from trueup.auditors.instructions.rules.size import size_limit
+from trueup.facts.definitions import removed_definitions
 from trueup.model import Finding, UnreadableError
 from trueup.repo.git_trees import NOT_IN_CLONE
 

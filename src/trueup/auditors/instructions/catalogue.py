@@ -9,9 +9,9 @@ from functools import partial
 from itertools import pairwise
 
 from trueup.auditors.contract import Context
-from trueup.auditors.instructions import kinds
 from trueup.auditors.instructions.invocations import PACKAGE, Runner
-from trueup.auditors.instructions.manifests import Manifest, Reader
+from trueup.facts.foreign import is_foreign
+from trueup.facts.scripts import Reader, Scripts
 from trueup.repo.history import Removal
 from trueup.repo.tree import ancestors, join
 
@@ -31,13 +31,13 @@ class Loss:
 class Catalogue:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._read: dict[tuple[str, str], Manifest | None] = {}
+        self._read: dict[tuple[str, str], Scripts | None] = {}
         self._paths: dict[Runner, list[str]] = {}
 
     def paths(self, runner: Runner) -> list[str]:
         if runner not in self._paths:
             found = (path for name in runner.files for path in self._context.tree.named(name))
-            self._paths[runner] = [path for path in found if not kinds.NOT_OURS.search(path)]
+            self._paths[runner] = [path for path in found if not is_foreign(path)]
         return self._paths[runner]
 
     def nearest(self, runner: Runner, folder: str) -> str | None:
@@ -45,12 +45,12 @@ class Catalogue:
         places = (join(each, name) for each in ancestors(f"{folder}/.") for name in runner.files)
         return next(filter(self._context.tree.is_file, places), None)
 
-    def manifest(self, runner: Runner, path: str) -> Manifest:
+    def manifest(self, runner: Runner, path: str) -> Scripts:
         found = self._version(runner, path, "now", self._context.tree.try_read)
         if found is None or found.error:
             cause = found.error if found else "it can't be read"
             self._context.note(f"Commands were not checked against {path}: {cause}")
-        return found or Manifest(error="unreadable")
+        return found or Scripts(error="unreadable")
 
     def defined_elsewhere(self, runner: Runner, name: str, besides: str) -> bool:
         others = (path for path in self.paths(runner) if path != besides)
@@ -74,7 +74,7 @@ class Catalogue:
                     return Loss(path, "", now or None)
         return None
 
-    def before(self, runner: Runner, fate: Removal) -> Manifest | None:
+    def before(self, runner: Runner, fate: Removal) -> Scripts | None:
         """A manifest as it was before it moved or was deleted."""
         read = partial(self._context.history.text_before, fate)
         return self._version(runner, fate.path, f"before {fate.commit}", read)
@@ -93,12 +93,12 @@ class Catalogue:
             commit = earlier_commit
         return None
 
-    def _current(self, runner: Runner, path: str) -> Manifest:
-        return self.manifest(runner, path) if self._context.tree.is_file(path) else Manifest()
+    def _current(self, runner: Runner, path: str) -> Scripts:
+        return self.manifest(runner, path) if self._context.tree.is_file(path) else Scripts()
 
     def _versions(
         self, runner: Runner, path: str, recent_only: bool
-    ) -> Iterator[tuple[str, Manifest]]:
+    ) -> Iterator[tuple[str, Scripts]]:
         change, history = self._context.change, self._context.history
         commits = [] if recent_only else history.commits_touching(path, limit=MAX_VERSIONS)
         if change and (
@@ -109,21 +109,21 @@ class Catalogue:
             if found := self._version(runner, path, commit, partial(history.read_at, commit)):
                 yield commit, found
 
-    def _version(self, runner: Runner, path: str, label: str, read: Reader) -> Manifest | None:
+    def _version(self, runner: Runner, path: str, label: str, read: Reader) -> Scripts | None:
         if (label, path) not in self._read:
             source = read(path)
             self._read[label, path] = runner.read(source, read) if source else None
         return self._read[label, path]
 
 
-def _fit(package: str, path: str, manifest: Manifest) -> int:
+def _fit(package: str, path: str, manifest: Scripts) -> int:
     """1 for the best way in which `package` can name a manifest, and 0 if it doesn't."""
     spellings = (manifest.name, posixpath.dirname(path), manifest.name.rpartition("/")[2])
     wanted = package.removeprefix("./")
     return spellings.index(wanted) + 1 if wanted and wanted in spellings else 0
 
 
-def _renamed(name: str, versions: list[Manifest]) -> str | None:
+def _renamed(name: str, versions: list[Scripts]) -> str | None:
     """Follow a command through versions, oldest first. Its heir is a new name with its body."""
     for earlier, later in pairwise(versions):
         if name not in later.commands:

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 from trueup.auditors.instructions.absence import Absence, Diagnosis
 from trueup.auditors.instructions.cues import is_placeholder
-from trueup.auditors.instructions.kinds import is_prose
 from trueup.auditors.instructions.mentions import Form, has_extension
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.spelling import real_case
 from trueup.auditors.instructions.staleness import stale, stale_pattern
+from trueup.facts.agent_files import is_prose
 
 _UNTRACKED = re.compile(
     # Output.

@@ -7,17 +7,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from trueup.auditors.instructions import kinds
 from trueup.auditors.instructions.document import Document
-from trueup.auditors.instructions.kinds import Kind
 from trueup.auditors.instructions.limits import MAX_REFERENCES, read_within_limits
 from trueup.auditors.instructions.references import imports_in
+from trueup.facts import agent_files
+from trueup.facts.agent_files import Kind
+from trueup.facts.foreign import is_foreign
 from trueup.model import UnreadableError
 from trueup.repo.tree import Tree, ancestors, join
 from trueup.text.globs import matches_ignore_patterns
 
 MAX_IMPORT_HOPS = 4
-_PLUGIN_FOLDERS = {"agents": kinds.CLAUDE_AGENT, "commands": kinds.CLAUDE_COMMAND}
+_PLUGIN_FOLDERS = {"agents": agent_files.CLAUDE_AGENT, "commands": agent_files.CLAUDE_COMMAND}
 # Pages of a skill that tell its past or address people.
 _NOT_INSTRUCTIONS = ("changelog", "license", "history", "release-notes", "releases")
 
@@ -58,28 +59,28 @@ def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
 def _candidates(
     tree: Tree, include: tuple[str, ...]
 ) -> Iterator[tuple[str, Kind, str, str | None, bool]]:
-    prose = [path for path in tree.paths if kinds.is_prose(path)]
+    prose = [path for path in tree.paths if agent_files.is_prose(path)]
     skills = {posixpath.dirname(path) for path in prose if posixpath.basename(path) == "SKILL.md"}
     plugins = {f.removesuffix(".claude-plugin").rstrip("/") for f in tree.folders if _is_plugin(f)}
     linked = set(_skill_links(tree).values()) if skills else set()
     for path in prose:
-        if include and matches_ignore_patterns(path, include) and not kinds.classify(path):
-            yield path, kinds.INCLUDED, "", None, False
+        if include and matches_ignore_patterns(path, include) and not agent_files.classify(path):
+            yield path, agent_files.INCLUDED, "", None, False
             continue
-        found = kinds.classify(path)
+        found = agent_files.classify(path)
         above = ancestors(path) if found or skills or plugins else []
         # A skill at the root doesn't make every page of the repository its own.
         skill = next(
             (f for f in above if f in skills and (f or path.startswith(("SKILL", "ref")))), None
         )
         if not found and skill is not None and path.endswith(".md"):
-            found = kinds.SKILL_PAGE, skill
-        if found and not kinds.NOT_OURS.search(path):
+            found = agent_files.SKILL_PAGE, skill
+        if found and not is_foreign(path):
             kind, home = found
-            if kind is kinds.SKILL_PAGE and above and _is_for_people(path):
+            if kind is agent_files.SKILL_PAGE and above and _is_for_people(path):
                 continue
             in_skill = skill is not None and (
-                kind in (kinds.SKILL, kinds.SKILL_PAGE) or skill != ""
+                kind in (agent_files.SKILL, agent_files.SKILL_PAGE) or skill != ""
             )
             loaded = "/." in f"/{path[len(home) :]}" or not linked.isdisjoint(above)
             yield path, kind, home, skill if in_skill else None, in_skill and not loaded
@@ -87,7 +88,7 @@ def _candidates(
             for folder in above:
                 root, _, name = folder.rpartition("/")
                 listed = root in plugins or ("" in plugins and root.startswith("plugins/"))
-                if name in _PLUGIN_FOLDERS and listed and not kinds.NOT_OURS.search(path):
+                if name in _PLUGIN_FOLDERS and listed and not is_foreign(path):
                     yield path, _PLUGIN_FOLDERS[name], root, root, True
                     break
 
@@ -108,15 +109,13 @@ def _skill_links(tree: Tree) -> dict[str, str | None]:
 
 def _comes_later(tree: Tree, target: str) -> bool:
     """Whether a link's target is something that gets installed or generated."""
-    return not tree.exists(target) and bool(
-        kinds.NOT_OURS.search(target) or tree.is_ignored(target)
-    )
+    return not tree.exists(target) and bool(is_foreign(target) or tree.is_ignored(target))
 
 
 def _dangling_links(tree: Tree) -> Iterator[UnreadableError]:
     for path, target in _skill_links(tree).items():
         is_gone = target and not tree.exists(target) and not _comes_later(tree, target)
-        if is_gone and not kinds.is_prose(path):
+        if is_gone and not agent_files.is_prose(path):
             yield UnreadableError(path, f"it links to {target}, and it does not exist")
 
 
@@ -130,7 +129,7 @@ def _follow_imports(tree: Tree, inventory: Inventory) -> None:
         for doc in layer:
             for reference in islice(imports_in(doc), MAX_REFERENCES):
                 path = tree.resolve(join(doc.folder, reference.path))
-                if not path or path in inventory.hops or not kinds.is_prose(path):
+                if not path or path in inventory.hops or not agent_files.is_prose(path):
                     continue
                 if not tree.is_file(path):
                     continue
@@ -138,7 +137,7 @@ def _follow_imports(tree: Tree, inventory: Inventory) -> None:
                 try:
                     fresh = Document(
                         read_within_limits(tree, path),
-                        kinds.IMPORTED,
+                        agent_files.IMPORTED,
                         doc.home,
                         None,
                         (),

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from trueup.auditors.instructions.kinds import Kind
+from trueup.facts.agent_files import Kind
 from trueup.model import Source
 from trueup.repo.tree import ancestors
 from trueup.text.front_matter import FrontMatter, read_front_matter

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from trueup.auditors.instructions import manifests
-from trueup.auditors.instructions.manifests import Manifest, Reader
 from trueup.auditors.instructions.shell import Command, Word
+from trueup.facts import scripts
+from trueup.facts.scripts import Reader, Scripts
 from trueup.model import Source
 from trueup.repo.tree import join
 
@@ -17,7 +17,7 @@ from trueup.repo.tree import join
 class Runner:
     noun: str
     files: tuple[str, ...]
-    read: Callable[[Source, Reader], Manifest]
+    read: Callable[[Source, Reader], Scripts]
     # Flags that name the folder to run in.
     folder_flags: tuple[str, ...]
     # Other flags that take a value.
@@ -32,7 +32,7 @@ _TASKFILES = tuple(
 PACKAGE = Runner(
     "script",
     ("package.json",),
-    manifests.read_package,
+    scripts.read_package,
     ("-C", "--dir", "--prefix", "--cwd"),
     ("--filter", "-F", "--workspace", "-w", "--loglevel", "--reporter", "--omit", "--tag"),
     ("--if-present", "-g", "--global"),
@@ -42,7 +42,7 @@ RUNNERS = {
     "make": Runner(
         "target",
         ("GNUmakefile", "makefile", "Makefile"),
-        manifests.read_makefile,
+        scripts.read_makefile,
         ("-C", "--directory"),
         ("-I", "-o", "-W"),
         ("-f", "--file"),
@@ -50,7 +50,7 @@ RUNNERS = {
     "just": Runner(
         "recipe",
         ("justfile", "Justfile", ".justfile", "JUSTFILE"),
-        manifests.read_justfile,
+        scripts.read_justfile,
         ("-d", "--working-directory"),
         ("--shell", "--color"),
         ("-f", "--justfile", "-g", "--set", "--list", "-l", "--evaluate", "--completions"),
@@ -58,7 +58,7 @@ RUNNERS = {
     "task": Runner(
         "task",
         _TASKFILES,
-        manifests.read_taskfile,
+        scripts.read_taskfile,
         ("-d", "--dir"),
         ("-o", "--output"),
         ("-t", "--taskfile", "-g", "--global", "--completion"),

@@ -5,9 +5,10 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable, Iterable
 
-from trueup.auditors.instructions import kinds
 from trueup.auditors.instructions.document import Document
+from trueup.auditors.instructions.inputs import is_manifest
 from trueup.auditors.instructions.invocations import RUNNERS
+from trueup.facts import agent_files
 from trueup.repo.change import Change
 from trueup.repo.tree import Tree, ancestors
 
@@ -19,10 +20,12 @@ def reach_of(change: Change, tree: Tree, identifiers: Iterable[str]) -> Callable
     emptied = {folder for path in change.removed for folder in ancestors(path)} - tree.folders
     gone = {posixpath.basename(path) for path in (*change.removed, *emptied)}
     words = {*identifiers, *gone, *(posixpath.splitext(name)[0] for name in gone if " " in name)}
-    words |= {f"{posixpath.basename(path)}#" for path in change.modified if kinds.is_prose(path)}
+    words |= {
+        f"{posixpath.basename(path)}#" for path in change.modified if agent_files.is_prose(path)
+    }
     if change.removed:
         words |= {"/*", "*."}
-    if any(kinds.is_manifest(path, tree) for path in change.paths):
+    if any(is_manifest(path, tree) for path in change.paths):
         words |= {f"{program} " for program in RUNNERS}
     # Links spell spaces and other letters in several ways.
     everything = len(words) > MAX_NAMES or any(" " in name or not name.isascii() for name in gone)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from trueup.auditors.instructions import kinds
 from trueup.auditors.instructions.absence import Absence, Diagnosis
-from trueup.auditors.instructions.definitions import is_source
 from trueup.auditors.instructions.mentions import Form, has_extension
 from trueup.auditors.instructions.page import names
+from trueup.facts import agent_files
+from trueup.facts.definitions import is_source
+from trueup.facts.foreign import is_foreign
 from trueup.repo.history import Removal
 from trueup.text.globs import GlobError, literal_folder, matches_any_path
 
@@ -63,7 +64,7 @@ def _fate(absence: Absence) -> Removal | None:
     if absence.page.doc.published and absence.page.doc.bundle and not absence.page.is_grounded:
         return None
     former = history.ending_in(absence.tail, recent_only=recent_only)
-    former = [p for p in former if not (kinds.NOT_OURS.search(p) or _INCIDENTAL.search(p))]
+    former = [p for p in former if not (is_foreign(p) or _INCIDENTAL.search(p))]
     return history.find_removal(*former[:20], recent_only=recent_only)
 
 
@@ -109,7 +110,7 @@ def _certainty_of_name(absence: Absence, fate: Removal, exact: bool) -> bool | N
         return None
     if words.hints("example") and not (fate.successor and standing):
         return False if is_source(fate.path) else None
-    if kinds.classify(mention.path) and mention.form is Form.PROSE:
+    if agent_files.classify(mention.path) and mention.form is Form.PROSE:
         return False
     return exact or (is_source(fate.path) and not _COMMON_NAME.match(mention.path))
 

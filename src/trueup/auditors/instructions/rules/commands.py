@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from trueup.auditors.instructions.catalogue import Catalogue, Loss
 from trueup.auditors.instructions.cues import is_placeholder
 from trueup.auditors.instructions.invocations import PACKAGE, Invocation, invocations_of
-from trueup.auditors.instructions.manifests import Manifest
 from trueup.auditors.instructions.page import Page, names
+from trueup.facts.scripts import Scripts
 from trueup.model import Fix, Problem, Severity, rule
 from trueup.repo.tree import ancestors, join
 
@@ -125,7 +125,7 @@ class _Inquiry:
         message = f"`{self.subject}` is no npm command: a script needs `npm run {self.name}`"
         return self._problem(message, f"run {self.name}" if fixable else None)
 
-    def _never_defined(self, path: str, manifest: Manifest) -> Problem | None:
+    def _never_defined(self, path: str, manifest: Scripts) -> Problem | None:
         call, words, doc = self.call, self.words, self.page.doc
         if manifest.may_define(self.name):
             if ".*" in manifest.patterns and not self.page.context.change:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from trueup.auditors.instructions.definitions import defined_in, is_source
 from trueup.auditors.instructions.page import Page
+from trueup.facts.definitions import defined_in, is_source
 from trueup.model import Problem, Severity, rule
 
 _QUOTED = re.compile(r"@?(?:\w+(?:\.|::|#))*(\w+)(\(.*\))?")
@@ -51,5 +51,5 @@ def _is_still_there(page: Page, name: str) -> bool:
         introduced = re.compile(rf"\b{name}\b")
     sources = (page.tree.try_read(path) for path in page.tree.containing(name) if is_source(path))
     return any(
-        each and (name in defined_in(each) or introduced.search(each.text)) for each in sources
+        each and (name in defined_in(each.text) or introduced.search(each.text)) for each in sources
     )

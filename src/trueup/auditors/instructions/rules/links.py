@@ -8,13 +8,13 @@ from urllib.parse import quote
 
 from trueup.auditors.instructions.anchors import has_anchor, renamed_anchor
 from trueup.auditors.instructions.cues import is_placeholder, is_placeholder_link
-from trueup.auditors.instructions.definitions import is_source
 from trueup.auditors.instructions.discovery import MAX_IMPORT_HOPS
-from trueup.auditors.instructions.kinds import is_prose
 from trueup.auditors.instructions.mentions import has_extension
 from trueup.auditors.instructions.page import Page, names
 from trueup.auditors.instructions.references import Reference
 from trueup.auditors.instructions.spelling import exists_in_any_form, real_case, respell_from
+from trueup.facts.agent_files import is_prose
+from trueup.facts.definitions import is_source
 from trueup.model import Edit, Fix, Problem, Severity, rule
 from trueup.repo.tree import join
 

@@ -7,8 +7,8 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from trueup.auditors.instructions import kinds
 from trueup.auditors.instructions.document import Document
+from trueup.facts import agent_files
 from trueup.model import Edit, Fix, Problem, Severity, Span, UnreadableError, rule
 from trueup.text.front_matter import FrontMatter, read_front_matter
 from trueup.text.yaml import Node
@@ -76,7 +76,7 @@ def wrong_file_name(doc: Document) -> Iterator[Problem]:
     if (
         doc.bundle is None
         and doc.path.lower().endswith("/skill.md")
-        and doc.kind is kinds.SKILL_PAGE
+        and doc.kind is agent_files.SKILL_PAGE
     ):
         message = "on Linux, clients look for `SKILL.md`, in capitals"
         yield Problem(doc.source.line_span(1), posixpath.basename(doc.path), message)
@@ -88,8 +88,8 @@ def wrong_file_name(doc: Document) -> Iterator[Problem]:
 
 
 def _is_loaded_whole(path: str) -> bool:
-    found = kinds.classify(path)
-    return found is not None and found[0] is not kinds.SKILL_PAGE
+    found = agent_files.classify(path)
+    return found is not None and found[0] is not agent_files.SKILL_PAGE
 
 
 def _invalid_yaml(doc: Document, matter: FrontMatter) -> Iterator[Problem]:

@@ -1,4 +1,4 @@
-"""Which files are instructions, and for which client."""
+"""Which files are instructions, and for which client. Only the path is asked."""
 
 from __future__ import annotations
 
@@ -6,7 +6,14 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from trueup.repo.tree import Tree
+COPILOT_INSTRUCTIONS = ".github/copilot-instructions.md"
+# The files that speak for a whole project, from its root.
+INSTRUCTION_FILES = (
+    *("AGENTS.md", "CLAUDE.md", COPILOT_INSTRUCTIONS, "GEMINI.md"),
+    *(".cursorrules", ".windsurfrules", ".clinerules"),
+)
+CLAUDE_AGENTS, COPILOT_AGENTS = ".claude/agents", ".github/agents"
+COPILOT_SUFFIXES = (".agent.md", ".chatmode.md")
 
 
 class Kind(NamedTuple):
@@ -24,16 +31,16 @@ class Kind(NamedTuple):
 _TOOL = r"\.[\w-]+"
 SKILL = Kind("skill", rf"(?:{_TOOL}/skills?/(?:.+/)?)?SKILL\.md")
 SKILL_PAGE = Kind("skill-page", rf"{_TOOL}/skills?/.+\.md")
-CLAUDE_AGENT = Kind("claude-agent", r"\.claude/agents/.+\.md")
+CLAUDE_AGENT = Kind("claude-agent", rf"\{CLAUDE_AGENTS}/.+\.md")
 CLAUDE_COMMAND = Kind("claude-command", r"\.claude/commands/.+\.md")
 IMPORTED = Kind("imported", "", standing=True, imports=True)
 INCLUDED = Kind("included", "", standing=True)
 
-KINDS = (
+_KINDS = (
     Kind("agents", r"AGENTS(?:\.override)?\.md", standing=True),
     Kind("claude", r"(?:\.claude/)?CLAUDE(?:\.local)?\.md", standing=True, imports=True),
     Kind("gemini", r"(?:\.gemini/)?GEMINI\.md", standing=True, imports=True),
-    Kind("copilot", r"\.github/copilot-instructions\.md", standing=True),
+    Kind("copilot", re.escape(COPILOT_INSTRUCTIONS), standing=True),
     Kind("copilot-rule", r"\.github/instructions/.+\.instructions\.md", True, "applyTo"),
     Kind("copilot-prompt", r"\.github/prompts/.+\.prompt\.md"),
     Kind("copilot-agent", r"\.github/(?:agents|chatmodes)/.+\.md"),
@@ -51,29 +58,10 @@ KINDS = (
 )
 
 _PROSE_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", ".txt", "rules")
-_MANIFEST_ENDINGS = ("package.json", "makefile", ".mk", "justfile", ".just", ".codex/config.toml")
-# Other people's files, and files that are wrong on purpose.
-NOT_OURS = re.compile(
-    r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|\.venv|_*(?:test[_-]?)?fixtures?_*"
-    r"|test[_-]?data|__snapshots__)/",
-    re.IGNORECASE,
-)
 
 
 def is_prose(path: str) -> bool:
     return path.endswith(_PROSE_ENDINGS)
-
-
-def is_manifest(path: str, tree: Tree) -> bool:
-    """Whether the file may define commands or limits. Taskfiles include others by any name."""
-    lowered = path.lower()
-    return lowered.endswith(_MANIFEST_ENDINGS) or (
-        lowered.endswith((".yml", ".yaml")) and ("task" in lowered or _has_taskfile(tree))
-    )
-
-
-def _has_taskfile(tree: Tree) -> bool:
-    return "Taskfile.yml" in tree.entries or "Taskfile.yaml" in tree.entries
 
 
 def classify(path: str) -> tuple[Kind, str] | None:
@@ -89,4 +77,4 @@ def classify(path: str) -> tuple[Kind, str] | None:
 
 @cache
 def _compiled() -> list[tuple[Kind, re.Pattern[str]]]:
-    return [(kind, re.compile(rf"(?:^|/)(?:{kind.pattern})$")) for kind in KINDS]
+    return [(kind, re.compile(rf"(?:^|/)(?:{kind.pattern})$")) for kind in _KINDS]

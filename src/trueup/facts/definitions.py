@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from trueup.model import Source
 from trueup.repo.change import Change
 from trueup.repo.history import History
+from trueup.repo.snapshots import CommitSnapshot
 from trueup.repo.tree import Tree
 
 SOURCE_EXTENSIONS = frozenset(
@@ -30,16 +30,27 @@ def is_source(path: str) -> bool:
     return path.rpartition(".")[2] in SOURCE_EXTENSIONS
 
 
-def defined_in(source: Source | None) -> set[str]:
-    return {"".join(groups) for groups in re.findall(_DEFINITION, source.text)} if source else set()
+def defined_in(text: str) -> set[str]:
+    return {"".join(groups) for groups in re.findall(_DEFINITION, text)}
 
 
-def removed_definitions(change: Change, tree: Tree, history: History) -> dict[str, str]:
-    """Each name that a changed file no longer defines, with that file."""
+def removed_definitions(
+    change: Change, tree: Tree, history: History, *, roughly: bool = False
+) -> dict[str, str]:
+    """Each name that a changed file no longer defines, with that file.
+
+    `roughly` spares the decoder. Outside UTF-8, a name then ends at its first letter beyond ASCII.
+    """
+
+    def names(state: Tree | CommitSnapshot, path: str) -> set[str]:
+        if roughly:
+            text = state.peek(path).replace(b"\r", b"\n").decode(errors="replace")
+            return defined_in(text.lstrip("\ufeff\ufffd"))
+        source = state.try_read(path)
+        return defined_in(source.text) if source else set()
+
     removed: dict[str, str] = {}
-    for path in sorted(change.modified | change.removed) if change.base_commit else ():
-        if is_source(path):
-            before = history.read_at(f"{change.base_commit}", path)
-            after = tree.try_read(change.new_path(path))
-            removed |= dict.fromkeys(defined_in(before) - defined_in(after), path)
+    if change.base_commit and (base := history.at(change.base_commit)):
+        for path in sorted(filter(is_source, change.modified | change.removed)):
+            removed |= dict.fromkeys(names(base, path) - names(tree, change.new_path(path)), path)
     return removed

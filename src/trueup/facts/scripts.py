@@ -1,4 +1,4 @@
-"""What package.json, Makefiles, justfiles and Taskfiles define."""
+"""The scripts, targets, recipes and tasks of package.json, Makefiles, justfiles and Taskfiles."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from trueup.model import Source
 from trueup.repo.tree import join
@@ -24,7 +25,9 @@ _JUST_IMPORT = re.compile(r"""^import\??[ \t]+["']([^"']+)""", re.MULTILINE)
 
 
 @dataclass
-class Manifest:
+class Scripts:
+    """What one file defines, with the files that it includes."""
+
     # From each command's name to its body.
     commands: dict[str, str] = field(default_factory=dict)
     # Regular expressions for names that it may define in ways that can't be read.
@@ -41,7 +44,14 @@ class Manifest:
         return any(re.fullmatch(pattern, name) for pattern in self.patterns)
 
 
-def read_package(source: Source, read: Reader) -> Manifest:
+class ScriptFormat(NamedTuple):
+    noun: str
+    # The names of its files, in the order that its program looks for them.
+    files: tuple[str, ...]
+    read: Callable[[Source, Reader], Scripts]
+
+
+def read_package(source: Source, read: Reader) -> Scripts:
     try:
         package = json.loads(source.text)
         scripts = {name: str(body) for name, body in (package.get("scripts") or {}).items()}
@@ -49,26 +59,26 @@ def read_package(source: Source, read: Reader) -> Manifest:
             package.get("devDependencies") or ()
         )
     except (ValueError, AttributeError, TypeError, RecursionError) as error:
-        return Manifest(error=str(error))
-    return Manifest(scripts, name=str(package.get("name", "")), dependencies=needs)
+        return Scripts(error=str(error))
+    return Scripts(scripts, name=str(package.get("name", "")), dependencies=needs)
 
 
-def read_makefile(source: Source, read: Reader) -> Manifest:
-    manifest = Manifest()
-    for text in _with_includes(source, read, _MAKE_INCLUDE, manifest):
+def read_makefile(source: Source, read: Reader) -> Scripts:
+    scripts = Scripts()
+    for text in _with_includes(source, read, _MAKE_INCLUDE, scripts):
         if "$(eval" in text:
-            manifest.patterns.append(".*")
+            scripts.patterns.append(".*")
         variables = dict(_MAKE_VARIABLE.findall(text.replace("\\\n", " ")))
         for targets, body in _MAKE_RULE.findall(text.replace("\\\n", " ")):
             for target in _expanded(targets, variables).split():
                 if "%" in target or target == ".DEFAULT":
                     start, _, rest = target.replace(".DEFAULT", "%").partition("%")
-                    manifest.patterns.append(
+                    scripts.patterns.append(
                         f"{re.escape(start)}.*{re.escape(rest.rpartition('%')[2])}"
                     )
                 else:
-                    manifest.commands[target] = re.sub(r"##.*", "", body).strip()
-    return manifest
+                    scripts.commands[target] = re.sub(r"##.*", "", body).strip()
+    return scripts
 
 
 def _expanded(targets: str, variables: dict[str, str]) -> str:
@@ -76,46 +86,44 @@ def _expanded(targets: str, variables: dict[str, str]) -> str:
     return re.sub(r"\$[({]([^)}]*)[)}]+", lambda match: variables.get(match[1], "%"), targets)
 
 
-def read_justfile(source: Source, read: Reader) -> Manifest:
-    manifest = Manifest()
-    for text in _with_includes(source, read, _JUST_IMPORT, manifest):
-        manifest.commands |= {name: body.strip() for name, body in _JUST_RECIPE.findall(text)}
-        manifest.patterns += [f"{name}(?:::.*)?" for name in _JUST_OTHER.findall(text)]
-    return manifest
+def read_justfile(source: Source, read: Reader) -> Scripts:
+    scripts = Scripts()
+    for text in _with_includes(source, read, _JUST_IMPORT, scripts):
+        scripts.commands |= {name: body.strip() for name, body in _JUST_RECIPE.findall(text)}
+        scripts.patterns += [f"{name}(?:::.*)?" for name in _JUST_OTHER.findall(text)]
+    return scripts
 
 
-def read_taskfile(source: Source, read: Reader, depth: int = 0) -> Manifest:
+def read_taskfile(source: Source, read: Reader, depth: int = 0) -> Scripts:
     try:
         root = parse_yaml(source.text)
     except YamlError as error:
-        return Manifest(error=error.cause)
-    manifest = Manifest()
+        return Scripts(error=error.cause)
+    scripts = Scripts()
     tasks, includes = (root.get(key) if root else None for key in ("tasks", "includes"))
     for name, task in tasks.pairs if tasks else ():
         aliases = task.get("aliases")
-        manifest.commands[name.text] = str((task.get("cmds") or task).plain())
-        manifest.commands |= {alias.text: "" for alias in (aliases.items if aliases else ())}
+        scripts.commands[name.text] = str((task.get("cmds") or task).plain())
+        scripts.commands |= {alias.text: "" for alias in (aliases.items if aliases else ())}
         if "*" in name.text:
-            manifest.patterns.append(re.escape(name.text.partition("*")[0]) + ".*")
+            scripts.patterns.append(re.escape(name.text.partition("*")[0]) + ".*")
     for name, include in includes.pairs if includes else ():
         aliases, flatten = include.get("aliases"), include.get("flatten")
         prefixes = [f"{each.text}:" for each in (name, *(aliases.items if aliases else ()))]
         prefixes = [""] if flatten and flatten.text == "true" else prefixes
         path = join(posixpath.dirname(source.path), (include.get("taskfile") or include).text)
-        files = (
-            map(read, (path, f"{path}/Taskfile.yml", f"{path}/Taskfile.yaml")) if depth < 2 else ()
-        )
-        included = next(filter(None, files), None)
-        inner = read_taskfile(included, read, depth + 1) if included else Manifest(patterns=[".*"])
+        files = map(read, (path, f"{path}/Taskfile.yml", f"{path}/Taskfile.yaml"))
+        included = next(filter(None, files), None) if depth < 2 else None
+        inner = read_taskfile(included, read, depth + 1) if included else Scripts(patterns=[".*"])
         for prefix in prefixes:
-            manifest.commands |= {prefix + task: body for task, body in inner.commands.items()}
+            scripts.commands |= {prefix + task: body for task, body in inner.commands.items()}
             unknown = [".*"] if inner.error else inner.patterns
-            manifest.patterns += [re.escape(prefix[:-1]), *(re.escape(prefix) + p for p in unknown)]
-    return manifest
+            scripts.patterns += [re.escape(prefix[:-1]), *(re.escape(prefix) + p for p in unknown)]
+    return scripts
 
 
 def _with_includes(
-    source: Source, read: Reader, include: re.Pattern[str], manifest: Manifest
+    source: Source, read: Reader, include: re.Pattern[str], scripts: Scripts
 ) -> list[str]:
     """The file's text and that of its includes. One that can't be read may define anything."""
     texts, seen = [source.text], {source.path}
@@ -127,5 +135,18 @@ def _with_includes(
                 if included := read(path):
                     texts.append(included.text)
                 elif ".env" not in name:
-                    manifest.patterns.append(".*")
+                    scripts.patterns.append(".*")
     return texts
+
+
+_TASKFILES = (f"{t}askfile{d}.{e}" for t in "Tt" for d in ("", ".dist") for e in ("yml", "yaml"))
+PACKAGE = ScriptFormat("script", ("package.json",), read_package)
+# By the program that runs them.
+FORMATS = {
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), PACKAGE),
+    "make": ScriptFormat("target", ("GNUmakefile", "makefile", "Makefile"), read_makefile),
+    "just": ScriptFormat(
+        "recipe", ("justfile", "Justfile", ".justfile", "JUSTFILE"), read_justfile
+    ),
+    "task": ScriptFormat("task", tuple(_TASKFILES), read_taskfile),
+}
