@@ -8,10 +8,9 @@ import json
 import subprocess
 from pathlib import Path
 
-from trueup.auditors.health.files import Files
-from trueup.auditors.health.inventory import Inventory
-from trueup.auditors.health.packages.index import PackageIndex, reader_of
-from trueup.auditors.health.packages.model import Origin
+from trueup.facts.file_kinds import FileKinds
+from trueup.facts.packages.index import PackageIndex, reader_of
+from trueup.model.advisories import Origin
 from trueup.repo.repository import Repository
 
 # Manifests that are their own lockfile.
@@ -43,8 +42,7 @@ def theirs(program, file):
 
 def compare(program, folder):
     tree = Repository.open(str(folder)).whole().tree
-    files = Files(tree)
-    index = PackageIndex(files, Inventory(files, {}, lambda path: False), ())
+    index = PackageIndex(FileKinds(tree, {}, lambda path: False), ())
     pinning = [each.path for each in index.manifests if each.path.endswith(PINNING)]
     for path in [*(each for each in tree.paths if reader_of(each, "locks")), *pinning]:
         (mine, set_aside), peer = ours(index, path), theirs(program, folder / path)

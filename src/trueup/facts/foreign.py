@@ -12,7 +12,7 @@ from functools import lru_cache
 from trueup.text.bundled import bundled_table
 
 # Below these, folders spell a package's name, and say nothing of its role.
-_JVM_SOURCES = re.compile(r"(?:^|/)src/\w+/(?:java|kotlin|scala)/")
+JVM_SOURCES = re.compile(r"(?:^|/)src/\w+/(?:java|kotlin|scala)/")
 
 
 class Foreign(StrEnum):
@@ -30,7 +30,7 @@ def foreign_folder(folder: str) -> Foreign | None:
     """What a folder is, or lies in. Vendored code may have fixtures, and is vendored first."""
     if not folder:
         return None
-    if sources := _JVM_SOURCES.search(folder):
+    if sources := JVM_SOURCES.search(folder):
         folder = folder[: sources.end()]
     patterns = bundled_table("trueup.facts", "foreign.toml")
     return next((kind for kind in Foreign if re.search(patterns[kind], f"/{folder}/")), None)

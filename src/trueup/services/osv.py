@@ -16,9 +16,8 @@ from pydantic import BaseModel, ValidationError
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
-from trueup.auditors.health.advisories import Answer
-from trueup.auditors.health.packages.model import Origin, Release
-from trueup.auditors.health.tables import table
+from trueup.facts.packages.model import ECOSYSTEMS
+from trueup.model.advisories import Answer, Origin, Release
 from trueup.model.phrases import counted
 from trueup.repo import cache
 from trueup.services.osv_records import Record
@@ -184,7 +183,7 @@ class OsvApi:
 
 
 def _query(release: Release) -> dict[str, Any]:
-    ecosystem = table("ecosystems")[release.ecosystem]
+    ecosystem = ECOSYSTEMS[release.ecosystem]
     package = {"ecosystem": ecosystem["osv"], "name": release.name}
     if "purl" in ecosystem:
         package = {"purl": f"{ecosystem['purl']}/{quote(release.name)}"}

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from trueup.auditors.health.advisories import Answer
-from trueup.auditors.health.packages.model import Release
-from trueup.auditors.health.tables import table
+from trueup.facts.packages.model import ECOSYSTEMS
+from trueup.facts.packages.versions import affects
+from trueup.model.advisories import Answer, Release
 from trueup.repo import cache
 from trueup.services.osv_records import Record, key_of, package_key
 
@@ -48,7 +48,7 @@ class OsvFolder:
         covered = {key.partition(" ")[0] for key in index["places"]}
         uncovered = set()
         for release in releases:
-            if table("ecosystems")[release.ecosystem]["osv"] not in covered:
+            if ECOSYSTEMS[release.ecosystem]["osv"] not in covered:
                 uncovered.add(release.ecosystem)
                 continue
             answer.checked[release] = []
@@ -60,7 +60,7 @@ class OsvFolder:
                 except _DAMAGE:
                     damaged.add(f"{file} {member}".strip())
                     continue
-                if advisory and advisory.affects(release):
+                if advisory and affects(advisory, release):
                     answer.checked[release].append(advisory)
         if damaged:
             answer.failed = True

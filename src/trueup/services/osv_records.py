@@ -7,9 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from trueup.auditors.health.advisories import Advisory
-from trueup.auditors.health.packages.model import Release
-from trueup.auditors.health.tables import table
+from trueup.facts.packages.model import ECOSYSTEMS
+from trueup.model.advisories import Advisory, Release
 
 
 def package_key(ecosystem: str, name: str) -> str:
@@ -21,7 +20,7 @@ def package_key(ecosystem: str, name: str) -> str:
 
 
 def key_of(release: Release) -> str:
-    return package_key(table("ecosystems")[release.ecosystem]["osv"], release.name)
+    return package_key(ECOSYSTEMS[release.ecosystem]["osv"], release.name)
 
 
 class Package(BaseModel):

@@ -4,7 +4,7 @@ import json
 import random
 import string
 
-from trueup.auditors.health.tables import table
+from trueup.facts.packages.formats import PUBLIC_OPERATORS
 
 
 def made_up(length, seed=0, alphabet=string.ascii_letters + string.digits):
@@ -17,7 +17,7 @@ KEY_LINES = [made_up(64, seed) for seed in range(10, 22)]
 PRIVATE_KEY = "-----BEGIN {0}-----\n{1}\n-----END {0}-----\n".format(
     "RSA PRIVATE KEY", "\n".join(KEY_LINES)
 )
-PUBLIC_REGISTRY = f"https://packages.{table('ecosystems')['public_operators'].split()[0]}.org"
+PUBLIC_REGISTRY = f"https://packages.{PUBLIC_OPERATORS.split()[0]}.org"
 OWN_REGISTRY = "https://packages.corp.example"
 
 

@@ -8,10 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.auditors.health.samples import PUBLIC_REGISTRY, dumps, statuses
-from trueup.auditors.health.files import Files
-from trueup.auditors.health.inventory import Inventory
-from trueup.auditors.health.packages.index import PackageIndex
-from trueup.auditors.health.packages.model import Origin
+from trueup.facts.file_kinds import FileKinds
+from trueup.facts.packages.index import PackageIndex
+from trueup.model.advisories import Origin
 from trueup.repo.folder import MemoryTree
 
 PACKAGE = {"package.json": dumps(dependencies={"lib": "^1.0.0"})}
@@ -20,8 +19,8 @@ FORMATS = tomllib.loads(PROJECTS.replace("REGISTRY", PUBLIC_REGISTRY))
 
 
 def read(files, encode=str.encode):
-    reader = Files(MemoryTree({path: encode(text) for path, text in files.items()}))
-    index = PackageIndex(reader, Inventory(reader, {}, lambda path: False), ())
+    tree = MemoryTree({path: encode(text) for path, text in files.items()})
+    index = PackageIndex(FileKinds(tree, {}, lambda path: False), ())
     uses = [use for manifest in index.manifests for use in index.uses(manifest)]
     core = [use for use in uses if use.dependency.runtime and not use.dependency.indirect]
     releases = [each for use in core for each in use.releases if each.origin <= Origin.UNSURE]

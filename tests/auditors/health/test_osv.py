@@ -15,7 +15,7 @@ from tests.auditors.health.samples import (
     of_rule,
     statuses,
 )
-from trueup.auditors.health.packages.model import Release
+from trueup.model.advisories import Release
 from trueup.services import osv as client
 
 OLD_QS = Release("npm", "qs", "6.5.2")

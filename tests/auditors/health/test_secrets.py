@@ -17,7 +17,7 @@ from tests.auditors.health.samples import (
     of_rule,
     statuses,
 )
-from trueup.auditors.health.secrets import tokens
+from trueup.facts.secrets import tokens
 from trueup.report import FORMATS
 
 KEY = made_up(24, seed=3)

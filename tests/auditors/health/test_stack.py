@@ -1,12 +1,11 @@
-"""The inventory of files, the stack and the kind."""
+"""The kinds of files, the stack and the kind."""
 
 import json
 
 import pytest
 
 from tests.auditors.health.samples import SERVICE, dumps, lines
-from trueup.auditors.health.files import Files
-from trueup.auditors.health.inventory import Inventory
+from trueup.facts.file_kinds import FileKinds
 from trueup.repo.folder import MemoryTree
 
 AROUND = {
@@ -37,9 +36,9 @@ ROLES = {
 def test_roles(role):
     paths = ROLES[role].split()
     files = AROUND | dict.fromkeys(paths, "a\n")
-    reader = Files(MemoryTree({path: text.encode() for path, text in files.items()}))
-    inventory = Inventory(reader, {"example": ["mine/"]}, lambda path: False)
-    assert {path: inventory.role(path) for path in paths} == dict.fromkeys(paths, role)
+    tree = MemoryTree({path: text.encode() for path, text in files.items()})
+    kinds = FileKinds(tree, {"example": ["mine/"]}, lambda path: False)
+    assert {path: kinds.role(path) for path in paths} == dict.fromkeys(paths, role)
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import pytest
 
 from tests.auditors.health.samples import advisory
 from tests.support import shared_file
-from trueup.auditors.health.packages.model import Release
-from trueup.auditors.health.tables import table
-from trueup.auditors.health.versions import sort_key
+from trueup.facts.packages.model import ECOSYSTEMS
+from trueup.facts.packages.versions import affects, first_fixed, sort_key
+from trueup.model.advisories import Release
 from trueup.services.osv_records import Record
 
 ASCENDING = {
@@ -29,9 +29,9 @@ def test_order(ecosystem):
         assert sort_key(ecosystem, low) < sort_key(ecosystem, high), (low, high)
 
 
-def affects(record, release):
+def is_affected(record, release):
     found = Record.model_validate(record).advisory_for(release)
-    return bool(found and found.affects(release))
+    return bool(found and affects(found, release))
 
 
 @pytest.mark.parametrize(
@@ -48,14 +48,14 @@ def affects(record, release):
 def test_bounds(events, affected, clean):
     record = advisory("X", "Go", "p", *events.split(","))
     versions = f"{affected} {clean}".split()
-    assert [v for v in versions if affects(record, Release("go", "p", v))] == affected.split()
+    assert [v for v in versions if is_affected(record, Release("go", "p", v))] == affected.split()
 
 
 def test_the_first_fixed_version_is_that_of_the_own_release_line():
     events = "introduced 1.10", "fixed 1.10.7", "introduced 1.8", "fixed 1.8.18"
     record = Record.model_validate(advisory("X", "PyPI", "Some_Name", *events))
     releases = [Release("pypi", "some-name", version) for version in ("1.8.2", "1.10")]
-    assert [record.advisory_for(r).first_fixed(r) for r in releases] == ["1.8.18", "1.10.7"]
+    assert [first_fixed(record.advisory_for(r), r) for r in releases] == ["1.8.18", "1.10.7"]
 
 
 def just_below(version, ecosystem):
@@ -80,7 +80,7 @@ def boundaries(entry, ecosystem):
 
 
 def test_real_advisories_at_every_boundary():
-    ecosystems = {e["osv"]: name for name, e in table("ecosystems").items() if isinstance(e, dict)}
+    ecosystems = {e["osv"]: name for name, e in ECOSYSTEMS.items()}
     records = [json.loads(path.read_text()) for path in shared_file("corpus/osv").glob("*.json")]
     wrong, count = [], 0
     for record in records:
@@ -88,7 +88,7 @@ def test_real_advisories_at_every_boundary():
             ecosystem, name = ecosystems[entry["package"]["ecosystem"]], entry["package"]["name"]
             for version, expected in boundaries(entry, ecosystem):
                 count += 1
-                if affects(record, Release(ecosystem, name, version)) != (
+                if is_affected(record, Release(ecosystem, name, version)) != (
                     expected and "withdrawn" not in record
                 ):
                     wrong.append((record["id"], name, version))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from trueup.text.secret_scanner import scanner
+from trueup.facts.secrets.tokens import scanner
 
 # What the scanner lets pass: an AWS key's ID by itself, and a literal password or signing key.
 _LITERAL = re.compile(

@@ -9,10 +9,11 @@ from enum import IntEnum
 from typing import Any
 
 from trueup.auditors.health.codebase import Codebase, Package
-from trueup.auditors.health.inventory import Role
-from trueup.auditors.health.packages.model import Dependency, Manifest
-from trueup.auditors.health.tables import by_language, is_among, table
+from trueup.auditors.health.tables import table
+from trueup.facts.file_kinds import Role, by_language
+from trueup.facts.packages.model import Dependency, Manifest
 from trueup.model import Span
+from trueup.text.word_lists import is_among
 
 BACKEND, FRONTEND, DATABASE, ORM, RUNNER = FIELDS = (
     "backend_framework",

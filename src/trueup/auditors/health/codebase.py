@@ -11,14 +11,14 @@ from itertools import accumulate
 from typing import Any, TypeVar
 
 from trueup.auditors.contract import Context
-from trueup.auditors.health.code import Code, patterns
-from trueup.auditors.health.files import Files, count_lines, folder_of
-from trueup.auditors.health.inventory import Inventory, Role
-from trueup.auditors.health.packages.index import PackageIndex
-from trueup.auditors.health.packages.model import Dependency, Manifest
-from trueup.auditors.health.tables import is_among, table
+from trueup.auditors.health.tables import patterns
+from trueup.facts.file_kinds import FileKinds, Role
+from trueup.facts.files import count_lines, files_of, folder_of
+from trueup.facts.packages.index import PackageIndex
+from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Manifest
 from trueup.model import Span
 from trueup.repo.tree import Tree, ancestors
+from trueup.text.word_lists import is_among
 
 T = TypeVar("T")
 
@@ -38,25 +38,22 @@ class Package:
 
     @cached_property
     def languages(self) -> set[str]:
-        ecosystems = table("ecosystems")
-        return {name for each in self.manifests for name in ecosystems[each.ecosystem]["languages"]}
+        return {name for each in self.manifests for name in ECOSYSTEMS[each.ecosystem]["languages"]}
 
 
 class Codebase:
     def __init__(self, context: Context, tree: Tree) -> None:
         self.context = context
         self.tree = tree
-        self.files = Files(tree)
+        self.files = files_of(tree)
         settings = context.settings
-        self.inventory = Inventory(self.files, settings.get("roles", {}), context.is_excluded)
-        self.index = PackageIndex(self.files, self.inventory, settings.get("private-packages", ()))
+        self.kinds = FileKinds(tree, settings.get("roles", {}), context.is_excluded)
+        self.index = PackageIndex(self.kinds, settings.get("private-packages", ()))
         self._facts: dict[object, Any] = {}
         self._above: dict[str, list[Package]] = {}
-        self.role = self.inventory.role
-        self.language = self.inventory.language
-
-    def code(self, path: str) -> Code:
-        return Code(self.files, path)
+        self.code = self.files.code
+        self.role = self.kinds.role
+        self.language = self.kinds.language
 
     def remembered(self, work: Callable[[Codebase], T]) -> T:
         """The result of `work`, for a fact that a check and the overview both need."""

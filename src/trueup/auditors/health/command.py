@@ -16,8 +16,7 @@ from trueup.engine.run import run as run_audit
 from trueup.model import Report, TrueupError
 
 if TYPE_CHECKING:
-    from trueup.auditors.health.advisories import AdvisorySource, Answer
-    from trueup.auditors.health.packages.model import Release
+    from trueup.model.advisories import AdvisorySource, Answer, Release
 
 # Of each rule, in the terminal. The other formats have them all.
 _SHOWN = 10

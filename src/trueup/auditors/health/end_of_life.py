@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from trueup.auditors.health.checks.container import DOCKERFILES, is_for_shipping
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.files import name_of
-from trueup.auditors.health.inventory import Role
-from trueup.auditors.health.packages import nuget
-from trueup.auditors.health.packages.index import Use
-from trueup.auditors.health.packages.model import Origin
-from trueup.auditors.health.tables import is_among, table
+from trueup.auditors.health.tables import table
+from trueup.facts.file_kinds import Role
+from trueup.facts.files import name_of
+from trueup.facts.packages import nuget
+from trueup.facts.packages.index import Use
 from trueup.model import Span
+from trueup.model.advisories import Origin
+from trueup.text.word_lists import is_among
 
 _FROM = re.compile(r"(?im)^[ \t]*FROM[ \t]+(?:--\S+[ \t]+)*(\S+)(?:[ \t]+AS[ \t]+(\S+))?")
 _ARGUMENT = re.compile(r"""(?im)^[ \t]*ARG[ \t]+(\w+)=["']?([^\s"']+)""")

@@ -10,10 +10,12 @@ from typing import Any
 
 from trueup.auditors.health.clues import BACKEND, FRONTEND, RUNNER, Clue, find_in, gather
 from trueup.auditors.health.codebase import Codebase, Package
-from trueup.auditors.health.packages.index import reader_of
-from trueup.auditors.health.tables import is_among, table
+from trueup.auditors.health.tables import table
+from trueup.facts.packages.index import reader_of
+from trueup.facts.packages.model import ECOSYSTEMS
 from trueup.model import Span
 from trueup.repo.tree import join, paths_under
+from trueup.text.word_lists import is_among
 
 # Beside published packages, one with less of the code than this doesn't speak for the whole.
 _SIDE_SHOW = 0.05
@@ -81,8 +83,8 @@ class Stack:
         """The languages that a clue speaks for, as one folder may hold two ecosystems."""
         own = [each.ecosystem for each in clue.package.manifests if each.path == clue.span.path]
         language = self._codebase.language(clue.span.path)
-        for name, ecosystem in table("ecosystems").items():
-            if isinstance(ecosystem, dict) and (name in own or language in ecosystem["languages"]):
+        for name, ecosystem in ECOSYSTEMS.items():
+            if name in own or language in ecosystem["languages"]:
                 return frozenset(ecosystem["languages"])
         return frozenset(clue.package.languages)
 

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from trueup.auditors.health.inventory import AGENCY_FOLDER
-from trueup.auditors.health.secrets.redaction import without_secrets
+from trueup.facts.file_kinds import AGENCY_FOLDER
+from trueup.facts.secrets.scan import without_secrets
 from trueup.model import Report, Section, Source, TrueupError, UnreadableError
 from trueup.repo.cache import write_atomically
 from trueup.repo.folder import read_from_disk

@@ -10,12 +10,12 @@ from trueup.auditors.health import end_of_life
 from trueup.auditors.health.checks import container, tests, type_safety
 from trueup.auditors.health.clues import FIELDS
 from trueup.auditors.health.codebase import Package
-from trueup.auditors.health.files import folder_of
-from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.score import Assessment, Result, wording
 from trueup.auditors.health.stack import Kind
 from trueup.auditors.health.tables import table
 from trueup.auditors.health.verdict import Evidence, Status
+from trueup.facts.file_kinds import Role
+from trueup.facts.files import folder_of
 from trueup.model import Finding
 from trueup.model.phrases import counted
 

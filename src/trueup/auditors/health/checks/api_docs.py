@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from trueup.auditors.health.code import patterns
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.stack import Kind, Stack
-from trueup.auditors.health.tables import is_among, table
+from trueup.auditors.health.tables import patterns, table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
+from trueup.facts.file_kinds import Role
 from trueup.model import Problem, Severity, Span, rule
+from trueup.text.word_lists import is_among
 
 _ENDPOINT = re.compile(r"(?:GET|POST|PUT|PATCH|DELETE)\b[ \t|`*:\]-]+(?:https?://[^\s/]+)?/\S*")
 _ENDPOINT_FIRST = re.compile(r"/\S*[ \t`*]*\|[ \t`*]*(?:GET|POST|PUT|PATCH|DELETE)\b")

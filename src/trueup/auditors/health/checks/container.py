@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.tables import table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
+from trueup.facts.file_kinds import Role
 from trueup.model import Problem, Severity, rule
 
 DOCKERFILES = "Dockerfile* Containerfile* *.Dockerfile *.Containerfile"

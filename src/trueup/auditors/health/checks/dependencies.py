@@ -6,19 +6,19 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from trueup.auditors.health import end_of_life as calendar
-from trueup.auditors.health.advisories import Advisory, AdvisorySource, Answer, merged
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.files import name_of
-from trueup.auditors.health.inventory import Role
-from trueup.auditors.health.packages.index import Use, reader_of
-from trueup.auditors.health.packages.model import Manifest, Origin, Release
 from trueup.auditors.health.stack import Stack
-from trueup.auditors.health.tables import is_among, table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
-from trueup.auditors.health.versions import sort_key
+from trueup.facts.file_kinds import Role
+from trueup.facts.files import name_of
+from trueup.facts.packages.index import Use, reader_of
+from trueup.facts.packages.model import ECOSYSTEMS, Manifest
+from trueup.facts.packages.versions import first_fixed, sort_key
 from trueup.model import Finding, Problem, Severity, Span, rule
+from trueup.model.advisories import Advisory, AdvisorySource, Answer, Origin, Release
 from trueup.model.phrases import counted, listed
 from trueup.repo.tree import ancestors
+from trueup.text.word_lists import is_among
 
 NO_SOURCE = (
     "Vulnerabilities were not checked: there is no advisory data; `--osv-db DIR` gives some."
@@ -76,15 +76,27 @@ def _problems(
     codebase: Codebase, span: Span, releases: Sequence[Release], answer: Answer
 ) -> Iterator[Problem]:
     ignored = {name.upper() for name in codebase.context.settings.get("ignore-advisories", ())}
-    for group in merged({a: None for release in releases for a in answer.checked[release]}):
+    for group in _merged({a: None for release in releases for a in answer.checked[release]}):
         if ignored.isdisjoint(name.upper() for advisory in group for name in advisory.names):
             release = next(r for r in releases if not set(group).isdisjoint(answer.checked[r]))
             # Without the version, an upgrade that mends other flaws is not blamed for this one.
             yield Problem(span, f"{release.name} {group[0].id}", _describe(release, group))
 
 
+def _merged(advisories: Iterable[Advisory]) -> list[list[Advisory]]:
+    """Group the records that describe one flaw. GitHub's, which has a summary, comes first."""
+    groups: list[list[Advisory]] = []
+    for advisory in advisories:
+        same = [group for group in groups if any(advisory.names & each.names for each in group)]
+        groups = [group for group in groups if group not in same]
+        groups.append([advisory, *(each for group in same for each in group)])
+    for group in groups:
+        group.sort(key=lambda each: (not each.id.startswith("GHSA-"), each.id))
+    return sorted(groups, key=lambda group: group[0].id)
+
+
 def _describe(release: Release, group: Sequence[Advisory]) -> str:
-    fixes = [fix for advisory in group if (fix := advisory.first_fixed(release))]
+    fixes = [fix for advisory in group if (fix := first_fixed(advisory, release))]
     fix = max(fixes, key=lambda each: sort_key(release.ecosystem, each), default=None)
     aliases = sorted({name for advisory in group for name in advisory.names} - {group[0].id})
     also = f" ({', '.join(aliases[:4])})" if aliases else ""
@@ -115,13 +127,11 @@ def review(codebase: Codebase, paths: Collection[str]) -> Iterator[Finding]:
 
 
 def _ecosystems_of(path: str) -> Iterator[str]:
-    for name, entry in table("ecosystems").items():
-        if isinstance(entry, dict):
-            readers = {*entry["manifests"].values(), *entry.get("locks", {}).values()}
-            if {reader_of(path, "manifests"), reader_of(path, "locks")} & readers or is_among(
-                name_of(path), entry.get("shared", "")
-            ):
-                yield name
+    own = {reader_of(path, "manifests"), reader_of(path, "locks")}
+    for name, entry in ECOSYSTEMS.items():
+        readers = {*entry["manifests"].values(), *entry.get("locks", {}).values()}
+        if own & readers or is_among(name_of(path), entry.get("shared", "")):
+            yield name
 
 
 def judge(codebase: Codebase, stack: Stack) -> Verdict:

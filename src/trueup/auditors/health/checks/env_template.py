@@ -7,13 +7,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.files import count_lines, folder_of
-from trueup.auditors.health.inventory import Role
-from trueup.auditors.health.secrets.hit import is_env_file, is_template
-from trueup.auditors.health.secrets.variables import Read, reads_in
 from trueup.auditors.health.stack import Stack
-from trueup.auditors.health.tables import is_among, table
 from trueup.auditors.health.verdict import Status, Verdict, unreadable
+from trueup.facts.environment import Read, is_conventional, is_env_file, is_template, reads_in
+from trueup.facts.file_kinds import Role
+from trueup.facts.files import count_lines, folder_of
 from trueup.model import Edit, Fix, Problem, Severity, Span, rule
 from trueup.model.phrases import counted, listed
 from trueup.repo.tree import ancestors, join
@@ -30,7 +28,7 @@ def no_env_template(codebase: Codebase, stack: Stack, reads: Sequence[Read]) -> 
     """
     folder = posixpath.commonpath([package.folder for package in stack.services] or [""])
     path = join(folder, TEMPLATE)
-    names = sorted({read.name for read in reads_in(codebase, codebase.tree.under(folder))})
+    names = sorted({read.name for read in reads_in(codebase.kinds, codebase.tree.under(folder))})
     if not names:
         yield Problem(codebase.anchor, TEMPLATE, f"there is no `{TEMPLATE}`")
         return
@@ -54,11 +52,11 @@ def unlisted_variable(codebase: Codebase, paths: Iterable[str]) -> Iterator[Prob
     templates = [path for path in _env_files(codebase) if is_template(path)]
     by_folder = {folder_of(path): path for path in sorted(templates, key=len, reverse=True)}
     covered = [path for path in paths if not by_folder.keys().isdisjoint(ancestors(path))]
-    if not any(reads_in(codebase, covered)):
+    if not any(reads_in(codebase.kinds, covered)):
         return
     known = {name for path in templates for name in re.findall(r"\w+", codebase.files.text(path))}
     # The set grows while it is read, which spares the files with a later read their parsing.
-    for read in reads_in(codebase, covered, but=known):
+    for read in reads_in(codebase.kinds, covered, but=known):
         if not read.is_optional:
             known.add(read.name)
             template = next(
@@ -99,8 +97,7 @@ def judge(codebase: Codebase, stack: Stack, holding_secrets: Collection[str]) ->
         return Verdict.of(Status.PASS, "an env template", Span(candidates[0]))
     owners = set(stack.services)
     paths = (path for path in codebase.tree.paths if owners and codebase.package_of(path) in owners)
-    conventional = table("code")["platform"]["conventional"]
-    reads = [read for read in reads_in(codebase, paths) if not is_among(read.name, conventional)]
+    reads = [read for read in reads_in(codebase.kinds, paths) if not is_conventional(read.name)]
     reads.sort(key=lambda read: (read.is_optional, read.span))
     is_wanted = reads or codebase.context.options.get("literal")
     for path in candidates if is_wanted else ():

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from trueup.auditors.health.code import patterns
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.inventory import Role, is_script
 from trueup.auditors.health.stack import Stack
-from trueup.auditors.health.tables import table
+from trueup.auditors.health.tables import patterns, table
 from trueup.auditors.health.verdict import Status, Verdict
+from trueup.facts.file_kinds import Role, is_script
 from trueup.model import Problem, Severity, Span, rule
 from trueup.model.phrases import counted
+from trueup.text.code import Body
 
 LEAST_LINES = 200
 LINES_A_SITE = 1000
@@ -91,9 +91,9 @@ def _count(codebase: Codebase, paths: list[str]) -> Tally:
         code = codebase.code(path)
         real = list(code.matches(patterns("handling", codebase.language(path))))
         for match in code.matches(handlers[path]):
-            does_something = code.has_statements(match)
+            body = code.body(match)
             # `.catch(report)` has no body either, but Ruby's bare `rescue` is empty.
-            if does_something or (does_something is None and code.grammar != "ruby"):
+            if body is Body.ACTIVE or (body is Body.MISSING and code.grammar != "ruby"):
                 real.append(match)
             else:
                 tally.empty += 1

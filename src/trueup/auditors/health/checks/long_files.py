@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from trueup.auditors.health.code import TEST_MODULE, Code, annotated_item
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.files import count_lines
-from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
+from trueup.facts.file_kinds import Role
+from trueup.facts.files import count_lines
 from trueup.model import Finding, Problem, Severity, Span, rule
+from trueup.text.code import TEST_MODULE, Code, annotated_item
 
 LIMIT = 300
 

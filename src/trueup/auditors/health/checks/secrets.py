@@ -7,18 +7,16 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from trueup.auditors.health.checks import env_template
-from trueup.auditors.health.code import TEST_MODULE, Code
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.inventory import Role
-from trueup.auditors.health.secrets.hit import Hit, is_env_file
-from trueup.auditors.health.secrets.signing import find_passwords, find_signing_keys
-from trueup.auditors.health.secrets.tokens import Sweep, find_tokens
 from trueup.auditors.health.stack import Stack
-from trueup.auditors.health.tables import table
 from trueup.auditors.health.verdict import Evidence, Verdict
+from trueup.facts.file_kinds import Role, is_binary
+from trueup.facts.secrets.scan import find_named_secrets, worth_reporting
+from trueup.facts.secrets.tokens import PATTERNS, Hit, Sweep, find_tokens
 from trueup.model import Finding, Problem, Severity, rule
 from trueup.model.phrases import listed
 from trueup.repo.git_trees import WorkTree
+from trueup.text.code import TEST_MODULE, Code
 
 # Why a match in a file of this role only warns.
 _DOUBTS = {
@@ -78,7 +76,7 @@ RULES = (secret.rule, literal_signing_key.rule, possible_secret.rule, *env_templ
 
 
 def _is_scanned(codebase: Codebase, path: str) -> bool:
-    return not (codebase.files.is_binary(path) or codebase.inventory.is_left_out(path))
+    return not (is_binary(path) or codebase.kinds.is_left_out(path))
 
 
 def start_sweep(codebase: Codebase) -> Sweep:
@@ -91,35 +89,23 @@ def _hits(codebase: Codebase, path: str, may_hold_token: bool = True) -> list[Hi
     if not _is_scanned(codebase, path) or (role in _FULL_OF_SAMPLES and not may_hold_token):
         return []
     code = codebase.code(path)
-    found = list(find_tokens(codebase.files, path)) if may_hold_token else []
+    found = list(find_tokens(code)) if may_hold_token else []
     # A small built file is the project's own module, whose source git may well ignore.
     is_bundle = role is Role.BUILT and len(code.text) > _BUNDLE_SIZE
     if role in _FULL_OF_SAMPLES or is_bundle:
         found = [hit for hit in found if not hit.doubt]
     elif role is not Role.GENERATED:
-        found += find_signing_keys(code, codebase.language(path))
-        found += find_passwords(code) if is_env_file(path) else ()
+        found += find_named_secrets(code)
     return list(_settled(code, role, found)) if found else []
 
 
 def _settled(code: Code, role: Role, found: list[Hit]) -> Iterator[Hit]:
-    """Drop the hits that a comment allows or that overlap a surer one, and add the file's doubt."""
-    markers = "|".join(map(re.escape, table("secrets")["allow_markers"]))
-    lines = list(enumerate(code.text.split("\n"), 1))
-    allowed = {number for number, line in lines if re.search(markers, line)}
+    """The hits, with the doubt that their place gives them."""
     module = TEST_MODULE.search(code.text) if code.grammar == "rust" else None
-    tests_from = code.span(module).line if module else len(lines)
-    kept: list[Hit] = []
-    for hit in sorted(found, key=lambda hit: (hit.span.line, hit.span.column)):
-        if allowed.isdisjoint((hit.span.line, hit.span.end_line)):
-            last = kept[-1].span if kept else None
-            if not last or (last.end_line, last.end_column) <= (hit.span.line, hit.span.column):
-                kept.append(hit)
-            elif kept[-1].doubt and not hit.doubt:
-                kept[-1] = hit
-    if role not in _DOUBTS and re.search(table("secrets")["test_support"], code.path):
+    tests_from = code.span(module).line if module else code.text.count("\n") + 1
+    if role not in _DOUBTS and re.search(PATTERNS["test_support"], code.path):
         tests_from = 0
-    for hit in kept:
+    for hit in worth_reporting(code, found):
         place = Role.TEST if hit.span.line > tests_from else role
         yield replace(hit, doubt=_DOUBTS.get(place) or hit.doubt)
 

@@ -6,13 +6,15 @@ import re
 from collections.abc import Iterator
 
 from trueup.auditors.health.clues import RUNNER
-from trueup.auditors.health.code import Code, patterns
 from trueup.auditors.health.codebase import Codebase, Package
 from trueup.auditors.health.stack import Stack
-from trueup.auditors.health.tables import is_among, table
+from trueup.auditors.health.tables import table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict
+from trueup.facts.file_kinds import case_patterns
 from trueup.model import Problem, Severity, Span, rule
 from trueup.model.phrases import counted
+from trueup.text.code import Body, Code
+from trueup.text.word_lists import is_among
 
 
 @rule("health/no-tests", Severity.MINOR)
@@ -40,8 +42,8 @@ def first_test(codebase: Codebase, package: Package) -> Span | None:
     inline = (path for path in package.sources if path.endswith((".rs", ".zig")))
     for path in (*package.tests, *inline):
         code = codebase.code(path)
-        for match in code.matches(patterns("test_cases", codebase.language(path))):
-            if code.has_statements(match) and not _is_skipped(code, match.start()):
+        for match in code.matches(case_patterns(codebase.language(path))):
+            if code.body(match) is Body.ACTIVE and not _is_skipped(code, match.start()):
                 return code.span(match)
     return next(codebase.search("assertions", package.tests), None)
 

@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.files import folder_of, name_of
-from trueup.auditors.health.inventory import Role
 from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.strictness import Strictness, others, python
 from trueup.auditors.health.strictness.tsconfig import Tsconfigs
-from trueup.auditors.health.tables import is_among, table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict
+from trueup.facts.file_kinds import Role, is_statically_typed
+from trueup.facts.files import folder_of, name_of
 from trueup.model import Finding, Problem, Severity, Span, rule
+from trueup.text.word_lists import is_among
 
 # A language counts from this share of the source lines.
 SHARE = 0.2
@@ -139,7 +139,7 @@ def survey(codebase: Codebase) -> dict[str, Strictness]:
                 found |= {path: _BY_FILE[language](codebase, path) for path in paths}
             elif language == "Python":
                 found |= dict.fromkeys(paths, python.of_package(codebase, paths))
-            elif is_among(language, table("files")["statically_typed"]):
+            elif is_statically_typed(language):
                 found |= dict.fromkeys(
                     paths, Strictness(True, "it is statically typed", Span(paths[0]))
                 )

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.packages import nuget
 from trueup.auditors.health.strictness import Strictness
+from trueup.facts.packages import nuget
 from trueup.model import Span
 
 _PHP_CONFIGS = "phpstan.neon phpstan.neon.dist phpstan.dist.neon psalm.xml psalm.xml.dist"

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.files import folder_of
-from trueup.auditors.health.inventory import Role
-from trueup.auditors.health.packages import formats
 from trueup.auditors.health.strictness import Strictness
+from trueup.facts.file_kinds import Role
+from trueup.facts.files import folder_of
+from trueup.facts.packages import formats
 from trueup.model import Span
 from trueup.repo.tree import join
 

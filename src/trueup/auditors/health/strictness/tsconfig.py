@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.files import Files, folder_of
-from trueup.auditors.health.packages import formats
 from trueup.auditors.health.strictness import Strictness
+from trueup.facts.files import Files, folder_of
+from trueup.facts.packages import formats
+from trueup.facts.packages.npm import read_package_json
 from trueup.model import Fix, Span, UnreadableError
 from trueup.repo.tree import ancestors, join
 from trueup.text.globs import GlobError, matches_ignore_patterns
@@ -143,7 +144,7 @@ class Tsconfigs:
         for manifest in self._codebase.index.manifests:
             if manifest.ecosystem == "npm" and f"{name}/".startswith(f"{manifest.name}/"):
                 rest = f".{name[len(manifest.name) :]}"
-                document = self._files.parsed(manifest.path, formats.read_json)
+                document = read_package_json(self._files.tree, manifest.path)
                 exports = document.get("exports")
                 target = exports.get(rest) if isinstance(exports, dict) else exports
                 target = target or (document.get("tsconfig") if rest == "." else None)

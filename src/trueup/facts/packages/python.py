@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from trueup.auditors.health.files import Files, folder_of, name_of
-from trueup.auditors.health.packages import formats
-from trueup.auditors.health.packages.formats import dig, registry_origin
-from trueup.auditors.health.packages.model import Dependency, Lock, Manifest, Origin, Release
+from trueup.facts.files import Files, folder_of, name_of
+from trueup.facts.packages import formats
+from trueup.facts.packages.formats import dig, registry_origin
+from trueup.facts.packages.model import Dependency, Lock, Manifest
 from trueup.model import UnreadableError
+from trueup.model.advisories import Origin, Release
 from trueup.repo.tree import join
 
 _REQUIREMENT = re.compile(

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from trueup.auditors.health.files import Files, name_of
-from trueup.auditors.health.packages import formats
-from trueup.auditors.health.packages.formats import registry_origin
-from trueup.auditors.health.packages.model import Dependency, Lock, Manifest, Origin, Release
+from trueup.facts.files import Files, name_of
+from trueup.facts.packages import formats
+from trueup.facts.packages.formats import registry_origin
+from trueup.facts.packages.model import Dependency, Lock, Manifest
 from trueup.model import UnreadableError
+from trueup.model.advisories import Origin, Release
 
 _GEM = re.compile(r"""(?:gem|\w+\.add_(\w+_)?dependency)[ (]+["']([\w.-]+)["'](.*)""")
 _OPENS_BLOCK = re.compile(r"\bdo\b(?:\s*\|.*\|)?$|^(?:if|unless|case|begin|def)\b")

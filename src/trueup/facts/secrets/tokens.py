@@ -6,23 +6,47 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from trueup.auditors.health.files import Files, name_of
-from trueup.auditors.health.secrets.hit import Hit
-from trueup.auditors.health.tables import is_among, table
-from trueup.text.secret_scanner import scanner
+from trueup.facts.files import Files, name_of
+from trueup.model import Span
+from trueup.text.bundled import bundled_table
+from trueup.text.code import Code
+from trueup.text.word_lists import is_among
 
 if TYPE_CHECKING:
-    from kingfisher_sdk import Finding
+    from kingfisher_sdk import Finding, Scanner
 
+PATTERNS = bundled_table("trueup.facts.secrets", "secrets.toml")
+_SCANNER = PATTERNS["scanner"]
 _BATCH_BYTES = 2 * 1024 * 1024
 _WAITING_BATCHES = 24
 _KEY_MATERIAL = re.compile(r"(?=[A-Za-z+/_-]{0,39}\d)[\w+/-]{40}")
 _URL = re.compile(r"""\b\w+://[^\s"'`]+""")
 _SHAPELESS = re.compile(r"(?i)[0-9a-f-]+")
 _CALLED_A_SECRET = re.compile(r"(?i)(?:key|token|secret|pass|auth|bearer|credential)(?![\w-]*id\b)")
+
+
+@dataclass(frozen=True)
+class Hit:
+    span: Span
+    # The scanner's rule, or the setting's name.
+    subject: str
+    # Only for telling secrets apart while trueup runs. It goes into no finding's text.
+    value: str = field(repr=False)
+    is_signing_key: bool = False
+    # Why it only warns.
+    doubt: str | None = None
+
+
+@cache
+def scanner() -> Scanner:
+    from kingfisher_sdk import Scanner
+
+    return Scanner()
 
 
 class Sweep:
@@ -39,7 +63,7 @@ class Sweep:
         self._certain = set()
         batch: dict[str, bytes] = {}
         size = 0
-        by_name = table("secrets")["scanner"]["by_name"]
+        by_name = _SCANNER["by_name"]
         names = " ".join(by_name)
         for path in paths:
             text, name = files.text(path), name_of(path)
@@ -74,20 +98,19 @@ def _with_matches(batch: dict[str, bytes]) -> set[str]:
     }
 
 
-def find_tokens(files: Files, path: str) -> Iterator[Hit]:
+def find_tokens(code: Code) -> Iterator[Hit]:
     from kingfisher_sdk import ScanInput
 
-    text = files.text(path)
+    text, path = code.text, code.path
     data = text.encode()
     # The path only lets rules such as NuGet's apply. It is never opened.
     found = scanner().scan_input(ScanInput(path=name_of(path), data=data)) if data else []
     providers = {_name(each).partition("-")[0] for each in found if each.visible}
-    known = table("secrets")["scanner"]
     taken: set[tuple[int, int]] = set()
     byte, offset = 0, 0
     for each in sorted(found, key=lambda each: (each.location["start_offset"], each.rule_id)):
         name, first, last = _name(each), each.location["start_offset"], each.location["end_offset"]
-        is_part = is_among(name, known["secret_parts"]) and name.partition("-")[0] in providers
+        is_part = is_among(name, _SCANNER["secret_parts"]) and name.partition("-")[0] in providers
         if (first, last) in taken or not (each.visible or is_part):
             continue
         taken.add((first, last))
@@ -97,7 +120,7 @@ def find_tokens(files: Files, path: str) -> Iterator[Hit]:
         if not _is_sample(name, each.secret, before, after):
             is_generic = _is_generic(name, each.secret, before, after)
             doubt = "it need not be a credential" if is_generic else None
-            yield Hit(files.span(path, offset, end), name, each.secret, doubt=doubt)
+            yield Hit(code.source.span(offset, end), name, each.secret, doubt=doubt)
 
 
 def _name(finding: Finding) -> str:
@@ -106,7 +129,6 @@ def _name(finding: Finding) -> str:
 
 
 def _is_sample(name: str, secret: str, before: str, after: str) -> bool:
-    known = table("secrets")["scanner"]
     # Random text, such as an encoded recording, is bound to hold a provider's prefix somewhere.
     if re.fullmatch(r"[\w+/-]{40}", before[-40:]):
         return True
@@ -116,16 +138,15 @@ def _is_sample(name: str, secret: str, before: str, after: str) -> bool:
         urls = (
             url for url in _URL.findall(before + secret + after) if secret in url or url in secret
         )
-        if any(re.search(known["harmless_url"], url) for url in urls):
+        if any(re.search(_SCANNER["harmless_url"], url) for url in urls):
             return True
-    return bool(re.search(known["sample_value"], secret))
+    return bool(re.search(_SCANNER["sample_value"], secret))
 
 
 def _is_generic(name: str, secret: str, before: str, after: str) -> bool:
-    known = table("secrets")["scanner"]
     # A hash or a UUID matches by a provider's name nearby, and is most often an id.
     is_id = _SHAPELESS.fullmatch(secret) and not _CALLED_A_SECRET.search(before[-60:])
-    is_public = name in known["public_near"] and re.search(
-        known["public_near"][name], before + after
+    is_public = name in _SCANNER["public_near"] and re.search(
+        _SCANNER["public_near"][name], before + after
     )
-    return bool(is_id or is_public or is_among(name, known["generic"]))
+    return bool(is_id or is_public or is_among(name, _SCANNER["generic"]))

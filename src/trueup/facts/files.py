@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from trueup.auditors.health.tables import is_among, table
-from trueup.model import Source, Span, UnreadableError
-from trueup.repo.tree import MAX_FILE_BYTES, Tree, ancestors, join
+from trueup.model import Obstacle, Source, Span, UnreadableError
+from trueup.repo.tree import MAX_FILE_BYTES, Tree, ancestors, join, once_per_tree
+from trueup.text.code import Code
 
 T = TypeVar("T")
 _KEPT_BYTES = 80 * 1024 * 1024
@@ -43,7 +43,7 @@ class Files:
         try:
             return self.read(path)
         except UnreadableError as error:
-            if "NUL" not in error.cause:
+            if error.obstacle is not Obstacle.BINARY:
                 self.unread[path] = error.cause
             return ""
 
@@ -54,8 +54,8 @@ class Files:
         document: T = self._parsed[path, read]
         return document
 
-    def is_binary(self, path: str) -> bool:
-        return is_among(path.rpartition(".")[2], table("files")["binary"])
+    def code(self, path: str) -> Code:
+        return Code(path, self.text(path))
 
     def span(self, path: str, start: int, end: int) -> Span:
         # Spans come a file at a time, so the last one's table of lines is the one worth keeping.
@@ -80,6 +80,9 @@ class Files:
         """Files with one of these names beside `path` or above it, the nearest first."""
         candidates = (join(folder, name) for folder in ancestors(path) for name in names)
         return (candidate for candidate in candidates if candidate in self.tree.entries)
+
+
+files_of = once_per_tree(Files)
 
 
 def _doubt(text: str, match: re.Match[str]) -> tuple[bool, bool, bool]:

@@ -9,18 +9,12 @@ from functools import cache, cached_property
 from importlib import import_module
 from typing import Any, TypeVar
 
-from trueup.auditors.health.files import Files, folder_of, name_of
-from trueup.auditors.health.inventory import Inventory, Role
-from trueup.auditors.health.packages.model import (
-    Dependency,
-    Lock,
-    Manifest,
-    Origin,
-    Release,
-    Request,
-)
-from trueup.auditors.health.tables import is_among, table
+from trueup.facts.file_kinds import FileKinds, Role
+from trueup.facts.files import Files, folder_of, name_of
+from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Lock, Manifest, Request
 from trueup.model import Span, UnreadableError
+from trueup.model.advisories import Origin, Release
+from trueup.text.word_lists import is_among
 
 T = TypeVar("T")
 # Fixtures and examples hold old lockfiles on purpose.
@@ -44,8 +38,8 @@ class Use:
 
 
 class PackageIndex:
-    def __init__(self, files: Files, inventory: Inventory, private: Sequence[str]) -> None:
-        self._files, self._inventory = files, inventory
+    def __init__(self, kinds: FileKinds, private: Sequence[str] = ()) -> None:
+        self._files, self._kinds = kinds.files, kinds
         self._private = " ".join(private)
         self._locks: dict[str, Lock | None] = {}
         self._lock_paths: dict[str, list[str]] = {}
@@ -54,7 +48,7 @@ class PackageIndex:
 
     @cached_property
     def manifests(self) -> list[Manifest]:
-        tree, role = self._files.tree, self._inventory.role
+        tree, role = self._files.tree, self._kinds.role
         pending = [
             (path, reader) for path in tree.paths if (reader := reader_of(path, "manifests"))
         ]
@@ -67,7 +61,7 @@ class PackageIndex:
         return [manifest for manifest in found.values() if manifest]
 
     def is_for_tests(self, manifest: Manifest) -> bool:
-        return self._inventory.role(manifest.path) is Role.TEST
+        return self._kinds.role(manifest.path) is Role.TEST
 
     def locate(self, manifest: Manifest, dependency: Dependency) -> Span:
         return self._files.locate(manifest.path, dependency.alias or dependency.name)
@@ -85,7 +79,7 @@ class PackageIndex:
         return self._lock_paths[manifest.path]
 
     def _find_locks(self, manifest: Manifest) -> list[str]:
-        ecosystem = table("ecosystems")[manifest.ecosystem]
+        ecosystem = ECOSYSTEMS[manifest.ecosystem]
         found = list(self._files.upwards(manifest.path, *ecosystem.get("locks", ())))
         nearest = [path for path in found if folder_of(path) == folder_of(found[0])]
         if len(nearest) > 1 and manifest.ecosystem == "npm":
@@ -120,7 +114,7 @@ class PackageIndex:
             return max(origin, Origin.UNSURE)
         if origin > Origin.UNSURE:
             return origin
-        if is_among(name, table("ecosystems")[ecosystem].get("well_known", "")):
+        if is_among(name, ECOSYSTEMS[ecosystem].get("well_known", "")):
             return Origin.PUBLIC
         return Origin.UNSURE if name.partition("/")[0] in self._own_scopes else origin
 
@@ -173,6 +167,6 @@ def reader_of(path: str, kind: str) -> str | None:
 
 @cache
 def _readers(kind: str) -> tuple[str, dict[str, str]]:
-    ecosystems = (each for each in table("ecosystems").values() if isinstance(each, dict))
+    ecosystems = ECOSYSTEMS.values()
     readers = {name: reader for each in ecosystems for name, reader in each.get(kind, {}).items()}
     return " ".join(readers), readers

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from trueup.auditors.health.files import Files
-from trueup.auditors.health.packages import formats
-from trueup.auditors.health.packages.model import Dependency, Manifest, Origin
-from trueup.auditors.health.tables import is_among, table
+from trueup.facts.files import Files
+from trueup.facts.packages import formats
+from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Manifest
 from trueup.model import UnreadableError
+from trueup.model.advisories import Origin
+from trueup.text.word_lists import is_among
 
 _DIRECTIVES = "module go toolchain godebug require replace exclude retract tool ignore"
 
@@ -57,6 +58,6 @@ def _directives(path: str, text: str) -> Iterator[tuple[int, str, list[str], str
 
 def _origin(name: str, module: str) -> Origin:
     """A module's path doesn't tell if it is private, so one of the same owner may be."""
-    is_on_forge = is_among(name, table("ecosystems")["go"]["forges"])
+    is_on_forge = is_among(name, ECOSYSTEMS["go"]["forges"])
     is_same_owner = name.lower().split("/")[:2] == module.lower().split("/")[:2]
     return Origin.PUBLIC if is_on_forge and not is_same_owner else Origin.UNSURE

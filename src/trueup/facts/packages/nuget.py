@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from trueup.auditors.health.files import Files, name_of
-from trueup.auditors.health.packages import formats
-from trueup.auditors.health.packages.formats import dig, registry_origin
-from trueup.auditors.health.packages.jvm import expand
-from trueup.auditors.health.packages.model import Dependency, Lock, Manifest, Origin, Release
+from trueup.facts.files import Files, name_of
+from trueup.facts.packages import formats
+from trueup.facts.packages.formats import dig, registry_origin
+from trueup.facts.packages.jvm import expand
+from trueup.facts.packages.model import Dependency, Lock, Manifest
+from trueup.model.advisories import Origin, Release
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

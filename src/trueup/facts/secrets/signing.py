@@ -8,10 +8,13 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 
-from trueup.auditors.health.code import Code
-from trueup.auditors.health.secrets.hit import Hit, is_env_file, is_template
-from trueup.auditors.health.tables import by_language, is_among, table
+from trueup.facts.environment import is_env_file, is_template
+from trueup.facts.file_kinds import by_language
+from trueup.facts.secrets.tokens import PATTERNS, Hit
+from trueup.text.code import Code
+from trueup.text.word_lists import is_among
 
+_SIGNING = PATTERNS["signing"]
 _FOR_DEVELOPMENT = "it seems to be for development or tests"
 _NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_.-"
 _NAME = re.compile(r"[\w.-]{1,160}")
@@ -62,12 +65,11 @@ _SECTION = re.compile(r"(?m)^(?:class (\w+)|\[(.+)\]|(\w+):[ \t]*$|def (\w+))")
 
 
 def find_signing_keys(code: Code, language: str | None) -> Iterator[Hit]:
-    known = table("secrets")["signing"]
     is_env = is_env_file(code.path)
-    is_read = code.grammar or is_env or is_among(code.path, known["settings_files"])
-    if not is_read or is_among(f"/{code.path}", known["translations"]):
+    is_read = code.grammar or is_env or is_among(code.path, _SIGNING["settings_files"])
+    if not is_read or is_among(f"/{code.path}", _SIGNING["translations"]):
         return
-    for start, name in _names(code.text, known["needles"] + ([] if code.grammar else ["key"])):
+    for start, name in _names(code.text, _SIGNING["needles"] + ([] if code.grammar else ["key"])):
         match, is_fallback = _value_after(code, start, name)
         if match and _is_signing_key(code, start, name, is_env):
             # Spring's `${name:fallback}` and Go's struct tags are live inside a string.
@@ -80,10 +82,9 @@ def find_signing_keys(code: Code, language: str | None) -> Iterator[Hit]:
 
 def _from_calls(code: Code, language: str | None) -> Iterator[Hit]:
     """Literals that a signing function is given, whatever they are called."""
-    known = table("secrets")
-    for call in code.matches(by_language(known["signing_calls"], language) or ()):
+    for call in code.matches(by_language(PATTERNS["signing_calls"], language) or ()):
         yield Hit(code.span(call, 1), "signing key", call[1], True, _doubt(code, call.start()))
-    for call in code.matches(by_language(known["signing_constants"], language) or ()):
+    for call in code.matches(by_language(PATTERNS["signing_constants"], language) or ()):
         declaration = rf"(?m)\b(?:const|final \w+|var|let|static|^)\s*(?:string )?{call[1]}\b"
         declared = re.search(declaration, code.text)
         if declared and (match := _ASSIGNED.match(code.text, declared.end())):
@@ -119,16 +120,15 @@ def _value_after(code: Code, start: int, name: str) -> tuple[re.Match[str] | Non
 
 
 def _is_signing_key(code: Code, start: int, name: str, is_env: bool) -> bool:
-    known = table("secrets")["signing"]
     own = name.rpartition(".")[2]
     whole, last = (re.sub(r"[^a-z]", "", each.lower()) for each in (name, own))
-    if any(is_among(word, known["about_a_key"]) for word in _words(own)):
+    if any(is_among(word, _SIGNING["about_a_key"]) for word in _words(own)):
         return False
-    if re.search(known["certain"], whole) or re.search(known["certain"], last):
+    if re.search(_SIGNING["certain"], whole) or re.search(_SIGNING["certain"], last):
         return not re.search("test|mock|fake|dummy|example|sample|publicsign", whole)
     if is_env:
-        return bool(re.search(known["in_env_files"], whole))
-    if not re.search(known["doubtful"], last):
+        return bool(re.search(_SIGNING["in_env_files"], whole))
+    if not re.search(_SIGNING["doubtful"], last):
         return False
     if (
         last == "secretkey"
@@ -146,7 +146,7 @@ def _is_signing_key(code: Code, start: int, name: str, is_env: bool) -> bool:
     is_config = is_constant and "config" in code.path.lower() and last == "secret"
     return (
         is_config
-        or bool(re.search(known["context"], nearby))
+        or bool(re.search(_SIGNING["context"], nearby))
         or (code.grammar == "python" and own == "secret_key" and "BaseSettings" in code.text)
     )
 
@@ -162,14 +162,13 @@ def _parent_key(text: str, start: int) -> str:
 
 
 def _judged(code: Code, name: str, match: re.Match[str], is_fallback: bool) -> Iterator[Hit]:
-    known = table("secrets")["signing"]
     value, letters = match["value"], _letters(match["value"])
     is_own_name = not is_fallback and _repeats_its_name(value, name)
-    is_placeholder = re.search(known["placeholder"], value) and "django-insecure" not in value
+    is_placeholder = re.search(_SIGNING["placeholder"], value) and "django-insecure" not in value
     is_chosen = is_fallback and is_placeholder and _VARIABLE_NAME.fullmatch(value)
     if is_own_name or (_stands_for_a_key(match) and not is_chosen):
         return
-    if is_env_file(code.path) and re.search(known["instruction"], value):
+    if is_env_file(code.path) and re.search(_SIGNING["instruction"], value):
         return
     if is_template(code.path) and not _looks_random(value):
         return
@@ -179,7 +178,7 @@ def _judged(code: Code, name: str, match: re.Match[str], is_fallback: bool) -> I
         if not code.grammar:
             return
         doubt = doubt if letters.startswith("secret") else "it looks like a placeholder"
-    if re.search(known["name_or_message"], value[:200]) and not is_placeholder:
+    if re.search(_SIGNING["name_or_message"], value[:200]) and not is_placeholder:
         doubt = doubt or "it reads like a name or a message"
     yield Hit(code.span(match, "value"), name, value, True, doubt)
 
@@ -190,18 +189,17 @@ def _repeats_its_name(value: str, name: str) -> bool:
     if letters == "secret" or not _letters(name).endswith(letters):
         return False
     # `JWT_SECRET_KEY = "secret_key"` is a weak key: the name's start says what it is for.
-    is_marked = words[0] in table("secrets")["signing"]["slot_prefixes"].split()
+    is_marked = words[0] in _SIGNING["slot_prefixes"].split()
     return letters == _letters(name) or is_marked or len(_words(value)) > 2
 
 
 def _stands_for_a_key(match: re.Match[str]) -> bool:
     """Whether the literal is a reference, a name or a label, and not the key itself."""
-    known = table("secrets")["signing"]
     value, letters = match["value"], _letters(match["value"])
-    if re.search(known["never_a_key"], value):
+    if re.search(_SIGNING["never_a_key"], value):
         return True
     is_reference = _REFERENCE.search(value[:200]) and not _looks_random(value)
-    is_name = re.fullmatch(known["slot_name"], letters[:60])
+    is_name = re.fullmatch(_SIGNING["slot_name"], letters[:60])
     # Such as `jwtSecret: "The key that signs tokens"`.
     is_sentence = value[0].isupper() and " " in value and not value.isupper()
     is_label = is_sentence and re.match(r"""["']?: +["'`]""", match[0])
@@ -231,7 +229,7 @@ def _doubt(code: Code, offset: int) -> str | None:
     # Java's folders spell a package, which is often `example` or `demo`.
     place = "/".join(code.path.split("/")[-2:]) if code.grammar not in ("java", "kotlin") else ""
     is_debug = _IF_DEBUG.search(code.text, max(offset - 200, 0), offset)
-    is_named = re.search(table("secrets")["signing"]["development"], f"{place} {section}")
+    is_named = re.search(_SIGNING["development"], f"{place} {section}")
     return _FOR_DEVELOPMENT if is_debug or is_named or is_template(code.path) else None
 
 
@@ -244,14 +242,13 @@ def _sections(code: Code) -> tuple[list[int], list[str]]:
 
 def find_passwords(code: Code) -> Iterator[Hit]:
     """Values in a tracked env file that are named like credentials and don't look like samples."""
-    known = table("secrets")
     for match in re.finditer(
         r"""(?m)^[ \t]*(?:export )?(\w+)[ \t]*=[ \t]*["']?([^\s"']{12,})""", code.text
     ):
         name, value = match.groups()
-        is_sample = re.search(known["signing"]["placeholder"], value) or _REFERENCE.search(value)
+        is_sample = re.search(_SIGNING["placeholder"], value) or _REFERENCE.search(value)
         is_wordy = len(set(value)) < 5 or _WORDS.fullmatch(value[:200])
-        if re.search(known["env_files"]["credentials"], name) and not (
+        if re.search(PATTERNS["credentials"], name) and not (
             is_sample or is_wordy or "PUBLI" in name
         ):
             yield Hit(code.span(match, 2), name, value, doubt="only its name says so")

@@ -1,4 +1,4 @@
-"""The role and the language of each file."""
+"""The language and the role of each file. The plain functions ask only the path."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cache, cached_property, lru_cache
+from typing import Any, TypeVar
 
-from trueup.auditors.health.code import Code, patterns
-from trueup.auditors.health.files import Files, folder_of, name_of
-from trueup.auditors.health.tables import is_among, table
-from trueup.repo.tree import ancestors
+from trueup.facts.files import files_of, folder_of, name_of
+from trueup.facts.foreign import JVM_SOURCES, foreign_folder
+from trueup.repo.tree import Tree, ancestors
+from trueup.text.bundled import bundled_table
 from trueup.text.globs import matches_ignore_patterns
+from trueup.text.word_lists import is_among
 
 
 class Role(StrEnum):
@@ -32,6 +34,7 @@ class Role(StrEnum):
     SOURCE = "source"
 
 
+T = TypeVar("T")
 _PRECEDENCE = list(Role)
 # Where `--write` puts its report, which must not move the next score.
 AGENCY_FOLDER = ".ai_agency"
@@ -59,14 +62,48 @@ _MINIFIED_LINE = 500
 _TEST_CLASS = re.compile(r"Tests?\d*\.(?:java|kt|cs|php)\Z")
 
 
-class Inventory:
+def language_of(path: str) -> str | None:
+    _, dot, extension = name_of(path).rpartition(".")
+    return _languages().get(extension.lower()) if dot and not path.endswith(".blade.php") else None
+
+
+def is_test(path: str) -> bool:
+    """Whether a file's name, or that of a folder above it, is one that tests have."""
+    *folders, name = path.split("/")
+    if sources := JVM_SOURCES.search(path):
+        folders = path[: sources.end()].split("/")
+    places = [(name, "names"), *((folder, "anywhere") for folder in folders)]
+    places += ((folder, "near_root") for folder in folders[:1])
+    return bool(_TEST_CLASS.search(name)) or any(Role.TEST in _roles_named(*at) for at in places)
+
+
+def is_binary(path: str) -> bool:
+    return is_among(path.rpartition(".")[2], _table()["binary"])
+
+
+def is_statically_typed(language: str) -> bool:
+    return is_among(language, _table()["statically_typed"])
+
+
+def by_language(entries: Mapping[str, T], language: str | None) -> T | None:
+    """A table's entry for a language. JavaScript's serves TypeScript too."""
+    return entries.get("JavaScript" if language == "TypeScript" else language or "")
+
+
+def case_patterns(language: str | None) -> list[str]:
+    return by_language(_table()["test_cases"], language) or []
+
+
+class FileKinds:
+    """`overrides` are the user's patterns for each role."""
+
     def __init__(
         self,
-        files: Files,
+        tree: Tree,
         overrides: Mapping[str, Sequence[str]],
         is_excluded: Callable[[str], bool],
     ) -> None:
-        self._files, self._tree = files, files.tree
+        self.files, self._tree = files_of(tree), tree
         self._overrides, self._is_excluded = overrides, is_excluded
         self._roles: dict[str, Role] = {}
         self._known_languages: dict[str, str | None] = {}
@@ -83,12 +120,9 @@ class Inventory:
         return self._known_languages[path]
 
     def _language(self, path: str) -> str | None:
-        extension = path.rpartition(".")[2].lower()
-        if extension in ("vue", "svelte") and _TYPED_SCRIPT.search(self._files.text(path)):
-            return "TypeScript"
-        if path.endswith(".blade.php") or "." not in name_of(path):
-            return None
-        return "TypeScript" if extension == "astro" else _languages().get(extension)
+        is_component = path.lower().endswith((".vue", ".svelte"))
+        is_typed = is_component and _TYPED_SCRIPT.search(self.files.text(path))
+        return "TypeScript" if is_typed else language_of(path)
 
     def is_left_out(self, path: str) -> bool:
         """Excluded by the user, or a link or a submodule."""
@@ -127,12 +161,11 @@ class Inventory:
 
     def _own_roles(self, folder: str, inherited: frozenset[Role]) -> Iterator[Role]:
         name = name_of(folder)
-        # Below these, folders spell a package's name, and say nothing of its role.
-        if re.search(r"(?:^|/)src/\w+/(?:java|kotlin|scala)/", folder):
+        if JVM_SOURCES.search(folder):
             return
+        if foreign := foreign_folder(folder):
+            yield Role(foreign)
         yield from _roles_named(name, "anywhere")
-        if Role.TEST in inherited:
-            yield from _roles_named(name, "in_tests")
         fitting = _roles_named(name, "near_root")
         if fitting and (folder_of(folder) in self._roots or self._holds_package(folder)):
             yield from (role for role in fitting if not self._is_product(folder, role, inherited))
@@ -162,7 +195,7 @@ class Inventory:
 
     @cached_property
     def _manifest_folders(self) -> frozenset[str]:
-        manifests = table("files")["manifests"]
+        manifests = _table()["manifests"]
         return frozenset(
             folder_of(p) for p in self._tree.entries if is_among(name_of(p), manifests)
         )
@@ -172,24 +205,23 @@ class Inventory:
         return self._manifest_folders | {""}
 
     def _is_shadcn(self, folder: str) -> bool:
-        registry = next(self._files.upwards(folder, "components.json"), None)
-        return bool(registry and '"aliases"' in self._files.text(registry)) and (
+        registry = next(self.files.upwards(folder, "components.json"), None)
+        return bool(registry and '"aliases"' in self.files.text(registry)) and (
             "components/" in folder
         )
 
     def _has_cases(self, path: str) -> bool:
-        cases = patterns("test_cases", self.language(path))
-        return bool(Code(self._files, path).candidates(cases))
+        return bool(self.files.code(path).candidates(case_patterns(self.language(path))))
 
     def _is_framework_setting(self, path: str) -> bool:
         return ("config/" in path or "settings" in path) and any(
             is_among(path[len(marker) - len(name) :], words)
-            for name, words in table("files")["settings"].items()
-            for marker in self._files.upwards(path, name)
+            for name, words in _table()["settings"].items()
+            for marker in self.files.upwards(path, name)
         )
 
     def _role_by_content(self, path: str) -> Role:
-        text = self._files.text(path)
+        text = self.files.text(path)
         comment = _LEADING_COMMENT.match(text[:3000])
         header = comment[0] if comment else ""
         if "generat" in header.lower() and _GENERATED.search(header):
@@ -207,8 +239,10 @@ class Inventory:
         """The roles that `linguist-*` attributes give the file or deny it."""
         declared = {}
         for start, rules in self._attributes.items():
-            for pattern, role, is_set in rules if path.startswith(start) else ():
-                if matches_ignore_patterns(path[len(start) :], (pattern,)):
+            for pattern, role, is_set in rules:
+                if path.startswith(start) and matches_ignore_patterns(
+                    path[len(start) :], (pattern,)
+                ):
                     declared[role] = is_set
         if declared.get(Role.VENDORED) is False:
             declared[Role.BUILT] = False
@@ -219,7 +253,7 @@ class Inventory:
         """The `linguist-*` rules by their folder and its slash, the outermost first."""
         paths = [path for path in self._tree.entries if f"/{path}".endswith(f"/{_ATTRIBUTES}")]
         return {
-            path.removesuffix(_ATTRIBUTES): list(_linguist_rules(self._files.text(path)))
+            path.removesuffix(_ATTRIBUTES): list(_linguist_rules(self.files.text(path)))
             for path in sorted(paths, key=len)
         }
 
@@ -232,7 +266,9 @@ def is_script(path: str) -> bool:
 def _linguist_rules(text: str) -> Iterator[tuple[str, Role, bool]]:
     for line in text.splitlines():
         pattern, *attributes = line.split() or ["#"]
-        for attribute in () if pattern.startswith(("#", "!")) else attributes:
+        if pattern.startswith(("#", "!")):
+            continue
+        for attribute in attributes:
             match = re.fullmatch(r"([-!]?)linguist-(\w+)(?:=(\w+))?", attribute)
             if match and match[2] in _LINGUIST:
                 yield pattern, _LINGUIST[match[2]], not match[1] and match[3] != "false"
@@ -248,12 +284,16 @@ def _roles_named(name: str, key: str) -> frozenset[Role]:
     return frozenset(role for role, words in _words(key).items() if is_among(name, words))
 
 
+def _table() -> dict[str, Any]:
+    return bundled_table("trueup.facts", "file_kinds.toml")
+
+
 @cache
 def _words(key: str) -> dict[Role, str]:
-    return {Role(entry["role"]): entry[key] for entry in table("files")["roles"] if key in entry}
+    return {Role(entry["role"]): entry[key] for entry in _table()["roles"] if key in entry}
 
 
 @cache
 def _languages() -> dict[str, str]:
-    listed = table("files")["languages"].items()
+    listed = _table()["languages"].items()
     return {extension: name for name, extensions in listed for extension in extensions.split()}

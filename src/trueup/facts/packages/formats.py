@@ -8,14 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 import tomli
 
-from trueup.auditors.health.files import Files
-from trueup.auditors.health.packages.model import Origin
-from trueup.auditors.health.tables import is_among, table
+from trueup.facts.files import Files
 from trueup.model import UnreadableError
+from trueup.model.advisories import Origin
+from trueup.text.word_lists import is_among
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
+# Who runs the public registries: the word before the ending of such a registry's domain.
+PUBLIC_OPERATORS = (
+    "npmjs yarnpkg pypi python crates rubygems packagist nuget maven apache gradle google spring"
+)
 MAX_MANIFEST_BYTES = 32 * 1024 * 1024
 _CONFLICT = re.compile(r"\n<<<<<<< ")
 _ENTRY = re.compile(r"""("[^"]*"|'[^']*'|[^\s"'][^ ]*?):?(?: +(.*))?""")
@@ -133,7 +137,5 @@ def registry_origin(url: str | None) -> Origin:
     """Whether a registry's address is that of a public one. No address means the default."""
     host = re.match(r"[\w+]+://(?:[^/@]*@)?([^/:]*)", url or "")
     *_, operator, ending = f"..{host[1] if host else ''}".split(".")
-    is_public = ending in ("org", "com", "io") and is_among(
-        operator, table("ecosystems")["public_operators"]
-    )
+    is_public = ending in ("org", "com", "io") and is_among(operator, PUBLIC_OPERATORS)
     return Origin.PUBLIC if is_public or not url else Origin.UNSURE

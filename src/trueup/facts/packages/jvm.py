@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from trueup.auditors.health.files import Files, folder_of
-from trueup.auditors.health.packages import formats
-from trueup.auditors.health.packages.formats import dig, registry_origin
-from trueup.auditors.health.packages.model import Dependency, Lock, Manifest, Origin, Release
+from trueup.facts.files import Files, folder_of
+from trueup.facts.packages import formats
+from trueup.facts.packages.formats import dig, registry_origin
+from trueup.facts.packages.model import Dependency, Lock, Manifest
 from trueup.model import UnreadableError
+from trueup.model.advisories import Origin, Release
 from trueup.repo.tree import join
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""The environment variables that code reads."""
+"""Env files, and the environment variables that code reads."""
 
 from __future__ import annotations
 
@@ -6,11 +6,14 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple
 
-from trueup.auditors.health.code import Code, patterns
-from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.inventory import Role, is_script
-from trueup.auditors.health.tables import is_among, table
+from trueup.facts.file_kinds import FileKinds, Role, by_language, is_script
+from trueup.facts.files import name_of
 from trueup.model import Span
+from trueup.text.bundled import bundled_table
+from trueup.text.code import Code
+from trueup.text.word_lists import is_among
+
+_KNOWN = bundled_table("trueup.facts", "environment.toml")
 
 
 class Read(NamedTuple):
@@ -20,33 +23,45 @@ class Read(NamedTuple):
     is_optional: bool = False
 
 
-def reads_in(codebase: Codebase, paths: Iterable[str], but: Container[str] = ()) -> Iterator[Read]:
+def is_template(path: str) -> bool:
+    return is_among(name_of(path), _KNOWN["files"]["templates"])
+
+
+def is_env_file(path: str) -> bool:
+    is_code = path.endswith((".js", ".ts", ".mjs", ".php", ".py", ".md"))
+    return not is_code and (is_among(name_of(path), _KNOWN["files"]["plain"]) or is_template(path))
+
+
+def is_conventional(name: str) -> bool:
+    return is_among(name, _KNOWN["platform"]["conventional"])
+
+
+def reads_in(kinds: FileKinds, paths: Iterable[str], but: Container[str] = ()) -> Iterator[Read]:
     """The first read of each of the project's own variables, in each file."""
-    known = table("code")
+
+    def is_wanted(name: str) -> bool:
+        return name not in but and not is_among(name, _KNOWN["platform"]["variables"])
+
     for path in paths:
-        role, language = codebase.role(path), codebase.language(path)
+        role, language = kinds.role(path), kinds.language(path)
         if role not in (Role.SOURCE, Role.CONFIGURATION) or is_script(path):
             continue
-        in_settings = known["variables_in_settings"].items()
-        listed = patterns("variables", language) or next(
-            (some for names, some in in_settings if is_among(path, names)), []
+        in_settings = _KNOWN["variables_in_settings"].items()
+        listed = by_language(_KNOWN["variables"], language) or next(
+            (some for names, some in in_settings if is_among(path, names)), None
         )
         if not listed:
             continue
-        code = codebase.code(path)
+        code = kinds.files.code(path)
         is_stock = role is Role.CONFIGURATION and language not in ("Python", None)
         found = [
             Read(match[1], code.span(match, 1), is_stock or path.endswith((".yml", ".yaml")))
             for match in code.candidates(listed)
-            if match[1] not in but and _is_own(match[1]) and code.is_live(*match.span())
+            if is_wanted(match[1]) and code.is_live(*match.span())
         ]
-        if reader := _DECLARED.get(language or ""):
-            found += (read for read in reader(code) if read.name not in but and _is_own(read.name))
+        if reader := by_language(_DECLARED, language):
+            found += (read for read in reader(code) if is_wanted(read.name))
         yield from reversed({read.name: read for read in reversed(found)}.values())
-
-
-def _is_own(name: str) -> bool:
-    return not is_among(name, table("code")["platform"]["variables"])
 
 
 def _from_pydantic(code: Code) -> Iterator[Read]:
@@ -114,5 +129,4 @@ _DECLARED: dict[str, Callable[[Code], Iterator[Read]]] = {
     "JavaScript": _from_objects,
     "Python": _from_pydantic,
     "Rust": _from_clap,
-    "TypeScript": _from_objects,
 }

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from enum import Enum, auto
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from trueup.auditors.health.files import Files
-from trueup.auditors.health.tables import by_language, table
-from trueup.model import Span
+from trueup.model import Source, Span
 from trueup.text import syntax
+from trueup.text.bundled import bundled_table
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -26,13 +26,18 @@ _SCRIPT = re.compile(r"(?s)(?:<script\b[^>]{0,300}>|\A---\n)(.*?)(?:</script>|\n
 _COMMENT_LINE = re.compile(r"[ \t]*(?:#(?!\[)|//|--|\*|/\*|<!--|;)")
 
 
+class Body(Enum):
+    ACTIVE = auto()
+    EMPTY = auto()
+    MISSING = auto()
+
+
 class Code:
     """One file, which is parsed only if a question needs it."""
 
-    def __init__(self, files: Files, path: str) -> None:
-        self._files = files
+    def __init__(self, path: str, text: str) -> None:
         self.path = path
-        self.text = files.text(path)
+        self.text = text
         self.grammar = "tsx" if path.endswith(_COMPONENTS) else syntax.grammar_of(path)
         self._last_offsets = 0, 0
 
@@ -47,7 +52,11 @@ class Code:
         return (each for each in found if self.is_live(_start(each), each.end(), quoted=quoted))
 
     def span(self, match: re.Match[str], group: int | str = 0) -> Span:
-        return self._files.span(self.path, *match.span(group))
+        return self.source.span(*match.span(group))
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.path, self.text)
 
     def is_live(self, start: int, end: int, *, quoted: bool = False) -> bool:
         if not self.grammar:
@@ -59,21 +68,21 @@ class Code:
         is_text = "string" in node.type or "heredoc" in node.type or node.type == "jsx_text"
         return quoted or not is_text or node.end_byte < self._byte(end)
 
-    def has_statements(self, match: re.Match[str]) -> bool | None:
-        """Whether the test or handler that starts here does anything. None if it has no body."""
+    def body(self, match: re.Match[str]) -> Body:
+        """Whether the test or handler that starts here does anything."""
         if not self.grammar:
-            return True
+            return Body.ACTIVE
         kinds = _node_kinds()
         start, holder = self._byte(_start(match)), self._holder(_start(match))
         while holder:
             for node in syntax.walk(holder):
                 if node.start_byte > start and node.type in kinds["bodies"]:
-                    return _does_something(node)
+                    return Body.ACTIVE if _does_something(node) else Body.EMPTY
             # `it.each(rows)("name", body)` has its body in the outer call.
             outer = holder.parent
             is_callee = outer and outer.type == holder.type == "call_expression"
             holder = outer if is_callee else None
-        return None
+        return Body.MISSING
 
     def _holder(self, offset: int) -> Node | None:
         node: Node | None = self.node_at(offset)
@@ -134,11 +143,6 @@ def _does_something(body: Node) -> bool:
     return False
 
 
-def patterns(topic: str, language: str | None) -> list[str]:
-    """The patterns of `data/code.toml` for a language."""
-    return by_language(table("code")[topic], language) or []
-
-
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.MULTILINE)
@@ -157,4 +161,7 @@ def _opening(pattern: str) -> str:
 
 @cache
 def _node_kinds() -> dict[str, frozenset[str]]:
-    return {name: frozenset(words.split()) for name, words in table("code")["nodes"].items()}
+    return {
+        name: frozenset(words.split())
+        for name, words in bundled_table("trueup.text", "code.toml").items()
+    }

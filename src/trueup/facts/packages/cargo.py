@@ -6,17 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from trueup.auditors.health.files import Files, folder_of
-from trueup.auditors.health.packages import formats
-from trueup.auditors.health.packages.formats import dig, registry_origin
-from trueup.auditors.health.packages.model import (
-    Dependency,
-    Lock,
-    Manifest,
-    Origin,
-    Release,
-    Request,
-)
+from trueup.facts.files import Files, folder_of
+from trueup.facts.packages import formats
+from trueup.facts.packages.formats import dig, registry_origin
+from trueup.facts.packages.model import Dependency, Lock, Manifest, Request
+from trueup.model.advisories import Origin, Release
 from trueup.repo.tree import join
 
 _SECTIONS = {"dependencies": True, "dev-dependencies": False, "build-dependencies": False}

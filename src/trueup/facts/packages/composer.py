@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from trueup.auditors.health.files import Files
-from trueup.auditors.health.packages import formats
-from trueup.auditors.health.packages.formats import dig, registry_origin
-from trueup.auditors.health.packages.model import Dependency, Lock, Manifest, Origin, Release
+from trueup.facts.files import Files
+from trueup.facts.packages import formats
+from trueup.facts.packages.formats import dig, registry_origin
+from trueup.facts.packages.model import Dependency, Lock, Manifest
+from trueup.model.advisories import Origin, Release
 
 
 def read_manifest(files: Files, path: str) -> Manifest:

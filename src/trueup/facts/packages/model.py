@@ -4,30 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple
 
+from trueup.model.advisories import Origin, Release
+from trueup.text.bundled import bundled_table
 
-class Origin(IntEnum):
-    """Where a package comes from. Of two claims, the greater holds."""
-
-    PUBLIC = 0
-    # From a mirror, a company's own registry or the project's own namespace. It may be private,
-    # so it is matched against advisories on disk, but its name is never sent anywhere.
-    UNSURE = 1
-    # From git, a URL or a registry that is named for it: not the public package of that name.
-    PRIVATE = 2
-    # Part of this repository, or of the platform.
-    LOCAL = 3
-
-
-class Release(NamedTuple):
-    """`ecosystem` is a key of `data/ecosystems.toml`."""
-
-    ecosystem: str
-    name: str
-    version: str
-    origin: Origin = Origin.PUBLIC
+ECOSYSTEMS = bundled_table("trueup.facts.packages", "ecosystems.toml")
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,0 @@
-"""Finding credentials, literal signing keys, and the variables that code reads."""
