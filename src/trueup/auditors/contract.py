@@ -148,6 +148,9 @@ def any_file(context: Context) -> bool:
 class BaseSurvey:
     """What the rules of one auditor look at, worked out lazily."""
 
+    # All the auditor's rules, due or not, for a rule that depends on what the others find.
+    checks: Sequence[Check[Any]] = ()
+
     def __init__(self, context: Context) -> None:
         self.context = context
         self._findings: dict[str, list[Finding]] = {}

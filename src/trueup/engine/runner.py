@@ -40,6 +40,7 @@ class Runner:
         checks = list(filter(self._is_due, registry.checks_of(name)))
         reach = self._joint_reach(each for check in checks for each in check.inputs)
         survey = steps.survey(replace(self._context, reach=reach))
+        survey.checks = registry.checks_of(name)
         outcome = steps.conclude(survey, [f for check in checks for f in survey.findings_of(check)])
         return replace(outcome, rules=[*registry.rules_of(name).values(), *outcome.rules])
 

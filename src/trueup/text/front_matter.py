@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from trueup.text.yaml import Node, YamlError, parse_yaml
+from trueup.text.yaml import Node, YamlError, YamlLimitError, parse_yaml
 
 MAX_CHARACTERS = 50_000
 _OPENING = re.compile(r"---[ \t]*\n")
@@ -58,7 +58,8 @@ def read_front_matter(text: str) -> FrontMatter | None:
         return FrontMatter(closing.end(), by_line, keys)
     try:
         if len(block) > MAX_CHARACTERS:
-            raise YamlError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters", start)
+            cause = f"it is longer than the limit of {MAX_CHARACTERS:,} characters"
+            raise YamlLimitError(cause, start)
         root = parse_yaml(block, start)
         if root and root.kind != "mapping":
             raise YamlError("it is not a list of `key: value` fields", root.start)

@@ -19,6 +19,10 @@ class YamlError(ValueError):
         self.offset = offset
 
 
+class YamlLimitError(YamlError):
+    """The text may be valid, but it is too large or too deep to read."""
+
+
 @dataclass
 class Node:
     """A scalar has `text`, a sequence has `items`, and a mapping has `pairs`."""
@@ -81,7 +85,7 @@ def _build(events: Iterator[Any], offset: int) -> Node | None:
             kind = name.removesuffix("StartEvent").lower()
             open_nodes.append((Node(start, end, kind), event.anchor, count))
             if len(open_nodes) > MAX_DEPTH:
-                raise YamlError(f"it nests deeper than the limit of {MAX_DEPTH}", start)
+                raise YamlLimitError(f"it nests deeper than the limit of {MAX_DEPTH}", start)
             continue
         if name == "ScalarEvent":
             node = Node(start, end, "scalar", event.value, event.style or "")
@@ -100,7 +104,7 @@ def _build(events: Iterator[Any], offset: int) -> Node | None:
             continue
         count += 1
         if count > MAX_NODES:
-            raise YamlError(f"it expands to more than the limit of {MAX_NODES:,} nodes", start)
+            raise YamlLimitError(f"it expands to more than the limit of {MAX_NODES:,} nodes", start)
         if anchor:
             anchors[anchor] = node, count - first
         if not open_nodes:
