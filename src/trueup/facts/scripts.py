@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from trueup.model import Source
 from trueup.repo.tree import join
-from trueup.text.yaml import YamlError, parse_yaml
+from trueup.text.yaml import Node, YamlError, parse_yaml
 
 # Reads a file of the same commit.
 Reader = Callable[[str], Source | None]
@@ -100,17 +100,14 @@ def read_taskfile(source: Source, read: Reader, depth: int = 0) -> Scripts:
     except YamlError as error:
         return Scripts(error=error.cause)
     scripts = Scripts()
-    tasks, includes = (root.get(key) if root else None for key in ("tasks", "includes"))
-    for name, task in tasks.pairs if tasks else ():
-        aliases = task.get("aliases")
+    for name, task in _child(root, "tasks").pairs:
         scripts.commands[name.text] = str((task.get("cmds") or task).plain())
-        scripts.commands |= {alias.text: "" for alias in (aliases.items if aliases else ())}
+        scripts.commands |= {alias.text: "" for alias in _child(task, "aliases").items}
         if "*" in name.text:
             scripts.patterns.append(re.escape(name.text.partition("*")[0]) + ".*")
-    for name, include in includes.pairs if includes else ():
-        aliases, flatten = include.get("aliases"), include.get("flatten")
-        prefixes = [f"{each.text}:" for each in (name, *(aliases.items if aliases else ()))]
-        prefixes = [""] if flatten and flatten.text == "true" else prefixes
+    for name, include in _child(root, "includes").pairs:
+        prefixes = [f"{each.text}:" for each in (name, *_child(include, "aliases").items)]
+        prefixes = [""] if _child(include, "flatten").text == "true" else prefixes
         path = join(posixpath.dirname(source.path), (include.get("taskfile") or include).text)
         files = map(read, (path, f"{path}/Taskfile.yml", f"{path}/Taskfile.yaml"))
         included = next(filter(None, files), None) if depth < 2 else None
@@ -120,6 +117,10 @@ def read_taskfile(source: Source, read: Reader, depth: int = 0) -> Scripts:
             unknown = [".*"] if inner.error else inner.patterns
             scripts.patterns += [re.escape(prefix[:-1]), *(re.escape(prefix) + p for p in unknown)]
     return scripts
+
+
+def _child(node: Node | None, key: str) -> Node:
+    return (node and node.get(key)) or Node(0, 0, "scalar")
 
 
 def _with_includes(

@@ -1,19 +1,20 @@
 """Agent instruction files, against the tree and its history."""
 
-from trueup.auditors.contract import Auditor, BaseSurvey, Context, Outcome, Steps
-from trueup.auditors.instructions.inputs import is_manifest
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from trueup.auditors.contract import Auditor, Steps
 from trueup.auditors.instructions.settings import Settings
-from trueup.facts.agent_files import is_prose
-from trueup.facts.definitions import removed_definitions
+
+if TYPE_CHECKING:
+    from trueup.auditors.instructions.survey import Survey
 
 
-def has_work(context: Context) -> bool:
-    change, tree = context.change, context.tree
-    if change is None or change.removed:
-        return True
-    if any(is_prose(p) or is_manifest(p, tree) or tree.is_link(p) for p in change.paths):
-        return True
-    return bool(removed_definitions(change, tree, context.history, roughly=True))
+def _steps() -> Steps[Survey]:
+    from trueup.auditors.instructions import overview, survey
+
+    return Steps(survey.Survey, overview.conclude)
 
 
-AUDITOR = Auditor("instructions", Settings, lambda: Steps(BaseSurvey, lambda s, f: Outcome()))
+AUDITOR = Auditor("instructions", Settings, _steps)

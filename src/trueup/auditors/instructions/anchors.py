@@ -8,8 +8,12 @@ from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
+from trueup.repo.history import History
+from trueup.repo.names import Definitions, NameHistory
+from trueup.repo.snapshots import Snapshot
 from trueup.text.markdown import parse_markdown
 
+MAX_VERSIONS = 20
 _EXPLICIT = re.compile(r"""<[^<>]{0,500}\b(?:id|name)\s*=\s*["']?([^"'\s>]+)|\{:?\s*#([\w-]+)""")
 _HTML_HEADING = re.compile(r"<h[1-6][^<>]{0,200}>(.{1,500}?)</h[1-6]>", re.DOTALL)
 _BUILT_IN = re.compile(r"L\d+.*|top|readme|fn.*|:~:.*")
@@ -33,6 +37,18 @@ def has_anchor(text: str, anchor: str) -> bool:
     return bool(_BUILT_IN.fullmatch(anchor)) or _loose(anchor) in _known(text)
 
 
+def text_with_anchor(history: History, path: str, anchor: str, recent_only: bool) -> str | None:
+    """The newest earlier text of a file that had the anchor."""
+
+    def define(state: Snapshot) -> Definitions | None:
+        return _known(source.text) if (source := state.try_read(path)) else None
+
+    past = NameHistory(history, path, define, limit=MAX_VERSIONS)
+    removal = past.find_removal(_loose(anchor), recent_only=recent_only)
+    source = removal.before.try_read(path) if removal and removal.before else None
+    return source.text if source else None
+
+
 def renamed_anchor(anchor: str, before: str, after: str) -> str | None:
     """The heading that took the place of the one that `anchor` named, if just one did."""
     from difflib import SequenceMatcher
@@ -50,10 +66,10 @@ def renamed_anchor(anchor: str, before: str, after: str) -> str | None:
 
 
 @lru_cache(maxsize=256)
-def _known(text: str) -> frozenset[str]:
+def _known(text: str) -> Definitions:
     explicit = ("".join(groups) for groups in _EXPLICIT.findall(text))
     in_html = (re.sub(r"<[^<>]*>", "", inner) for inner in _HTML_HEADING.findall(text))
-    return frozenset(map(_loose, (*heading_anchors(text), *explicit, *in_html)))
+    return dict.fromkeys(map(_loose, (*heading_anchors(text), *explicit, *in_html)), "")
 
 
 def _loose(anchor: str) -> str:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 from functools import cache, cached_property
 from typing import Any
 
 from trueup.auditors.instructions.document import Document
+from trueup.text.bundled import bundled_table
 from trueup.text.markdown import Block
 
 _REACH = 400
@@ -17,16 +17,8 @@ _MASKED = re.compile(r"`[^`]*`|\]\([^)]*\)|\b[\w.-]+/[\w./-]+")
 
 
 @cache
-def _table() -> Any:
-    import tomli
-
-    with open(os.path.join(os.path.dirname(__file__), "cues.toml"), "rb") as file:
-        return tomli.load(file)
-
-
-@cache
 def _pattern(*keys: str) -> re.Pattern[str]:
-    entry = _table()
+    entry: Any = bundled_table("trueup.auditors.instructions", "cues.toml")
     for key in keys:
         entry = entry.get(key, "(?!)")
     return re.compile(entry, re.IGNORECASE | re.VERBOSE)

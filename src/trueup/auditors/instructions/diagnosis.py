@@ -6,12 +6,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from trueup.auditors.instructions.absence import Absence, Diagnosis
 from trueup.auditors.instructions.cues import is_placeholder
-from trueup.auditors.instructions.mentions import Form, has_extension
+from trueup.auditors.instructions.mentions import Form
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.spelling import real_case
 from trueup.auditors.instructions.staleness import stale, stale_pattern
+from trueup.auditors.instructions.unresolved import Diagnosis, Reasons, UnresolvedPath
 from trueup.facts.agent_files import is_prose
 
 _UNTRACKED = re.compile(
@@ -22,78 +22,74 @@ _UNTRACKED = re.compile(
     # Where a tool would look for settings, whether or not this repository has any.
     r"|^\.(?!github/)\w+/(?:[^/]+|hooks/.*)$"
 )
+_NOT_WRONG_CASE = Reasons[UnresolvedPath, str, str](
+    loose_word=lambda p, place, real: p.is_loose and (p.mention.is_bare or not p.is_file),
+    plain_word=lambda p, place, real: p.mention.is_bare and not (p.is_file or p.mention.pinned),
+    has_namesake=lambda p, place, real: p.has_namesake,
+    other_project=lambda p, place, real: not p.is_ours(place) or p.doc.is_template,
+    # A skill that gives both spellings lists places to look.
+    both_named=lambda p, place, real: real in p.page.mentions_by_path and not p.doc.kind.standing,
+    ignored=lambda p, place, real: p.page.tree.is_ignored(place),
+    excused=lambda p, place, real: p.words.hints("example", "elsewhere") or p.need_not_exist,
+    compared=lambda p, place, real: p.words.says("alternative", "contrast"),
+)
+_NOT_MISSING = Reasons[UnresolvedPath, str](
+    old_text=lambda p, place: p.untouched,
+    shows_an_import=lambda p, place: p.doc.text[p.mention.start - 1] == "@",
+    route_or_sample=lambda p, place: p.is_from_root or p.mention.form is Form.SAMPLE,
+    not_plainly_a_path=lambda p, place: not _is_plainly_a_path(p),
+    names_another=lambda p, place: p.has_namesake or p.is_implied,
+    other_project=lambda p, place: p.doc.is_template or not p.is_ours(place),
+    outside_skill=lambda p, place: p.page.is_for_any_project and place not in p.places[:2],
+    never_tracked=lambda p, place: _UNTRACKED.search(p.mention.path),
+    placeholder=lambda p, place: is_placeholder(p.mention.path),
+    excused=lambda p, place: p.words.excuses() or p.words.tells_of_the_past() or p.need_not_exist,
+    ignored=lambda p, place: any(map(p.page.tree.is_ignored, p.places)),
+    once_existed=lambda p, place: p.page.history.find_removal(place),
+)
 
 
 def diagnose(page: Page) -> Iterator[Diagnosis]:
     for mention in {each.start: each for each in page.mentions}.values():
-        if page.is_wanted(mention.text) and (absence := Absence.of(page, mention)):
+        if page.is_wanted(mention.text) and (path := UnresolvedPath.of(page, mention)):
             tests = (stale_pattern,) if "*" in mention.path else _TESTS
-            if found := next(filter(None, (test(absence) for test in tests)), None):
+            if found := next(filter(None, (test(path) for test in tests)), None):
                 yield found
 
 
-def _displaced(absence: Absence) -> Diagnosis | None:
-    mention = absence.mention
-    meant = mention.text.startswith(".") and absence.page.meant_before_move(mention.path)
-    if not meant or "/" not in mention.text or mention.bases:
-        return None
-    return Diagnosis("displaced", absence, absence.places[0], right=meant)
+def _displaced(path: UnresolvedPath) -> Diagnosis | None:
+    mention = path.mention
+    is_relative = mention.text.startswith(".") and "/" in mention.text and not mention.bases
+    meant = path.page.meant_before_move(mention.path) if is_relative else None
+    return Diagnosis("displaced", path, path.places[0], meant) if meant else None
 
 
-def _wrong_case(absence: Absence) -> Diagnosis | None:
-    mention, page = absence.mention, absence.page
-    is_file = has_extension(mention.path)
-    if mention.form in (Form.PROSE, Form.SAMPLE) and (mention.is_bare or not is_file):
-        return None
-    if mention.is_bare and not is_file and not mention.pinned:
-        return None
-    place, real = next(
-        ((each, real) for each in absence.places if (real := real_case(page.tree, each))), ("", "")
-    )
-    if not real or absence.has_namesake or not absence.is_ours(place) or page.doc.is_template:
-        return None
-    # A skill that gives both spellings lists places to look.
-    if real in page.mentions_by_path and not page.doc.kind.standing:
-        return None
-    words = absence.words
-    if page.tree.is_ignored(place) or words.hints("example", "elsewhere") or absence.need_not_exist:
-        return None
-    if words.says("alternative", "contrast"):
-        return None
-    return Diagnosis("case", absence, place, right=real, certain=is_file or mention.is_folder)
+def _wrong_case(path: UnresolvedPath) -> Diagnosis | None:
+    for place in path.places:
+        if real := real_case(path.page.tree, place):
+            if _NOT_WRONG_CASE.first(path, place, real):
+                return None
+            return Diagnosis("case", path, place, real, None, path.is_file_or_folder)
+    return None
 
 
-def _missing(absence: Absence) -> Diagnosis | None:
-    page, path = absence.page, absence.mention.path
-    if absence.untouched or not _is_plainly_a_path(absence):
+def _missing(path: UnresolvedPath) -> Diagnosis | None:
+    place = next((p for p in path.places if path.page.tree.is_folder(posixpath.dirname(p))), None)
+    if not place or _NOT_MISSING.first(path, place):
         return None
-    place = next((p for p in absence.places if page.tree.is_folder(posixpath.dirname(p))), None)
-    if not place or absence.has_namesake or absence.is_implied or page.doc.is_template:
-        return None
-    if page.doc.published and place not in absence.places[:2] and not page.is_grounded:
-        return None
-    if _UNTRACKED.search(path) or is_placeholder(path) or not absence.is_ours(place):
-        return None
-    if absence.words.excuses() or absence.words.tells_of_the_past() or absence.need_not_exist:
-        return None
-    if any(map(page.tree.is_ignored, absence.places)) or page.history.find_removal(place):
-        return None
-    return Diagnosis("missing", absence, place)
+    return Diagnosis("missing", path, place)
 
 
-def _is_plainly_a_path(absence: Absence) -> bool:
-    mention, doc = absence.mention, absence.page.doc
-    shows_an_import = doc.text[mention.start - 1] == "@"
-    if shows_an_import or mention.text[0] == "/" or mention.form is Form.SAMPLE:
-        return False
+def _is_plainly_a_path(path: UnresolvedPath) -> bool:
+    mention = path.mention
     if mention.form is Form.DRAWING:
-        return mention.pinned and (has_extension(mention.path) or mention.is_folder)
-    if mention.path.startswith("../") and "/" not in absence.tail and not is_prose(absence.tail):
+        return mention.pinned and path.is_file_or_folder
+    if mention.path.startswith("../") and "/" not in path.tail and not is_prose(path.tail):
         return False  # As likely as not, it is a sibling checkout.
     if mention.is_bare:
-        return mention.path.endswith(".md") and doc.kind.standing and absence.words.says("cited")
+        return mention.path.endswith(".md") and path.doc.kind.standing and path.words.says("cited")
     is_deep = mention.form is Form.SPAN and mention.path.count("/") >= 2
-    return has_extension(mention.path) or mention.text.endswith("/") or is_deep
+    return path.is_file or mention.text.endswith("/") or is_deep
 
 
 _TESTS = (_displaced, _wrong_case, stale, _missing)

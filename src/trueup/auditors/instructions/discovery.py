@@ -1,26 +1,32 @@
-"""Finding the instruction files of a tree, and the files that they import."""
+"""Finding the instruction files of a tree, the files that they import, and their copies."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import combinations, islice
 
-from trueup.auditors.instructions.document import Document
-from trueup.auditors.instructions.limits import MAX_REFERENCES, read_within_limits
+from trueup.auditors.instructions.document import MAX_REFERENCES, Document, read_within_limits
 from trueup.auditors.instructions.references import imports_in
 from trueup.facts import agent_files
-from trueup.facts.agent_files import Kind
+from trueup.facts.agent_files import IMPORTED, SKILL, SKILL_PAGE, Kind, is_prose
 from trueup.facts.foreign import is_foreign
-from trueup.model import UnreadableError
+from trueup.model import Source, UnreadableError
 from trueup.repo.tree import Tree, ancestors, join
 from trueup.text.globs import matches_ignore_patterns
 
 MAX_IMPORT_HOPS = 4
+_PLUGIN_MARK = ".claude-plugin"
 _PLUGIN_FOLDERS = {"agents": agent_files.CLAUDE_AGENT, "commands": agent_files.CLAUDE_COMMAND}
 # Pages of a skill that tell its past or address people.
 _NOT_INSTRUCTIONS = ("changelog", "license", "history", "release-notes", "releases")
+_WHOLE_PROJECT = ("agents", "claude", "gemini", "copilot", "single-rules-file")
+_TOOL_FOLDER = re.compile(r"(^|/)\.[\w-]+/(?=skills/|commands/|rules/|agents/)")
+OWN_NAME = re.compile(r"\b(?:AGENTS|CLAUDE|GEMINI)\.md")
+# A file's path, and the `kind`, `home`, `bundle` and `published` of its `Document`.
+_Candidate = tuple[str, Kind, str, str | None, bool]
 
 
 @dataclass
@@ -56,45 +62,38 @@ def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
     return inventory
 
 
-def _candidates(
-    tree: Tree, include: tuple[str, ...]
-) -> Iterator[tuple[str, Kind, str, str | None, bool]]:
-    prose = [path for path in tree.paths if agent_files.is_prose(path)]
+def _candidates(tree: Tree, include: tuple[str, ...]) -> Iterator[_Candidate]:
+    prose = list(filter(is_prose, tree.paths))
     skills = {posixpath.dirname(path) for path in prose if posixpath.basename(path) == "SKILL.md"}
-    plugins = {f.removesuffix(".claude-plugin").rstrip("/") for f in tree.folders if _is_plugin(f)}
+    marks = (folder for folder in tree.folders if folder.endswith(_PLUGIN_MARK))
+    plugins = {folder.removesuffix(_PLUGIN_MARK).rstrip("/") for folder in marks}
     linked = set(_skill_links(tree).values()) if skills else set()
     for path in prose:
-        if include and matches_ignore_patterns(path, include) and not agent_files.classify(path):
+        found, is_included = agent_files.classify(path), matches_ignore_patterns(path, include)
+        if is_included and not found:
             yield path, agent_files.INCLUDED, "", None, False
-            continue
-        found = agent_files.classify(path)
-        above = ancestors(path) if found or skills or plugins else []
-        # A skill at the root doesn't make every page of the repository its own.
-        skill = next(
-            (f for f in above if f in skills and (f or path.startswith(("SKILL", "ref")))), None
-        )
-        if not found and skill is not None and path.endswith(".md"):
-            found = agent_files.SKILL_PAGE, skill
-        if found and not is_foreign(path):
-            kind, home = found
-            if kind is agent_files.SKILL_PAGE and above and _is_for_people(path):
-                continue
-            in_skill = skill is not None and (
-                kind in (agent_files.SKILL, agent_files.SKILL_PAGE) or skill != ""
-            )
-            loaded = "/." in f"/{path[len(home) :]}" or not linked.isdisjoint(above)
-            yield path, kind, home, skill if in_skill else None, in_skill and not loaded
-        elif not found and path.endswith(".md"):
-            for folder in above:
-                root, _, name = folder.rpartition("/")
-                listed = root in plugins or ("" in plugins and root.startswith("plugins/"))
-                if name in _PLUGIN_FOLDERS and listed and not is_foreign(path):
-                    yield path, _PLUGIN_FOLDERS[name], root, root, True
-                    break
+        elif (found or skills or plugins) and (is_included or not is_foreign(path)):
+            above = ancestors(path)
+            # A skill at the root doesn't make every page of the repository its own.
+            is_of_root = path.startswith(("SKILL", "ref"))
+            skill = next((f for f in above if f in skills and (f or is_of_root)), None)
+            if not found and skill is not None and path.endswith(".md"):
+                found = SKILL_PAGE, skill
+            if not found:
+                yield from islice(_in_plugins(path, plugins), 1)
+            elif found[0] is not SKILL_PAGE or not _is_for_people(path):
+                kind, home = found
+                bundle = skill if skill or kind in (SKILL, SKILL_PAGE) else None
+                loaded = "/." in f"/{path[len(home) :]}" or not linked.isdisjoint(above)
+                yield path, kind, home, bundle, bundle is not None and not loaded
 
 
-def _is_plugin(folder: str) -> bool:
-    return folder.endswith(".claude-plugin")
+def _in_plugins(path: str, plugins: set[str]) -> Iterator[_Candidate]:
+    for folder in ancestors(path):
+        root, _, name = folder.rpartition("/")
+        is_listed = root in plugins or ("" in plugins and root.startswith("plugins/"))
+        if name in _PLUGIN_FOLDERS and is_listed and path.endswith(".md"):
+            yield path, _PLUGIN_FOLDERS[name], root, root, True
 
 
 def _is_for_people(path: str) -> bool:
@@ -115,7 +114,7 @@ def _comes_later(tree: Tree, target: str) -> bool:
 def _dangling_links(tree: Tree) -> Iterator[UnreadableError]:
     for path, target in _skill_links(tree).items():
         is_gone = target and not tree.exists(target) and not _comes_later(tree, target)
-        if is_gone and not agent_files.is_prose(path):
+        if is_gone and not is_prose(path):
             yield UnreadableError(path, f"it links to {target}, and it does not exist")
 
 
@@ -129,25 +128,37 @@ def _follow_imports(tree: Tree, inventory: Inventory) -> None:
         for doc in layer:
             for reference in islice(imports_in(doc), MAX_REFERENCES):
                 path = tree.resolve(join(doc.folder, reference.path))
-                if not path or path in inventory.hops or not agent_files.is_prose(path):
-                    continue
-                if not tree.is_file(path):
+                if not (path and is_prose(path) and tree.is_file(path)) or path in inventory.hops:
                     continue
                 inventory.hops[path] = hop
                 try:
-                    fresh = Document(
-                        read_within_limits(tree, path),
-                        agent_files.IMPORTED,
-                        doc.home,
-                        None,
-                        (),
-                        doc.published,
-                    )
+                    source = read_within_limits(tree, path)
                 except UnreadableError as error:
                     inventory.unreadable.append(error)
                     continue
+                fresh = Document(source, IMPORTED, doc.home, published=doc.published)
                 known = inventory.documents.get(path, fresh)
                 kind = known.kind._replace(imports=doc.kind.imports)
                 following.append(replace(known, kind=kind))
                 inventory.documents[path] = following[-1]
         layer = following
+
+
+def pairs_of_copies(documents: Mapping[str, Document]) -> Iterator[tuple[Source, Source]]:
+    """The files that may be kept as copies of each other, one for each client."""
+    families: dict[str, list[Source]] = {}
+    for path, doc in sorted(documents.items()):
+        is_personal = ".local." in path or ".override." in path
+        if doc.kind.name in _WHOLE_PROJECT and not is_personal:
+            families.setdefault(f"{doc.home}/", []).append(doc.source)
+        elif _TOOL_FOLDER.search(path):
+            name = posixpath.splitext(_TOOL_FOLDER.sub(r"\1", path))[0]
+            families.setdefault(name, []).append(doc.source)
+    for family in families.values():
+        yield from combinations(family[:12], 2)
+
+
+def compared_lines(source: Source) -> list[str]:
+    """Its lines for comparison. A copy may carry its own name in its title."""
+    lines = [line.rstrip() for line in source.text.rstrip().split("\n")]
+    return [OWN_NAME.sub("", lines[0]) if lines[0].startswith("#") else lines[0], *lines[1:]]

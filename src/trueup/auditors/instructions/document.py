@@ -8,10 +8,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from trueup.facts.agent_files import Kind
-from trueup.model import Source
-from trueup.repo.tree import ancestors
+from trueup.model import Obstacle, Source, UnreadableError
+from trueup.repo.tree import Tree, ancestors
 from trueup.text.front_matter import FrontMatter, read_front_matter
 from trueup.text.markdown import Block, parse_markdown
+
+# How much of one file trueup takes on. Real files stay far below all three.
+MAX_BYTES = 1024 * 1024
+# Line ends and the characters that make Markdown's structure.
+MAX_MARKS = 60_000
+# Of each kind: paths, links, imports and commands.
+MAX_REFERENCES = 5_000
 
 _TEMPLATE = re.compile(r"(?:^|[/._-])(?:templates?|assets|scaffold\w*|boilerplates?)[/._-]", re.I)
 _SAMPLE = re.compile(r"(?:^|[/._-])(?:examples?|samples?)[/._-]", re.IGNORECASE)
@@ -73,5 +80,14 @@ class Document:
         own = (self.folder, self.bundle or self.home, *self.linked_from)
         return tuple(dict.fromkeys(own)) if path.startswith("..") else self.bases
 
-    def line_at(self, offset: int) -> str:
-        return self.source.line(self.source.line_of(offset)).strip()
+
+def read_within_limits(tree: Tree, path: str) -> Source:
+    source = tree.read(path, MAX_BYTES)
+    if sum(map(source.text.count, "\n`[<>*")) > MAX_MARKS:
+        raise too_many(path, MAX_MARKS, "lines and marks")
+    return source
+
+
+def too_many(path: str, limit: int, noun: str) -> UnreadableError:
+    cause = f"it has more than the limit of {limit:,} {noun}"
+    return UnreadableError(path, cause, Obstacle.TOO_LARGE)

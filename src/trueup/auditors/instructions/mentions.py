@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from trueup.auditors.instructions.directory_trees import drawn_entries, place_entries
 from trueup.auditors.instructions.document import Document
-from trueup.auditors.instructions.drawings import drawn_entries, place_entries
 from trueup.auditors.instructions.references import is_external
-from trueup.auditors.instructions.shell import SHELL_LANGUAGES, UNLABELLED, Command
+from trueup.auditors.instructions.shell import SHELL_LANGUAGES, UNLABELLED, ShellCommand
 from trueup.repo.tree import Tree, join
 from trueup.text.markdown import Block, Inline
 
@@ -84,7 +84,7 @@ def has_extension(path: str) -> bool:
     return bool(_EXTENSION.search(path))
 
 
-def mentions_in(doc: Document, tree: Tree, commands: Sequence[Command]) -> Iterator[Mention]:
+def mentions_in(doc: Document, tree: Tree, commands: Sequence[ShellCommand]) -> Iterator[Mention]:
     drawn = set()
     for block in doc.blocks:
         if entries := drawn_entries(doc.text, block):
@@ -188,7 +188,7 @@ def _repeats(mention: Mention, link: Inline) -> bool:
     return link.value.removeprefix("mdc:").partition("#")[0] == mention.text
 
 
-def _is_name(command: Command, doc: Document, tree: Tree) -> bool:
+def _is_name(command: ShellCommand, doc: Document, tree: Tree) -> bool:
     """Whether a code span that reads as a command is one name with spaces in it."""
     text = doc.text[command.words[0].start : command.words[-1].end]
     return command.block.kind != "code" and " " in text and _is_spaced_path(text, doc, tree)
@@ -206,7 +206,7 @@ def _is_spaced_path(text: str, doc: Document, tree: Tree) -> bool:
     return first[0].isupper() and not first.isupper()
 
 
-def _arguments(command: Command) -> Iterator[Mention]:
+def _arguments(command: ShellCommand) -> Iterator[Mention]:
     words = command.words
     if words[0].text in _NO_INPUTS:
         return

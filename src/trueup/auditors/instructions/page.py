@@ -7,18 +7,21 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
+from typing import TypeVar
 
 from trueup.auditors.contract import Context
 from trueup.auditors.instructions.cues import Surroundings
-from trueup.auditors.instructions.document import Document
-from trueup.auditors.instructions.limits import bounded
+from trueup.auditors.instructions.document import MAX_REFERENCES, Document, too_many
 from trueup.auditors.instructions.mentions import Form, Mention, has_extension, mentions_in
-from trueup.auditors.instructions.references import Reference, imports_in, links_in
-from trueup.auditors.instructions.shell import Command, commands_in
+from trueup.auditors.instructions.references import imports_in, links_in
+from trueup.auditors.instructions.shell import commands_in
 from trueup.model import Source, Span
+from trueup.repo.history import Removal
 from trueup.repo.tree import join
 from trueup.text.markdown import Block
 
+Item = TypeVar("Item")
 _OUTPUT = re.compile(
     r"""(?:[\w"'] >>?|\b(?:mkdir(?: -p)?|touch|cp \S+)| -o| --output)[ =]["']?([\w./-]+)"""
 )
@@ -26,14 +29,19 @@ _OUTPUT = re.compile(
 
 class Page:
     def __init__(self, doc: Document, context: Context) -> None:
-        self.doc = doc
-        self.context = context
-        self.tree = context.tree
-        self.history = context.history
-
-    def read(self) -> None:
         """Find everything that the text refers to. Raises UnreadableError past a limit."""
-        _ = self.mentions, self.links, self.imports, self.doc.front_matter, self.named_folders
+        self.doc, self.context = doc, context
+        self.tree, self.history = context.tree, context.history
+        self.commands = self._bounded(commands_in(doc), "commands")
+        self.mentions = self._bounded(mentions_in(doc, self.tree, self.commands), "paths")
+        self.links = self._bounded(links_in(doc), "links")
+        self.imports = self._bounded(imports_in(doc), "imports")
+
+    def _bounded(self, items: Iterable[Item], noun: str) -> list[Item]:
+        found = list(islice(items, MAX_REFERENCES + 1))
+        if len(found) > MAX_REFERENCES:
+            raise too_many(self.doc.path, MAX_REFERENCES, noun)
+        return found
 
     def span(self, start: int, end: int) -> Span:
         return self.doc.source.span(start, end)
@@ -43,7 +51,8 @@ class Page:
 
     def is_wanted(self, subject: str) -> bool:
         """In a base, only what the head was faulted for is worth a look into history."""
-        return self._suspects is None or subject in self._suspects
+        is_narrowed = self.context.is_base and self.context.shortcuts
+        return not is_narrowed or subject in self._head_subjects
 
     def is_untouched(self, subject: str) -> bool:
         """Whether the audited change wrote no line with `subject`. Then only it can break one."""
@@ -57,24 +66,9 @@ class Page:
         target = change.new_path(join(posixpath.dirname(change.old_path(own)), path))
         return target if not target.startswith("..") and self.tree.exists(target) else None
 
-    def had_line(self, earlier: Source | None, offset: int) -> bool:
-        return bool(earlier and self.doc.line_at(offset) in earlier.text)
-
-    @cached_property
-    def commands(self) -> list[Command]:
-        return bounded(commands_in(self.doc), self.doc.path, "commands")
-
-    @cached_property
-    def mentions(self) -> list[Mention]:
-        return bounded(mentions_in(self.doc, self.tree, self.commands), self.doc.path, "paths")
-
-    @cached_property
-    def links(self) -> list[Reference]:
-        return bounded(links_in(self.doc), self.doc.path, "links")
-
-    @cached_property
-    def imports(self) -> list[Reference]:
-        return bounded(imports_in(self.doc), self.doc.path, "imports")
+    def named_before(self, removal: Removal, word: str) -> bool:
+        """Whether the text held `word` while the removed path was still there."""
+        return holds_word(self.history.text_before(removal, self.doc.path), word)
 
     @cached_property
     def mentions_by_path(self) -> dict[str, list[Mention]]:
@@ -89,7 +83,7 @@ class Page:
         return frozenset(join("", path) for path in _OUTPUT.findall(self.doc.text))
 
     @cached_property
-    def named_folders(self) -> dict[Block | None, list[str]]:
+    def _named_folders(self) -> dict[Block | None, list[str]]:
         """By heading, the folders that its section names. Paths there may start from them."""
         found: dict[Block | None, list[str]] = {}
         for mention in self.mentions:
@@ -102,7 +96,7 @@ class Page:
 
     def folders_near(self, block: Block) -> Iterable[str]:
         headings = reversed((None, *block.headings))
-        nearby = (folder for each in headings for folder in self.named_folders.get(each, ())[:40])
+        nearby = (folder for each in headings for folder in self._named_folders.get(each, ())[:40])
         return dict.fromkeys(nearby)
 
     @cached_property
@@ -114,24 +108,22 @@ class Page:
         in_tool_folder = self.doc.home.startswith(".") and not self.doc.home.startswith(".github")
         if self.doc.kind.standing and not self.doc.published and not in_tool_folder:
             return True
-        named = {
-            mention.path
-            for mention in self.mentions
-            if not mention.is_bare
-            and has_extension(mention.path)
-            and mention.form is not Form.SAMPLE
-        }
+        stated = (each for each in self.mentions if each.form is not Form.SAMPLE)
+        named = {each.path for each in stated if not each.is_bare and has_extension(each.path)}
         outside = [base for base in self.doc.bases if not self._is_in_bundle(base)]
         real = sum(any(self.tree.exists(join(base, path)) for base in outside) for path in named)
         return real * 3 >= len(named) and real >= (3 if self.doc.published else len(named) > 2)
+
+    @property
+    def is_for_any_project(self) -> bool:
+        return self.doc.published and not self.is_grounded
 
     def _is_in_bundle(self, folder: str) -> bool:
         return bool(self.doc.bundle) and f"{folder}/".startswith(f"{self.doc.bundle}/")
 
     @cached_property
-    def _suspects(self) -> frozenset[str] | None:
-        suspects = self.context.suspects
-        return None if suspects is None else frozenset(finding.subject for finding in suspects)
+    def _head_subjects(self) -> frozenset[str]:
+        return frozenset(finding.subject for finding in self.context.head_findings)
 
     @cached_property
     def _new_text(self) -> str | None:
@@ -143,7 +135,7 @@ class Page:
         return "\n".join(Counter(self.doc.source.lines) - Counter(source.lines)) if source else None
 
 
-def names(source: Source | None, word: str) -> bool:
+def holds_word(source: Source | None, word: str) -> bool:
     """Whether a file holds `word`, other than as a part of a longer name."""
     pattern = rf"(?<![\w-]){re.escape(word.rstrip('/'))}(?![\w-])"
     return bool(source and word.rstrip("/") in source.text and re.search(pattern, source.text))

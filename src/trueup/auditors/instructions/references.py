@@ -38,7 +38,9 @@ class Reference:
 
 
 def imports_in(doc: Document) -> Iterator[Reference]:
-    for block in doc.blocks if _MAY_IMPORT.search(doc.text) else ():
+    if not _MAY_IMPORT.search(doc.text):
+        return
+    for block in doc.blocks:
         if block.kind in ("code", "html") or doc.text.find("@", block.start, block.end) < 0:
             continue
         for match in _IMPORT.finditer(doc.text, block.start, block.end):
@@ -51,7 +53,7 @@ def imports_in(doc: Document) -> Iterator[Reference]:
 def links_in(doc: Document) -> Iterator[Reference]:
     """Links to files of the repository, or to headings."""
     found = [_link(doc, link, None) for link in link_definitions(doc.text)]
-    for block in doc.blocks if re.search(r"\]\(|<a |<img |#file:", doc.text) else ():
+    for block in doc.blocks:
         for part in block.inlines:
             if part.kind in ("link", "image") and doc.text[part.end - 1] == ")":
                 found.append(_link(doc, part, block))

@@ -41,7 +41,7 @@ class Word(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Command:
+class ShellCommand:
     words: tuple[Word, ...]
     block: Block
     # Where earlier `cd` commands led, from the folder that the reader starts in.
@@ -56,7 +56,7 @@ class _Chain(NamedTuple):
     folder: str
 
 
-def commands_in(doc: Document) -> Iterator[Command]:
+def commands_in(doc: Document) -> Iterator[ShellCommand]:
     for block in doc.blocks:
         if block.kind != "code":
             for part in block.inlines:
@@ -70,7 +70,9 @@ def commands_in(doc: Document) -> Iterator[Command]:
             yield from _commands(doc.text, start, end, block, block.language in SHELL_LANGUAGES)
 
 
-def _commands(text: str, start: int, end: int, block: Block, certain: bool) -> Iterator[Command]:
+def _commands(
+    text: str, start: int, end: int, block: Block, certain: bool
+) -> Iterator[ShellCommand]:
     folder = ""
     chain: _Chain | None = None
     for words in _split(text, start, end):
@@ -83,7 +85,7 @@ def _commands(text: str, start: int, end: int, block: Block, certain: bool) -> I
         # `cd x && y` is a whole recipe, so the next line starts afresh.
         if chain and "\n" in text[chain.start : words[0].start].replace("\\\n", ""):
             folder, chain = chain.folder, None
-        yield Command(tuple(words), block, folder, certain)
+        yield ShellCommand(tuple(words), block, folder, certain)
         if words[0].text in ("cd", "pushd") and len(words) > 1:
             if not chain and text[words[1].end : words[1].end + 8].lstrip("\"' ").startswith("&&"):
                 chain = _Chain(words[0].start, folder)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import unicodedata
 
+from trueup.repo.history import Removal
 from trueup.repo.tree import Tree
 
 
@@ -14,21 +15,27 @@ def respell(written: str, old: str, new: str) -> str:
     inner = posixpath.normpath(spelled.lstrip("/"))
     base = old[: -len(inner)] if old == inner or old.endswith("/" + inner) else None
     if base is None or not new.startswith(base):
-        return _dress(written, new, keep_start=not base)
-    return _dress(written, new[len(base) :], keep_start=True)
+        return _keep_style(written, new, keep_start=not base)
+    return _keep_style(written, new[len(base) :], keep_start=True)
 
 
 def respell_from(written: str, base: str, new: str) -> str:
     """The same where the starting point is fixed, as it is for a link."""
-    return _dress(written, posixpath.relpath(f"/{new}", f"/{base}"), keep_start=True)
+    return _keep_style(written, posixpath.relpath(f"/{new}", f"/{base}"), keep_start=True)
 
 
-def _dress(written: str, path: str, keep_start: bool) -> str:
+def _keep_style(written: str, path: str, keep_start: bool) -> str:
     spelled = written.replace("\\", "/")
     start = next((each for each in ("./", "/") if spelled.startswith(each)), "")
     start = start if keep_start and not path.startswith("../") else ""
-    dressed = start + path + "/" * spelled.endswith("/")
-    return dressed.replace("/", "\\") if "\\" in written and "/" not in written else dressed
+    styled = start + path + "/" * spelled.endswith("/")
+    return styled.replace("/", "\\") if "\\" in written and "/" not in written else styled
+
+
+def moved_folder(folder: str, removal: Removal) -> str | None:
+    """Where `folder` went, going by the move of itself or of a path in it."""
+    inner, new = removal.path[len(folder) :], removal.successor
+    return new.removesuffix(inner) if new and new.endswith(inner) else None
 
 
 def real_case(tree: Tree, path: str) -> str | None:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from enum import Enum, auto
 
-from trueup.auditors.instructions.absence import Absence, Diagnosis
-from trueup.auditors.instructions.mentions import Form, has_extension
-from trueup.auditors.instructions.page import names
-from trueup.facts import agent_files
+from trueup.auditors.instructions.mentions import Form
+from trueup.auditors.instructions.page import holds_word
+from trueup.auditors.instructions.spelling import moved_folder
+from trueup.auditors.instructions.unresolved import Diagnosis, Reasons, UnresolvedPath
+from trueup.facts.agent_files import classify
 from trueup.facts.definitions import is_source
 from trueup.facts.foreign import is_foreign
 from trueup.repo.history import Removal
@@ -22,159 +25,166 @@ _INCIDENTAL = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|e2e|demos?|pl
 # A file that became its own template still has its place, in each developer's checkout.
 _TEMPLATE_ENDING = re.compile(r"[._-](?:example|sample|template|dist)\b")
 
-
-def stale(absence: Absence) -> Diagnosis | None:
-    fate = _fate(absence)
-    if not fate or absence.page.tree.is_ignored(fate.path) or _is_accounted_for(absence, fate):
-        return None
-    page, mention = absence.page, absence.mention
-    earlier = page.history.text_before(fate, page.doc.path)
-    if page.had_line(earlier, mention.start):
-        certain = _certainty(absence, fate, unchanged=True)
-    elif absence.words.tells_of_the_past():
-        certain = None
-    elif names(earlier, mention.text):
-        certain = _certainty(absence, fate, unchanged=False)
-    else:
-        certain = _certainty_in_hindsight(absence, fate)
-    if certain is None:
-        return None
-    return Diagnosis("stale", absence, fate.path, fate, fate.successor, certain)
-
-
-def _fate(absence: Absence) -> Removal | None:
-    mention, history = absence.mention, absence.page.history
-    is_file, is_weak = has_extension(mention.path), mention.form in (Form.PROSE, Form.SAMPLE)
-    if is_weak and mention.is_bare and not (is_file or mention.is_folder):
-        return None
+# Before history is asked.
+_NO_PATH = Reasons[UnresolvedPath](
+    loose_word=lambda p: p.is_loose and p.mention.is_bare and not p.is_file_or_folder,
     # From the root, it is more often a route or a container's path.
-    if mention.text[0] == "/" and not (is_file or (mention.is_folder and not mention.is_bare)):
+    route=lambda p: p.is_from_root and not p.is_file_or_folder,
+    short_route=lambda p: p.is_from_root and p.mention.is_bare and not p.is_file,
+)
+# A commit pays for the walk through history only where that could yield a finding.
+_NO_OLD_FAULT = Reasons[UnresolvedPath](
+    loose_word=lambda p: p.is_loose and not p.is_file,
+    explained=lambda p: p.has_namesake or p.words.excuses(),
+)
+_NO_TAIL_OF_A_LONGER_PATH = Reasons[UnresolvedPath](
+    place_is_known=lambda p: p.mention.pinned or p.is_from_root,
+    too_vague=lambda p: p.is_loose or (p.mention.is_bare and not p.is_file),
+    names_another=lambda p: p.has_namesake or p.is_implied,
+    other_project=lambda p: p.doc.is_template or (p.doc.bundle and p.page.is_for_any_project),
+)
+_TRUE_WITHOUT_IT = Reasons[UnresolvedPath, Removal](
+    called_gone=lambda p, old: p.words.says("gone") or p.words.is_under("removals"),
+    need_not_exist=lambda p, old: not old.successor and p.need_not_exist,
+    generated=lambda p, old: not old.successor and "generated" in old.path.split("/"),
+    became_template=lambda p, old: _TEMPLATE_ENDING.sub("", old.successor or "") == old.path,
+)
+
+# For a mention that was written while the path existed.
+_MEANT_ANOTHER = Reasons[UnresolvedPath, Removal](
+    other_project=lambda p, old: p.doc.describes_another_project and not p.is_ours(old.path),
+    tail_of_another=lambda p, old: old.path not in p.starts and not p.is_ours(old.path),
+    one_of_many=lambda p, old: p.has_namesake and p.words.hints("each"),
+)
+_MAY_COME_BACK = Reasons[UnresolvedPath](
+    naming_pattern=lambda p: p.words.says("pattern"),
+    emptied_folder=lambda p: p.mention.is_folder and p.words.says("filled"),
+)
+# The same, for a name without a folder.
+_NAME_MEANT_ANOTHER = Reasons[UnresolvedPath](
+    said_to_be_elsewhere=lambda p: p.words.hints("elsewhere"),
+    # A file's name is still true of a file that only moved.
+    name_lives_on=lambda p: p.has_namesake and not p.mention.is_folder,
+)
+_NAME_ONLY_ILLUSTRATES = Reasons[UnresolvedPath, Removal](
+    alternative=lambda p, old: not old.successor and p.words.says("alternative"),
+    example=lambda p, old: _is_example(p, old) and not is_source(old.path),
+)
+_NAME_IS_DOUBTFUL = Reasons[UnresolvedPath, Removal](
+    example=lambda p, old: _is_example(p, old),
+    agent_file=lambda p, old: p.mention.form is Form.PROSE and classify(p.mention.path),
+    not_code=lambda p, old: old.path not in p.starts and not is_source(old.path),
+    common=lambda p, old: old.path not in p.starts and _COMMON_NAME.match(p.mention.path),
+)
+
+# For text that was written, or came to this file, when the path was gone already.
+_UNRELATED_IN_HINDSIGHT = Reasons[UnresolvedPath, Removal](
+    route_or_sample=lambda p, old: p.is_from_root or p.mention.form is Form.SAMPLE,
+    names_another=lambda p, old: p.has_namesake or p.is_implied,
+    other_project=lambda p, old: p.doc.is_template or not p.is_ours(old.path),
+    excused=lambda p, old: p.words.excuses(),
+)
+
+
+class _Meant(Enum):
+    NO = auto()
+    LIKELY = auto()
+    SURELY = auto()
+
+
+def stale(path: UnresolvedPath) -> Diagnosis | None:
+    page, old = path.page, None if _NO_PATH.first(path) else _find_removal(path)
+    if not old or page.tree.is_ignored(old.path) or _TRUE_WITHOUT_IT.first(path, old):
         return None
-    # A commit pays for the walk through history only where that could yield a finding.
-    recent_only = absence.untouched or bool(
-        absence.page.context.change
-        and ((is_weak and not is_file) or absence.has_namesake or absence.words.excuses())
-    )
-    if fate := history.find_removal(*absence.places, recent_only=recent_only):
-        return fate
-    if is_weak or mention.pinned or mention.text[0] == "/" or (mention.is_bare and not is_file):
+    source, earlier = path.doc.source, page.history.text_before(old, path.doc.path)
+    if earlier and source.line(source.line_of(path.mention.start)).strip() in earlier.text:
+        meant = _meant(path, old)
+    elif path.has_namesake or path.words.tells_of_the_past():
         return None
-    if absence.has_namesake or absence.is_implied or absence.page.doc.is_template:
-        return None
-    if absence.page.doc.published and absence.page.doc.bundle and not absence.page.is_grounded:
-        return None
-    former = history.ending_in(absence.tail, recent_only=recent_only)
-    former = [p for p in former if not (is_foreign(p) or _INCIDENTAL.search(p))]
+    else:
+        meant = (_meant if holds_word(earlier, path.mention.text) else _in_hindsight)(path, old)
+    found = Diagnosis("stale", path, old.path, old.successor, old, meant is _Meant.SURELY)
+    return None if meant is _Meant.NO else found
+
+
+def _find_removal(path: UnresolvedPath) -> Removal | None:
+    history = path.page.history
+    recent_only = path.untouched or bool(path.page.context.change and _NO_OLD_FAULT.first(path))
+    exact = history.find_removal(*path.places, recent_only=recent_only)
+    if exact or _NO_TAIL_OF_A_LONGER_PATH.first(path):
+        return exact
+    former = history.ending_in(path.tail, recent_only=recent_only)
+    former = [each for each in former if not (is_foreign(each) or _INCIDENTAL.search(each))]
     return history.find_removal(*former[:20], recent_only=recent_only)
 
 
-def _is_accounted_for(absence: Absence, fate: Removal) -> bool:
-    """Whether the text is as true without the path."""
-    if absence.words.says("gone") or absence.words.is_under("removals"):
-        return True
-    if fate.successor is None:
-        return absence.need_not_exist or "generated" in fate.path.split("/")
-    return _TEMPLATE_ENDING.sub("", fate.successor) == fate.path
+def _meant(path: UnresolvedPath, old: Removal) -> _Meant:
+    if _MEANT_ANOTHER.first(path, old):
+        return _Meant.NO
+    if not old.successor and _MAY_COME_BACK.first(path):
+        return _Meant.LIKELY
+    if path.mention.is_bare:
+        return _meant_by_name(path, old)
+    is_ambiguous = path.has_namesake and not old.successor and old.path.count("/") < 2
+    return _Meant.LIKELY if is_ambiguous else _Meant.SURELY
 
 
-def _certainty(absence: Absence, fate: Removal, unchanged: bool) -> bool | None:
-    """For a mention that was written while the path existed.
-
-    True if it surely meant that path, False if it likely did, and None if it didn't.
-    """
-    mention, words, doc = absence.mention, absence.words, absence.page.doc
-    exact = fate.path in absence.starts
-    if not absence.is_ours(fate.path) and (doc.describes_another_project or not exact):
-        return None
-    if absence.has_namesake and (not unchanged or words.hints("each")):
-        return None
-    if not fate.successor and (
-        words.says("pattern") or (mention.is_folder and words.says("filled"))
-    ):
-        return False
-    if mention.is_bare:
-        return _certainty_of_name(absence, fate, exact)
-    return not absence.has_namesake or fate.successor is not None or fate.path.count("/") > 1
+def _meant_by_name(path: UnresolvedPath, old: Removal) -> _Meant:
+    is_run = path.mention.form is Form.COMMAND or path.mention.text.startswith("./")
+    if not is_run and _NAME_MEANT_ANOTHER.first(path):
+        return _Meant.NO
+    if not is_run and path.has_namesake:
+        return _Meant.SURELY if old.successor else _Meant.LIKELY
+    if _NAME_ONLY_ILLUSTRATES.first(path, old):
+        return _Meant.NO
+    return _Meant.LIKELY if _NAME_IS_DOUBTFUL.first(path, old) else _Meant.SURELY
 
 
-def _certainty_of_name(absence: Absence, fate: Removal, exact: bool) -> bool | None:
-    """The same for a name without a folder."""
-    mention, words, standing = absence.mention, absence.words, absence.page.doc.kind.standing
-    is_run = mention.form is Form.COMMAND or mention.text.startswith("./")
-    if words.hints("elsewhere") and not is_run:
-        return None
-    if absence.has_namesake and not is_run:
-        # A file's name is still true of a file that only moved.
-        return bool(fate.successor) if mention.is_folder else None
-    if words.says("alternative") and not fate.successor:
-        return None
-    if words.hints("example") and not (fate.successor and standing):
-        return False if is_source(fate.path) else None
-    if agent_files.classify(mention.path) and mention.form is Form.PROSE:
-        return False
-    return exact or (is_source(fate.path) and not _COMMON_NAME.match(mention.path))
+def _is_example(path: UnresolvedPath, old: Removal) -> bool:
+    return path.words.hints("example") and not (old.successor and path.doc.kind.standing)
 
 
-def _certainty_in_hindsight(absence: Absence, fate: Removal) -> bool | None:
-    """The same for text that was written, or came to this file, when the path was gone already."""
-    mention, doc = absence.mention, absence.page.doc
-    if mention.form is Form.SAMPLE or mention.text[0] == "/" or doc.is_template:
-        return None
-    if absence.has_namesake or absence.is_implied or not absence.is_ours(fate.path):
-        return None
-    if absence.words.excuses():
-        return None
+def _in_hindsight(path: UnresolvedPath, old: Removal) -> _Meant:
+    mention, standing = path.mention, path.doc.kind.standing
+    if _UNRELATED_IN_HINDSIGHT.first(path, old):
+        return _Meant.NO
     if mention.is_bare and not mention.pinned:
         is_distinctive = mention.form is Form.SPAN and re.match(r"\w*[a-z][A-Z_-]", mention.path)
-        return (
-            False if is_distinctive and doc.kind.standing and has_extension(mention.path) else None
-        )
-    is_plain = has_extension(mention.path) or mention.pinned or mention.form is Form.SPAN
-    is_run = doc.kind.standing and mention.form is Form.COMMAND
-    return fate.path in absence.starts and (is_plain or is_run)
+        return _Meant.LIKELY if is_distinctive and standing and path.is_file else _Meant.NO
+    is_plain = path.is_file or mention.pinned or mention.form is Form.SPAN
+    is_run = standing and mention.form is Form.COMMAND
+    return _Meant.SURELY if old.path in path.starts and (is_plain or is_run) else _Meant.LIKELY
 
 
-def stale_pattern(absence: Absence) -> Diagnosis | None:
+def stale_pattern(path: UnresolvedPath) -> Diagnosis | None:
     """A pattern under a named folder, which matched files that are now gone."""
-    page, mention = absence.page, absence.mention
-    if not literal_folder(mention.path) or mention.form in (Form.PROSE, Form.SAMPLE):
+    if not literal_folder(path.mention.path) or path.is_loose or path.doc.describes_another_project:
         return None
-    try:
-        for place in absence.places:
-            if fate := _fate_of_pattern(absence, place):
-                if page.doc.describes_another_project or _is_accounted_for(absence, fate):
-                    return None
-                if names(page.history.text_before(fate, page.doc.path), mention.text):
-                    certain = bool(fate.successor) or fate.path == literal_folder(place)
-                    moved = _moved_pattern(absence, place, fate)
-                    return Diagnosis("stale", absence, place, fate, moved, certain)
-    except GlobError:
-        return None
+    with suppress(GlobError):
+        for place in path.places:
+            old, folder = _last_match(path, place), literal_folder(place)
+            if old and _TRUE_WITHOUT_IT.first(path, old):
+                return None
+            if old and path.page.named_before(old, path.mention.text):
+                new = moved_folder(folder, old)
+                moved = None if new is None else new + place[len(folder) :]
+                right = moved if moved and _covers(moved, path.page.tree.paths) else None
+                is_certain = bool(old.successor) or old.path == folder
+                return Diagnosis("stale", path, place, right, old, is_certain)
     return None
 
 
-def _fate_of_pattern(absence: Absence, place: str) -> Removal | None:
-    tree, history, folder = absence.page.tree, absence.page.history, literal_folder(place)
-    former = history.removed_under(folder, recent_only=absence.untouched) if folder else []
+def _last_match(path: UnresolvedPath, place: str) -> Removal | None:
+    tree, history, folder = path.page.tree, path.page.history, literal_folder(place)
+    former = history.removed_under(folder, recent_only=path.untouched) if folder else []
     if not former or _covers(place, tree.under(folder)) or not _covers(place, former):
         return None
     # As with a plain path, it may start from a folder further down.
-    top = absence.tail.partition("/")[0]
-    others = [path for each in tree.named(top) for path in tree.under(each)]
-    matched = next(path for path in former if _covers(place, [path]))
-    if _covers(f"**/{absence.tail}", others) or tree.is_ignored(matched):
+    others = [each for top in tree.named(path.tail.partition("/")[0]) for each in tree.under(top)]
+    matched = next(each for each in former if _covers(place, [each]))
+    if _covers(f"**/{path.tail}", others) or tree.is_ignored(matched):
         return None
-    return history.find_removal(folder, matched, recent_only=absence.untouched)
-
-
-def _moved_pattern(absence: Absence, pattern: str, fate: Removal) -> str | None:
-    """The pattern with its folder changed to where its files went, if it matches there."""
-    folder = literal_folder(pattern)
-    inner = fate.path[len(folder) :]
-    if not fate.successor or not fate.successor.endswith(inner):
-        return None
-    moved = fate.successor.removesuffix(inner) + pattern[len(folder) :]
-    return moved if _covers(moved, absence.page.tree.paths) else None
+    return history.find_removal(folder, matched, recent_only=path.untouched)
 
 
 def _covers(pattern: str, paths: list[str]) -> bool:

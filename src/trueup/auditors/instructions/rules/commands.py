@@ -4,67 +4,70 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 
-from trueup.auditors.instructions.catalogue import Catalogue, Loss
+from trueup.auditors.instructions import inputs
+from trueup.auditors.instructions.command_index import CommandIndex
 from trueup.auditors.instructions.cues import is_placeholder
-from trueup.auditors.instructions.invocations import PACKAGE, Invocation, invocations_of
-from trueup.auditors.instructions.page import Page, names
-from trueup.facts.scripts import Scripts
-from trueup.model import Fix, Problem, Severity, rule
+from trueup.auditors.instructions.invocations import Invocation, invocations_of
+from trueup.auditors.instructions.page import Page
+from trueup.auditors.instructions.survey import Survey
+from trueup.facts.scripts import PACKAGE, Scripts
+from trueup.model import Fix, Problem, Severity
+from trueup.repo.history import Removal
 from trueup.repo.tree import ancestors, join
 
 
-@rule("instructions/dead-command", Severity.IMPORTANT)
-def dead_command(page: Page, catalogue: Catalogue) -> Iterator[Problem]:
+@Survey.rule(
+    "instructions/dead-command", Severity.IMPORTANT, (*inputs.TEXT_AND_PATHS, inputs.script_files)
+)
+def dead_command(survey: Survey) -> Iterator[Problem]:
     """A command names a script, target, recipe or task that isn't defined.
 
     The agent's check fails, and it improvises another or skips it. This covers npm, pnpm, Yarn,
     Bun, Make, just and Task. A script file that is gone is a stale path.
     """
-    for command in page.commands:
-        for call in invocations_of(command):
-            inquiry = _Inquiry(page, catalogue, call)
+    for page in survey.pages:
+        for call in chain.from_iterable(map(invocations_of, page.commands)):
+            inquiry = _Inquiry(page, survey.commands, call)
             if page.is_wanted(inquiry.subject) and (problem := inquiry.problem()):
                 yield problem
 
 
 class _Inquiry:
-    def __init__(self, page: Page, catalogue: Catalogue, call: Invocation) -> None:
-        self.page, self.catalogue, self.call = page, catalogue, call
+    def __init__(self, page: Page, index: CommandIndex, call: Invocation) -> None:
+        self.page, self.index, self.call = page, index, call
         self.runner, self.name = call.runner, call.name.text
         written = page.doc.text[call.start : call.name.end]
         self.subject = " ".join(written.replace("\\\n", "").split())
+        self._is_in_a_block = call.command.block.kind == "code"
+        self._runs_programs = call.may_be_program and call.program != "npm"
         self.words = page.around(call.command.block, call.start, call.command.words[-1].end)
 
     def problem(self) -> Problem | None:
         page, call = self.page, self.call
-        if page.doc.is_template or (page.doc.published and not page.is_grounded):
+        if page.doc.is_template or page.is_for_any_project:
             return None
         if not (path := self._manifest_path()):
             return self._lost_package() if call.package else self._lost_manifest()
-        manifest = self.catalogue.manifest(self.runner, path)
-        if self.name in manifest.commands or manifest.error:
-            return (
-                self._without_run(fixable=True) if call.lacks_run and not manifest.error else None
-            )
-        if call.may_be_program and call.program != "npm" and self.name in manifest.dependencies:
+        manifest = self.index.scripts(self.runner, path)
+        if self.name in manifest.commands:
+            return self._without_run(fixable=True) if call.lacks_run else None
+        if manifest.error or (self._runs_programs and self.name in manifest.dependencies):
             return None
         if self._has_other_meaning(path) or self.words.says("gone", "unwanted"):
             return None
         untouched = page.is_untouched(self.subject)
         is_pinned = call.package not in (None, "*") or (call.folder and not self._is_in_a_block)
-        if not is_pinned and self.catalogue.defined_elsewhere(self.runner, self.name, path):
+        if not is_pinned and self.index.defined_elsewhere(self.runner, self.name, path):
             if call.lacks_run and self._is_in_a_block:
                 return self._without_run(fixable=False)
             if not untouched or call.package:
                 return None
-        if loss := self._loss(path, recent_only=untouched):
-            return None if not untouched and self.words.hints("example") else self._lost(loss)
+        if removal := self._find_removal(path, recent_only=untouched):
+            return None if not untouched and self.words.hints("example") else self._lost(removal)
         return None if untouched else self._never_defined(path, manifest)
-
-    @property
-    def _is_in_a_block(self) -> bool:
-        return self.call.command.block.kind == "code"
 
     def _problem(
         self, message: str, name: str | None = None, severity: Severity | None = None
@@ -76,10 +79,10 @@ class _Inquiry:
     def _manifest_path(self) -> str | None:
         call, doc = self.call, self.page.doc
         if call.package and call.package != "*":
-            return self.catalogue.package_path(call.package)
+            return self.index.package_path(call.package)
         folders = (join(base, call.folder) for base in (doc.home, *doc.bases))
         folder = next((each for each in folders if each in self.page.tree.folders), None)
-        return None if folder is None else self.catalogue.nearest(self.runner, folder)
+        return None if folder is None else self.index.nearest(self.runner, folder)
 
     def _has_other_meaning(self, path: str) -> bool:
         """It may name a file, or a command of a folder that the text is about."""
@@ -91,33 +94,33 @@ class _Inquiry:
         elif "." in self.name or tree.is_file(join(folder, self.name)):
             return True
         folders = () if self.call.package else self.page.folders_near(self.call.command.block)
-        nearby = {self.catalogue.nearest(self.runner, each) for each in folders} - {path}
-        manifests = (self.catalogue.manifest(self.runner, each) for each in nearby if each)
+        nearby = {self.index.nearest(self.runner, each) for each in folders} - {path}
+        manifests = (self.index.scripts(self.runner, each) for each in nearby if each)
         return any(manifest.may_define(self.name) for manifest in manifests)
 
-    def _loss(self, path: str, recent_only: bool) -> Loss | None:
+    def _find_removal(self, path: str, recent_only: bool) -> Removal | None:
         call, change = self.call, self.page.context.change
-        if loss := self.catalogue.loss(self.runner, path, self.name, recent_only=recent_only):
-            return loss
+        if removal := self.index.removal(self.runner, path, self.name, recent_only):
+            return removal
         if not change or call.package not in (None, "*") or call.folder:
             return None
         # A workspace's script counts as defined, so its removal counts too.
-        if self.catalogue.defined_elsewhere(self.runner, self.name, path):
+        if self.index.defined_elsewhere(self.runner, self.name, path):
             return None
         others = sorted(p for p in change.paths if posixpath.basename(p) in self.runner.files)
-        losses = (self.catalogue.loss(self.runner, p, self.name, recent_only=True) for p in others)
-        return next(filter(None, losses), None)
+        removals = (self.index.removal(self.runner, p, self.name, recent=True) for p in others)
+        return next(filter(None, removals), None)
 
-    def _lost(self, loss: Loss) -> Problem | None:
+    def _lost(self, removal: Removal) -> Problem | None:
+        body = self.index.before(self.runner, removal).commands[self.name]
         # A script that only started the program of its own name leaves that program to run.
-        if self.call.may_be_program and self.call.program != "npm" and loss.was_alias:
+        if self._runs_programs and body.split()[:1] == [self.name]:
             return None
         what = f"the {self.runner.noun} `{self.name}`"
-        when = f"in {loss.commit[:7]}" if loss.commit else "in this change"
-        if not loss.successor:
-            return self._problem(f"{what} was removed from `{loss.manifest}` {when}")
-        message = f"{what} was renamed to `{loss.successor}` {when}"
-        return self._problem(message, self.call.spelling_of(loss.successor))
+        if not removal.successor:
+            return self._problem(f"{what} was removed from `{removal.path}` {removal.when}")
+        message = f"{what} was renamed to `{removal.successor}` {removal.when}"
+        return self._problem(message, self.call.spelling_of(removal.successor))
 
     def _without_run(self, fixable: bool) -> Problem | None:
         if self.words.says("gone", "unwanted", "contrast") or not self.call.command.certain:
@@ -126,12 +129,10 @@ class _Inquiry:
         return self._problem(message, f"run {self.name}" if fixable else None)
 
     def _never_defined(self, path: str, manifest: Scripts) -> Problem | None:
-        call, words, doc = self.call, self.words, self.page.doc
+        call, words, page = self.call, self.words, self.page
         if manifest.may_define(self.name):
             if ".*" in manifest.patterns and not self.page.context.change:
-                self.page.context.note(
-                    f"{path} may define any name, so only removals were checked."
-                )
+                page.context.note(f"{path} may define any name, so only removals were checked.")
             return None
         is_script_line = self.runner is PACKAGE and self._is_in_a_block
         if not self.page.is_grounded or not (call.command.certain or is_script_line):
@@ -141,7 +142,7 @@ class _Inquiry:
             return None
         if words.hints("example", "elsewhere") or words.says("optional", "noun", "contrast"):
             return None
-        is_sure = doc.kind.standing and not words.is_framed and not words.says("alternative")
+        is_sure = page.doc.kind.standing and not words.is_framed and not words.says("alternative")
         message = f"`{path}` has no {self.runner.noun} `{self.name}`"
         return self._problem(message, severity=None if is_sure else Severity.MINOR)
 
@@ -149,28 +150,27 @@ class _Inquiry:
         page, history = self.page, self.page.history
         folders = ancestors(join(page.doc.home, self.call.folder) + "/.")
         places = (join(folder, name) for folder in folders for name in self.runner.files)
-        fate = history.find_removal(*places, recent_only=page.is_untouched(self.subject))
-        if not fate or self.call.folder or self.words.says("gone", "unwanted"):
+        removal = history.find_removal(*places, recent_only=page.is_untouched(self.subject))
+        if not removal or self.call.folder or self.words.says("gone", "unwanted"):
             return None
-        before = self.catalogue.before(self.runner, fate)
-        if not before or self.name not in before.commands or self._has_other_meaning(fate.path):
+        before = self.index.before(self.runner, removal)
+        if self.name not in before.commands or self._has_other_meaning(removal.path):
             return None
-        if self.runner is PACKAGE and self.catalogue.defined_elsewhere(PACKAGE, self.name, ""):
+        if self.runner is PACKAGE and self.index.defined_elsewhere(PACKAGE, self.name, ""):
             return None
-        if not names(history.text_before(fate, page.doc.path), self.subject):
+        if not page.named_before(removal, self.subject):
             return None
-        return self._problem(f"`{self.subject}` has nothing to run: {fate.describe(fate.path)}")
+        return self._problem(
+            f"`{self.subject}` has nothing to run: {removal.describe(removal.path)}"
+        )
 
     def _lost_package(self) -> Problem | None:
         page, package = self.page, f"{self.call.package}"
-        if not (loss := self.catalogue.package_loss(package)) or self.words.says("gone"):
+        if not (removal := self.index.package_removal(package)) or self.words.says("gone"):
             return None
-        span = page.span(self.call.start, self.call.name.end)
-        if not loss.successor:
-            return Problem(
-                span, self.subject, f"the package `{package}` was removed in this change"
-            )
+        if not removal.successor:
+            return self._problem(f"the package `{package}` was removed in this change")
         start = page.doc.text.index(package, self.call.start + len(self.call.program))
-        fix = Fix.replace(page.span(start, start + len(package)), loss.successor)
-        message = f"the package `{package}` was renamed to `{loss.successor}` in this change"
-        return Problem(span, self.subject, message, fix)
+        fix = Fix.replace(page.span(start, start + len(package)), removal.successor)
+        message = f"the package `{package}` was renamed to `{removal.successor}` in this change"
+        return replace(self._problem(message), fix=fix)

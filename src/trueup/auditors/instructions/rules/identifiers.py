@@ -5,25 +5,37 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.page import Page
-from trueup.facts.definitions import defined_in, is_source
-from trueup.model import Problem, Severity, rule
+from trueup.auditors.instructions.survey import Survey
+from trueup.facts.definitions import defined_in, is_source, removed_definitions
+from trueup.model import Problem, Severity
 
 _QUOTED = re.compile(r"@?(?:\w+(?:\.|::|#))*(\w+)(\(.*\))?")
 # A plain word in backticks could be anything: a value, a flag, a folder.
 _DISTINCTIVE = re.compile(r".*(?:[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z])")
 
 
-@rule("instructions/removed-identifier", Severity.MINOR, change_only=True)
-def removed_identifier(page: Page, removed: Mapping[str, str]) -> Iterator[Problem]:
+@Survey.rule(
+    "instructions/removed-identifier", Severity.MINOR, [inputs.removed_names], change_only=True
+)
+def removed_identifier(survey: Survey) -> Iterator[Problem]:
     """A change removed the last definition of a name that the instructions quote.
 
     Agents will look for it, or call it. Only the audit of a change reports this.
     """
+    context = survey.context
+    if context.change and survey.pages:
+        removed = removed_definitions(context.change, context.tree, context.history)
+        for page in survey.pages:
+            yield from _quotes(page, removed)
+
+
+def _quotes(page: Page, removed: Mapping[str, str]) -> Iterator[Problem]:
     doc = page.doc
     quoted = {name for name, path in removed.items() if name in doc.text and _concerns(page, path)}
     quoted = {name for name in quoted if not _is_still_there(page, name)}
-    for block in doc.blocks if quoted else ():
+    for block in doc.blocks:
         for part in block.inlines:
             match = _QUOTED.fullmatch(part.value) if part.kind == "code" else None
             if not match or (name := match[1]) not in quoted or is_source(part.value):

@@ -3,85 +3,91 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from trueup.auditors.instructions.anchors import has_anchor, renamed_anchor
+from trueup.auditors.instructions import inputs
+from trueup.auditors.instructions.anchors import has_anchor, renamed_anchor, text_with_anchor
 from trueup.auditors.instructions.cues import is_placeholder, is_placeholder_link
 from trueup.auditors.instructions.discovery import MAX_IMPORT_HOPS
 from trueup.auditors.instructions.mentions import has_extension
-from trueup.auditors.instructions.page import Page, names
+from trueup.auditors.instructions.page import Page, holds_word
 from trueup.auditors.instructions.references import Reference
 from trueup.auditors.instructions.spelling import exists_in_any_form, real_case, respell_from
+from trueup.auditors.instructions.survey import Survey
 from trueup.facts.agent_files import is_prose
 from trueup.facts.definitions import is_source
-from trueup.model import Edit, Fix, Problem, Severity, rule
+from trueup.model import Edit, Fix, Problem, Severity
 from trueup.repo.tree import join
 
 _DATA_ENDINGS = (".json", ".toml", ".yaml", ".yml")
 
 
-@rule("instructions/dead-link", Severity.IMPORTANT)
-def dead_link(page: Page) -> Iterator[Problem]:
+@Survey.rule("instructions/dead-link", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
+def dead_link(survey: Survey) -> Iterator[Problem]:
     """A link leads to a file that isn't there.
 
     Agents follow links to load more instructions, and go on without them when that fails. Cursor's
     `mdc:` links and Copilot's `#file:` references count too.
     """
-    for link in page.links:
-        if link.path and (problem := _dead(page, link, _bases(page, link), is_import=False)):
-            yield problem
+    for page in survey.pages:
+        for link in page.links:
+            if link.path and (problem := _dead(page, link, _bases(page, link), is_import=False)):
+                yield problem
 
 
-@rule("instructions/dead-import", Severity.IMPORTANT)
-def dead_import(page: Page, hops: Mapping[str, int]) -> Iterator[Problem]:
+@Survey.rule("instructions/dead-import", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
+def dead_import(survey: Survey) -> Iterator[Problem]:
     """An `@path` import loads nothing.
 
     The client skips it in silence. An import starts from the importing file's folder, and Claude
     Code follows four of them in a row at most.
     """
-    doc = page.doc
-    for reference in page.imports:
+    hops = survey.inventory.hops
+    for page in survey.pages:
+        doc, tree = page.doc, page.tree
         bases = [doc.folder, *doc.linked_from] if doc.kind.imports else doc.bases
-        target = page.tree.resolve(join(doc.folder, reference.path))
-        if problem := _dead(page, reference, bases, is_import=True):
-            yield problem
-        elif hops.get(doc.path) == MAX_IMPORT_HOPS and doc.kind.imports:
-            is_page = target and is_prose(target) and page.tree.is_file(target)
-            if is_page and target not in hops:
-                message = f"`{reference.text}` never loads: imports stop at {MAX_IMPORT_HOPS} deep"
-                yield _problem(page, reference, message, None)
+        is_deepest = doc.kind.imports and hops.get(doc.path) == MAX_IMPORT_HOPS
+        for link in page.imports:
+            target = tree.resolve(join(doc.folder, link.path)) or ""
+            if problem := _dead(page, link, bases, is_import=True):
+                yield problem
+            elif is_deepest and is_prose(target) and tree.is_file(target) and target not in hops:
+                message = f"`{link.text}` never loads: imports stop at {MAX_IMPORT_HOPS} deep"
+                yield _problem(page, link, message, None)
 
 
-@rule("instructions/dead-anchor", Severity.IMPORTANT)
-def dead_anchor(page: Page) -> Iterator[Problem]:
+@Survey.rule("instructions/dead-anchor", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
+def dead_anchor(survey: Survey) -> Iterator[Problem]:
     """A link names a heading that its file doesn't have.
 
     The section was renamed or removed, so the reader has to guess which part was meant.
     """
-    for link in page.links:
-        subject = f"{link.text}#{link.anchor}"
-        places = (join(base, link.path.lstrip("/")) for base in _bases(page, link))
-        path = next(filter(page.tree.is_file, places), None) if link.path else page.doc.path
-        if not link.anchor or not path or not path.endswith((".md", ".mdc")):
-            continue
-        target = page.tree.try_read(path) if page.is_wanted(subject) else None
-        if not target or has_anchor(target.text, link.anchor) or page.doc.is_template:
-            continue
-        before = _version_with(page, path, link)
-        words = page.around(link.block, link.start, link.end)
-        if not before and (is_placeholder(link.anchor) or words.hints("example")):
-            continue
-        if not before and _was_dead_under_its_old_name(page, path, link):
-            continue
-        successor = renamed_anchor(link.anchor, before, target.text) if before else None
-        where = f"`{link.text}`" if link.path else "this file"
-        message = f"{where} has no heading `#{link.anchor}`"
-        message += f"; it is now `#{successor}`" if successor else ""
-        end = link.anchor_start + len(link.anchor)
-        fix = Fix.replace(page.span(link.anchor_start, end), successor) if successor else None
-        severity = Severity.MINOR if page.doc.published and not before else None
-        yield Problem(page.span(link.start, end), subject, message, fix, severity)
+    for page in survey.pages:
+        yield from filter(None, (_lost_heading(page, link) for link in page.links if link.anchor))
+
+
+def _lost_heading(page: Page, link: Reference) -> Problem | None:
+    subject = f"{link.text}#{link.anchor}"
+    places = (join(base, link.path.lstrip("/")) for base in _bases(page, link))
+    path = next(filter(page.tree.is_file, places), "") if link.path else page.doc.path
+    is_due = path.endswith((".md", ".mdc")) and page.is_wanted(subject)
+    target = page.tree.try_read(path) if is_due else None
+    if not target or has_anchor(target.text, link.anchor) or page.doc.is_template:
+        return None
+    before = text_with_anchor(page.history, path, link.anchor, bool(page.context.change))
+    words = page.around(link.block, link.start, link.end)
+    is_made_up = is_placeholder(link.anchor) or words.hints("example")
+    if not before and (is_made_up or _was_dead_under_its_old_name(page, path, link)):
+        return None
+    successor = renamed_anchor(link.anchor, before, target.text) if before else None
+    where = f"`{link.text}`" if link.path else "this file"
+    message = f"{where} has no heading `#{link.anchor}`"
+    message += f"; it is now `#{successor}`" if successor else ""
+    end = link.anchor_start + len(link.anchor)
+    fix = Fix.replace(page.span(link.anchor_start, end), successor) if successor else None
+    severity = Severity.MINOR if page.doc.published and not before else None
+    return Problem(page.span(link.start, end), subject, message, fix, severity)
 
 
 def _was_dead_under_its_old_name(page: Page, path: str, link: Reference) -> bool:
@@ -89,17 +95,7 @@ def _was_dead_under_its_old_name(page: Page, path: str, link: Reference) -> bool
     change = page.context.change
     if not change or change.old_path(path) == path:
         return False
-    return names(change.base.try_read(change.old_path(page.doc.path)), link.anchor)
-
-
-def _version_with(page: Page, path: str, link: Reference) -> str | None:
-    """The newest earlier text of a file that had the link's anchor."""
-    if change := page.context.change:
-        base = change.base.try_read(change.old_path(path))
-        earlier = iter([base.text] if base else [])
-    else:
-        earlier = (source.text for _, source in page.history.versions(path, limit=20))
-    return next((text for text in earlier if has_anchor(text, link.anchor)), None)
+    return holds_word(change.base.try_read(change.old_path(page.doc.path)), link.anchor)
 
 
 def _bases(page: Page, link: Reference) -> Sequence[str]:
@@ -125,24 +121,21 @@ def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) ->
             return _problem(page, link, message, _fix(page, link, starts[place], real, is_import))
     untouched = page.is_untouched(link.text)
     words = page.around(link.block, link.start, link.end)
-    if fate := page.history.find_removal(*places, recent_only=untouched):
-        witnessed = names(page.history.text_before(fate, page.doc.path), link.text)
+    if removal := page.history.find_removal(*places, recent_only=untouched):
+        witnessed = page.named_before(removal, link.text)
         is_package = is_import and not has_extension(path)
         is_example = page.doc.is_template or is_package or words.hints("example")
-        if tree.is_ignored(fate.path) or (is_example and not witnessed):
+        if tree.is_ignored(removal.path) or (is_example and not witnessed):
             return None
-        fix = _fix(page, link, starts[fate.path], fate.successor, is_import)
-        return _problem(page, link, fate.describe(link.text), fix)
+        fix = _fix(page, link, starts[removal.path], removal.successor, is_import)
+        return _problem(page, link, removal.describe(link.text), fix)
     if meant := page.meant_before_move(link.path):
         message = f"this file moved, so `{link.text}` now leads to `{places[0]}`, which is nothing"
         return _problem(page, link, message, _fix(page, link, bases[0], meant, is_import))
     if untouched or not _is_meant_to_work(page, link, is_import):
         return None
-    if (
-        words.hints("example")
-        or words.says("made", "optional")
-        or any(map(tree.is_ignored, places))
-    ):
+    is_excused = words.hints("example") or words.says("made", "optional")
+    if is_excused or any(map(tree.is_ignored, places)):
         return None
     # An import that was written from the root is the one fault here with a single remedy.
     others = (join(base, path) for base in page.doc.bases) if is_import else ()
@@ -160,12 +153,8 @@ def _is_file_name(path: str) -> bool:
 def _is_meant_to_work(page: Page, link: Reference, is_import: bool) -> bool:
     """Tell a target that never existed from a route, a placeholder, a package or a path alias."""
     path = link.path
-    if (
-        page.doc.is_template
-        or path[0] == "/"
-        or "node_modules/" in path
-        or is_placeholder_link(path)
-    ):
+    is_elsewhere = page.doc.is_template or path[0] == "/" or "node_modules/" in path
+    if is_elsewhere or is_placeholder_link(path):
         return False
     if not is_import:
         return _is_file_name(path) or ("/" in path and (has_extension(path) or path.endswith("/")))

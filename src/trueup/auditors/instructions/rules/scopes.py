@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.page import Page
-from trueup.auditors.instructions.spelling import real_case
-from trueup.model import Fix, Problem, Severity, rule
+from trueup.auditors.instructions.spelling import moved_folder, real_case
+from trueup.auditors.instructions.survey import Survey
+from trueup.model import Fix, Problem, Severity
 from trueup.repo.history import Removal
 from trueup.repo.tree import join
 from trueup.text.globs import GlobError, is_glob, literal_folder, matches_any_path
@@ -22,24 +24,22 @@ class _Pattern(NamedTuple):
     start: int
 
 
-@rule("instructions/dead-scope", Severity.IMPORTANT)
-def dead_scope(page: Page) -> Iterator[Problem]:
+@Survey.rule("instructions/dead-scope", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
+def dead_scope(survey: Survey) -> Iterator[Problem]:
     """A rule's `applyTo`, `globs` or `paths` matches no file.
 
     The rule never loads, and nothing says so. While another of its patterns still matches, only a
     pattern whose files were moved or deleted is reported. A pattern that names no folder and never
     matched is minor, as it may be waiting for its first file.
     """
-    patterns = _patterns(page)
-    try:
-        dead = [each for each in patterns if not _matches(page, each.text, page.tree.paths)]
-        for pattern in dead:
-            if page.is_wanted(pattern.text) and (
-                problem := _judge(page, pattern, dead == patterns)
-            ):
-                yield problem
-    except GlobError as error:
-        page.context.note(f"The scope of {page.doc.path} was not checked: {error}")
+    for page in survey.pages:
+        patterns = _patterns(page)
+        try:
+            dead = [each for each in patterns if not _matches(page, each.text, page.tree.paths)]
+            wanted = (each for each in dead if page.is_wanted(each.text))
+            yield from filter(None, (_judge(page, each, dead == patterns) for each in wanted))
+        except GlobError as error:
+            page.context.note(f"The scope of {page.doc.path} was not checked: {error}")
 
 
 def _patterns(page: Page) -> list[_Pattern]:
@@ -90,36 +90,32 @@ def _judge(page: Page, pattern: _Pattern, never_loads: bool) -> Problem | None:
     if page.tree.is_ignored(re.sub(r"\*+", "any", anchored)):
         return None
     untouched = page.is_untouched(text)
-    fate = _last_match(page, text, folder, untouched)
-    if untouched and not fate:
+    removal = _last_match(page, text, folder, untouched)
+    if untouched and not removal:
         return None
     span = page.span(pattern.start, pattern.start + len(text))
-    mended = next(
-        (
-            each
-            for each in _mended(page, text, folder, fate)
-            if _matches(page, each, page.tree.paths)
-        ),
-        None,
-    )
+    guesses = _mended(page, text, folder, removal)
+    mended = next((each for each in guesses if _matches(page, each, page.tree.paths)), None)
     if any(each.text == mended for each in _patterns(page)):
         mended = None
-    if not never_loads and not (fate and folder != page.doc.home) and not mended:
+    if not never_loads and not (removal and folder != page.doc.home) and not mended:
         return None
     message = f"`{text}` matches no file" + ", so this rule never loads" * never_loads
-    if fate:
-        message += f": {fate.describe(fate.path)}"
+    if removal:
+        message += f": {removal.describe(removal.path)}"
     elif mended:
         message += f"; `{mended}` does"
-    sure = (mended and (fate or never_loads)) or (never_loads and (fate or folder != page.doc.home))
+    sure = (mended and (removal or never_loads)) or (
+        never_loads and (removal or folder != page.doc.home)
+    )
     fix = Fix.replace(span, mended) if mended else None
     return Problem(span, text, message, fix, None if sure else Severity.MINOR)
 
 
 def _last_match(page: Page, pattern: str, folder: str, recent_only: bool) -> Removal | None:
     history = page.history
-    if folder and (fate := history.find_removal(folder, recent_only=recent_only)):
-        return fate
+    if folder and (removal := history.find_removal(folder, recent_only=recent_only)):
+        return removal
     former = history.removed_under(folder, recent_only=recent_only)
     if not _matches(page, pattern, former):
         return None
@@ -127,13 +123,13 @@ def _last_match(page: Page, pattern: str, folder: str, recent_only: bool) -> Rem
     return history.find_removal(matched, recent_only=recent_only)
 
 
-def _mended(page: Page, pattern: str, folder: str, fate: Removal | None) -> Iterator[str]:
+def _mended(page: Page, pattern: str, folder: str, removal: Removal | None) -> Iterator[str]:
     """Patterns that the evidence suggests."""
     home = f"{page.doc.home}/".lstrip("/")
     written = folder.removeprefix(home)
     new = real_case(page.tree, folder) if folder and folder not in page.tree.folders else None
-    if fate and fate.successor and fate.successor.endswith(inner := fate.path[len(folder) :]):
-        new = fate.successor.removesuffix(inner)
+    if removal and (moved := moved_folder(folder, removal)) is not None:
+        new = moved
     if new and written and new.startswith(home) and not set(new) & set(",\"'#:{}"):
         yield pattern.replace(written, new.removeprefix(home), 1)
     if "/" not in pattern and pattern.startswith("*"):

@@ -4,32 +4,48 @@ from __future__ import annotations
 
 import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
-from typing import Literal
+from typing import Generic, Literal, NamedTuple, TypeVarTuple
 
 from trueup.auditors.instructions.cues import Surroundings
-from trueup.auditors.instructions.mentions import Form, Mention
+from trueup.auditors.instructions.mentions import Form, Mention, has_extension
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.spelling import exists_in_any_form
 from trueup.repo.history import Removal
 from trueup.repo.tree import join
 
+Claim = TypeVarTuple("Claim")
 _IMPLIED_EXTENSIONS = ("js", "ts", "tsx", "jsx", "mjs", "py", "rb", "rs", "go", "md", "mdx", "sh")
 
 
-class Absence:
+class Reasons(Generic[*Claim]):
+    """Named reasons to drop or doubt a claim. They are tried in order, so cheap ones go first."""
+
+    def __init__(self, **tests: Callable[[*Claim], object]) -> None:
+        self._tests = tests
+
+    def first(self, *claim: *Claim) -> str | None:
+        """The name of the first reason that applies."""
+        return next((name for name, applies in self._tests.items() if applies(*claim)), None)
+
+
+class UnresolvedPath:
     def __init__(self, page: Page, mention: Mention, starts: dict[str, str]) -> None:
-        self.page = page
-        self.mention = mention
+        self.page, self.doc, self.mention = page, page.doc, mention
         # Each path that it could mean, the likeliest first, with the folder that it starts from.
         self.starts = starts
         self.places = list(starts)
         self.tail = re.sub(r"^(?:\.\./)+", "", mention.path)
+        self.is_file = has_extension(mention.path)
+        self.is_file_or_folder = self.is_file or mention.is_folder
+        # Prose and code samples hold many words with dots and slashes that are no paths.
+        self.is_loose = mention.form in (Form.PROSE, Form.SAMPLE)
+        self.is_from_root = mention.text.startswith("/")
         self.untouched = page.is_untouched(mention.text)
 
     @classmethod
-    def of(cls, page: Page, mention: Mention) -> Absence | None:
+    def of(cls, page: Page, mention: Mention) -> UnresolvedPath | None:
         own = [join(base, folder) for folder in mention.bases for base in page.doc.bases]
         usual = page.doc.bases_of(mention.path)
         starts: dict[str, str] = {}
@@ -77,24 +93,21 @@ class Absence:
 
     def is_ours(self, place: str) -> bool:
         """Whether the file speaks of this repository's `place`, and not of any project's."""
-        doc = self.page.doc
-        own_folder = doc.home if doc.bundle is None else doc.bundle
-        is_inside = place.startswith(f"{own_folder}/") or doc.bundle == ""
-        return is_inside or self.page.is_grounded
+        own_folder = self.doc.home if self.doc.bundle is None else self.doc.bundle
+        return place.startswith(f"{own_folder}/") or self.doc.bundle == "" or self.page.is_grounded
 
     def _is_a_tail(self, tail: str) -> bool:
         namesakes = self.page.tree.named(posixpath.basename(tail))
         return any(f"/{path}".endswith(f"/{tail}") for path in namesakes)
 
 
-@dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(NamedTuple):
     # "displaced" means that the file which holds the mention is what moved.
     fault: Literal["stale", "displaced", "case", "missing"]
-    absence: Absence
+    path: UnresolvedPath
     # The repository's path that the mention stands for.
     place: str
-    fate: Removal | None = None
     # The path that it should name.
     right: str | None = None
-    certain: bool = True
+    removal: Removal | None = None
+    is_certain: bool = True

@@ -18,14 +18,14 @@ _NAME = re.compile(r"[\w.@\[(/][\w.@$+()\[\]/-]*")
 _REMARK = re.compile(r"\s*$|\s{2,}|\s+(?:#|//|<?-|[—–←→(])|,")
 
 
-class Entry(NamedTuple):
+class DrawnEntry(NamedTuple):
     text: str
     start: int
     # The entries above it, outermost first, without slashes at their ends.
     parents: tuple[str, ...]
 
 
-def drawn_entries(text: str, block: Block) -> list[Entry]:
+def drawn_entries(text: str, block: Block) -> list[DrawnEntry]:
     """The entries of the tree that a code block draws, or none if it draws no tree."""
     drawable = block.language in (*UNLABELLED, "tree", "markdown", "md", *SHELL_LANGUAGES)
     if block.kind != "code" or not block.inlines or not drawable:
@@ -40,7 +40,7 @@ def drawn_entries(text: str, block: Block) -> list[Entry]:
     return entries if has_branches or is_outline else []
 
 
-def _entries(lines: list[re.Match[str]], has_branches: bool) -> Iterator[Entry]:
+def _entries(lines: list[re.Match[str]], has_branches: bool) -> Iterator[DrawnEntry]:
     # A name of None stands for an entry that isn't a plain name, such as `<feature>/`.
     stack: list[tuple[int, str | None]] = []
     for line in lines:
@@ -55,7 +55,7 @@ def _entries(lines: list[re.Match[str]], has_branches: bool) -> Iterator[Entry]:
             is_name = is_name and (name.endswith("/") or "." in name)
         parents = tuple(parent for _, parent in stack if parent is not None)
         if is_name and len(parents) == len(stack):
-            yield Entry(name, line.start(2), parents)
+            yield DrawnEntry(name, line.start(2), parents)
         if has_branches and not on_branch and not is_name:
             stack = [(depth, ".")]  # A root such as `<repo>/` or "Project layout".
         else:
@@ -64,8 +64,8 @@ def _entries(lines: list[re.Match[str]], has_branches: bool) -> Iterator[Entry]:
 
 
 def place_entries(
-    bases: Sequence[str], tree: Tree, entries: list[Entry]
-) -> Iterator[tuple[Entry, str, str, bool]]:
+    bases: Sequence[str], tree: Tree, entries: list[DrawnEntry]
+) -> Iterator[tuple[DrawnEntry, str, str, bool]]:
     """Place a drawing where most of its entries exist. Its top line may be the project's name.
 
     Each entry comes with its path, the folder that this starts from, and whether that is sure.

@@ -1,0 +1,37 @@
+"""What the rules look at: the instruction files, and the pages among them that are due."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from trueup.auditors.contract import BaseSurvey, Context
+from trueup.auditors.instructions.command_index import CommandIndex
+from trueup.auditors.instructions.diagnosis import diagnose
+from trueup.auditors.instructions.discovery import discover
+from trueup.auditors.instructions.page import Page
+from trueup.auditors.instructions.settings import Settings
+from trueup.auditors.instructions.unresolved import Diagnosis
+from trueup.model import UnreadableError
+
+
+class Survey(BaseSurvey):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        if not context.change and not context.is_base:
+            context.history.prefetch()
+        self.settings = Settings.of(context.settings)
+        self.inventory = discover(context.tree, self.settings.include)
+        self.documents = self.inventory.documents
+        self.commands = CommandIndex(context)
+        self.pages: list[Page] = []
+        # All the reading comes first, while git still walks the history.
+        for doc in self.documents.values():
+            if context.wants(doc.path) and context.reach.covers(doc.source):
+                try:
+                    self.pages.append(Page(doc, context))
+                except UnreadableError as error:
+                    self.inventory.unreadable.append(error)
+
+    @cached_property
+    def diagnoses(self) -> list[Diagnosis]:
+        return [found for page in self.pages for found in diagnose(page)]
