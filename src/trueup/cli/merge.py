@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import replace
 
-from trueup.auditors.protocol import fleet_output
+from trueup.auditors.protocol import command
 from trueup.console import flags
 from trueup.engine import registry
 from trueup.engine.config import Config
@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "reports", nargs="+", metavar="REPORT", help="a shard's JSON report, or a folder of them"
     )
-    fleet_output.add_patch_flag(parser)
+    command.add_patch_flag(parser)
     flags.add_shared_flags(parser)
 
 
@@ -28,7 +28,7 @@ def run(args: Namespace) -> int:
 
     files = [file for name in args.reports for file in _files(name, args.folder)]
     report = shards.merge((file, _text(file)) for file in files)
-    return fleet_output.finish(_judged_again(report, args), args)
+    return command.finish(_judged_again(report, args), args)
 
 
 def _files(name: str, folder: str) -> Iterator[str]:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from trueup.model import Source, TrueupError, UnreadableError
-from trueup.repo.folder import FolderTree, read_from_disk
-from trueup.repo.git import Git, detached_environment
+from trueup.repo.folder import FolderTree, is_ignored_by, is_within, read_from_disk
+from trueup.repo.git import Git
 from trueup.repo.git_trees import CommitTree
 from trueup.repo.history import History
 from trueup.repo.repository import Repository
@@ -23,31 +22,25 @@ if TYPE_CHECKING:
 MAX_VERSIONS = 200
 
 
-class Checkout(ABC):
-    """Paths start at the repository's root. No link leads a read outside it."""
+class Checkout:
+    """A tree, or the folder `prefix` of one. No link leads a read outside the tree."""
 
-    @abstractmethod
+    def __init__(self, repo: Repository, tree: Tree, history: History, prefix: str = "") -> None:
+        self._tree = tree
+        self._repo = repo
+        self._history = history
+        self._prefix = prefix
+
+    @staticmethod
+    def of_clone(folder: str) -> Checkout:
+        """The HEAD of a bare repository."""
+        git = Git.of_bare(folder)
+        repo, tree = Repository(folder, git, (folder, folder)), CommitTree(git, "HEAD")
+        return Checkout(repo, tree, History(repo, tree, "HEAD", lambda: None))
+
     def read(self, path: str) -> Source:
         """A link gives the file that it leads to, under that file's path: a patch goes there."""
-
-    @abstractmethod
-    def exists(self, path: str) -> bool: ...
-
-    @abstractmethod
-    def is_folder(self, path: str) -> bool: ...
-
-    @abstractmethod
-    def paths(self) -> Sequence[str]: ...
-
-    @abstractmethod
-    def versions(self, path: str) -> Iterator[tuple[str, Source]]:
-        """Committed versions of a file, newest first, each with the commit that made it."""
-
-    @abstractmethod
-    def has_whole_history(self) -> bool: ...
-
-    @abstractmethod
-    def close(self) -> None: ...
+        return self._tree.read(self._resolved(path))
 
     def try_read(self, path: str) -> Source | None:
         try:
@@ -55,14 +48,34 @@ class Checkout(ABC):
         except UnreadableError:
             return None
 
+    def exists(self, path: str) -> bool:
+        return self._tree.exists(join(self._prefix, path))
+
+    def is_folder(self, path: str) -> bool:
+        return self.exists(path) and not self._tree.is_file(join(self._prefix, path))
+
+    def paths(self) -> Sequence[str]:
+        return [path[len(self._prefix) :].lstrip("/") for path in self._tree.under(self._prefix)]
+
     def is_ignored(self, path: str) -> bool:
         """By the .gitignore files alone, so that a folder and a clone of it agree."""
-        return any(
-            rules.match_file(path[len(folder) :].lstrip("/") + ending)
-            for folder in ancestors(path)
-            if (rules := self._ignore_rules(folder))
-            for ending in ("", "/")
-        )
+        # Nothing brings back a file in a folder that is ignored.
+        places = [path, *(f"{each}/" for each in (path, *ancestors(path)[:-1]))]
+        return any(is_ignored_by(self._ignore_rules, place) for place in places)
+
+    def versions(self, path: str) -> Iterator[tuple[str, Source]]:
+        """Committed versions of a file, newest first, each with the commit that made it."""
+        return self._history.versions(self._resolved(path), MAX_VERSIONS)
+
+    def has_whole_history(self) -> bool:
+        return bool(self._repo.git) and not self._repo.is_shallow
+
+    def close(self) -> None:
+        self._repo.close()
+
+    def _resolved(self, path: str) -> str:
+        full = join(self._prefix, path)
+        return self._tree.resolve(full) or full
 
     def _ignore_rules(self, folder: str) -> GitIgnoreSpec | None:
         from pathspec import GitIgnoreSpec
@@ -75,10 +88,11 @@ class Checkout(ABC):
 
 
 class FolderCheckout(Checkout):
-    """A folder on disk, which need not be a git repository."""
+    """A folder on disk, which need not be a git repository. Only `paths` lists it."""
 
     def __init__(self, root: str) -> None:
         self.root = os.path.realpath(root)
+        self._tree, self._prefix = FolderTree(self.root), ""
 
     def read(self, path: str) -> Source:
         real = os.path.realpath(os.path.join(self.root, path))
@@ -99,15 +113,8 @@ class FolderCheckout(Checkout):
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(os.path.join(self.root, path))
 
-    def paths(self) -> Sequence[str]:
-        return self._paths
-
     @cached_property
-    def _paths(self) -> list[str]:
-        return FolderTree(self.root).paths
-
-    @cached_property
-    def _past(self) -> TreeCheckout | None:
+    def _past(self) -> Checkout | None:
         try:
             repo = Repository.open(self.root, foreign=True)
         except TrueupError:
@@ -115,7 +122,7 @@ class FolderCheckout(Checkout):
         if not repo.head:
             return None
         target = repo.at(repo.head)
-        return TreeCheckout(repo, target.tree, target.history, repo.relative(self.root) or "")
+        return Checkout(repo, target.tree, target.history, repo.relative(self.root) or "")
 
     def versions(self, path: str) -> Iterator[tuple[str, Source]]:
         return self._past.versions(path) if self._past else iter(())
@@ -126,53 +133,6 @@ class FolderCheckout(Checkout):
     def close(self) -> None:
         if past := self.__dict__.get("_past"):
             past.close()
-
-
-class TreeCheckout(Checkout):
-    """A tree, or the folder `prefix` of one."""
-
-    def __init__(self, repo: Repository, tree: Tree, history: History, prefix: str = "") -> None:
-        self._repo = repo
-        self._tree = tree
-        self._history = history
-        self._prefix = prefix
-
-    @classmethod
-    def of_clone(cls, folder: str) -> TreeCheckout:
-        """The HEAD of a bare repository."""
-        git = Git(folder, detached_environment() | {"GIT_DIR": folder})
-        repo, tree = Repository(folder, git, (folder, folder)), CommitTree(git, "HEAD")
-        return cls(repo, tree, History(repo, tree, "HEAD", lambda: None))
-
-    def read(self, path: str) -> Source:
-        full = join(self._prefix, path)
-        return self._tree.read(self._tree.resolve(full) or full)
-
-    def exists(self, path: str) -> bool:
-        return self._tree.exists(join(self._prefix, path))
-
-    def is_folder(self, path: str) -> bool:
-        return self.exists(path) and not self._tree.is_file(join(self._prefix, path))
-
-    def paths(self) -> Sequence[str]:
-        return [path[len(self._prefix) :].lstrip("/") for path in self._tree.under(self._prefix)]
-
-    def versions(self, path: str) -> Iterator[tuple[str, Source]]:
-        full = join(self._prefix, path)
-        return self._history.versions(self._tree.resolve(full) or full, MAX_VERSIONS)
-
-    def has_whole_history(self) -> bool:
-        return bool(self._repo.git) and not self._repo.is_shallow
-
-    def close(self) -> None:
-        self._repo.close()
-
-
-def is_within(path: str, folder: str) -> bool:
-    """Both have to be real paths."""
-    return os.path.normcase(os.path.join(path, "")).startswith(
-        os.path.normcase(os.path.join(folder, ""))
-    )
 
 
 def is_bare_repository(folder: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -41,6 +41,23 @@ def read_from_disk(root: str, path: str, limit: int, real_folders: set[str] | No
             return file.readall() if status.st_size <= limit else file.read(limit + 1)
     except OSError as error:
         raise UnreadableError(path, error.strerror or str(error)) from error
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Both have to be real paths."""
+    return os.path.normcase(os.path.join(path, "")).startswith(
+        os.path.normcase(os.path.join(folder, ""))
+    )
+
+
+def is_ignored_by(rules_in: Callable[[str], GitIgnoreSpec | None], path: str) -> bool:
+    """The nearest .gitignore that speaks of the path decides. A folder's path ends in a slash."""
+    for folder in ancestors(path.rstrip("/")):
+        if rules := rules_in(folder):
+            verdict = rules.check_file(path[len(folder) :].lstrip("/")).include
+            if verdict is not None:
+                return verdict
+    return False
 
 
 class FolderTree(Tree):
@@ -86,12 +103,7 @@ class FolderTree(Tree):
         self._ignore_files[prefix.rstrip("/")] = GitIgnoreSpec.from_lines(lines)
 
     def _matches(self, path: str) -> bool:
-        for folder in ancestors(path.rstrip("/")) if self._ignore_files else ():
-            if spec := self._ignore_files.get(folder):
-                verdict = spec.check_file(path[len(folder) :].lstrip("/")).include
-                if verdict is not None:
-                    return verdict
-        return False
+        return bool(self._ignore_files) and is_ignored_by(self._ignore_files.get, path)
 
     def is_ignored(self, path: str) -> bool:
         if path in self.entries:  # Listing the folder also loads its ignore files.

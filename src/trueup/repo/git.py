@@ -102,8 +102,18 @@ class Git:
         self._background: list[subprocess.Popen[bytes]] = []
         self._helpers: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
+    @classmethod
+    def of_bare(cls, folder: str) -> Git:
+        """Naming the folder keeps git from taking the settings of a repository around it."""
+        return cls(folder, detached_environment() | {"GIT_DIR": folder})
+
     def start(
-        self, args: Sequence[str], *, errors: int = subprocess.PIPE, extra: Mapping[str, str] = {}
+        self,
+        args: Sequence[str],
+        *,
+        errors: int = subprocess.PIPE,
+        extra: Mapping[str, str] = {},
+        own_session: bool = False,
     ) -> subprocess.Popen[bytes]:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:
@@ -114,6 +124,7 @@ class Git:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
+                start_new_session=own_session,
             )
         except FileNotFoundError as error:
             raise GitError("git is not installed; install it, or put it on PATH") from error

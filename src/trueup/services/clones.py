@@ -9,23 +9,23 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import signal
 import stat
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from hashlib import sha256
+from pathlib import Path
 from typing import Self
 
 from trueup.model import TrueupError
 from trueup.repo.cache import cache_folder
 from trueup.repo.checkout import MAX_VERSIONS
-from trueup.repo.git import Git, decode, detached_environment, encode
+from trueup.repo.git import Git, decode, encode
 from trueup.repo.git_trees import CommitTree
+from trueup.services.processes import end_process
 from trueup.text.globs import compile_glob, is_glob
 
 TIMEOUT_SECONDS = 300
@@ -33,14 +33,13 @@ TIMEOUT_SECONDS = 300
 GRACE_SECONDS = 24 * 3600
 _MAX_LINKS = 1000
 # No `ext::` and no remote helper: a URL must not choose a program.
-_ENVIRONMENT = {
+_NETWORK = {
     "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",
     "GIT_TERMINAL_PROMPT": "0",
     "GCM_INTERACTIVE": "never",
     "GIT_NO_LAZY_FETCH": "1",
-    "LC_ALL": "C",
 }
-_SETTINGS = (f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false")
+_SETTINGS = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
 _FILTER = "--filter=blob:none"
 
@@ -92,7 +91,7 @@ class Clones:
             pool.shutdown(wait=False, cancel_futures=True)
             # Ctrl-C doesn't reach a process in a session of its own.
             for process in list(_running):
-                _end(process)
+                end_process(process)
         return results
 
     def _clone(self, location: str, files: Sequence[str], past_of: Sequence[str]) -> str:
@@ -168,8 +167,7 @@ def _start_afresh(folder: str, url: str) -> None:
 
 def _lacking(folder: str, files: Sequence[str], past_of: Sequence[str]) -> set[str]:
     """The ids of the contents that an audit would read and the clone doesn't have."""
-    git = Git(folder, detached_environment() | {"GIT_DIR": folder})
-    try:
+    with closing(Git.of_bare(folder)) as git:
         tree = CommitTree(git, "HEAD")
         objects = git.run("rev-list", "--objects", "--missing=print", "HEAD").splitlines()
         absent = {line[1:] for line in objects if line.startswith("?")}
@@ -184,8 +182,6 @@ def _lacking(folder: str, files: Sequence[str], past_of: Sequence[str]) -> set[s
             changes = git.run(*log, "-m", "--format=", "HEAD", "--", f":(literal){path}")
             wanted |= {line.split()[3] for line in changes.splitlines() if line.startswith(":")}
         return wanted & absent
-    finally:
-        git.close()
 
 
 def _matching(patterns: Iterable[str], paths: Sequence[str]) -> Iterable[str]:
@@ -195,24 +191,16 @@ def _matching(patterns: Iterable[str], paths: Sequence[str]) -> Iterable[str]:
 
 def _git(folder: str, *args: str, stdin: str = "", is_clone: bool = True) -> str:
     """This git may reach the network, with the user's own credentials."""
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    # Naming the folder keeps git from taking the settings of a repository around the cache.
-    own = {"GIT_DIR": folder if is_clone else os.path.join(folder, "none")}
-    with subprocess.Popen(
-        ["git", *settings, *args],
-        cwd=folder,
-        env=detached_environment() | _user_settings() | _ENVIRONMENT | own,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        # Without a terminal, ssh fails instead of asking for a passphrase.
-        start_new_session=True,
-    ) as process:
+    git = Git.of_bare(folder)
+    git.network = _user_settings() | _NETWORK
+    own = {} if is_clone else {"GIT_DIR": os.path.join(folder, "none")}
+    # Without a terminal, ssh fails instead of asking for a passphrase.
+    with git.start([*_SETTINGS, *args], extra=own, own_session=True) as process:
         _running.add(process)
         try:
             output, errors = process.communicate(encode(stdin), TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
-            _end(process)
+            end_process(process)
             raise TrueupError(f"it took more than {TIMEOUT_SECONDS} seconds") from None
         finally:
             _running.discard(process)
@@ -221,15 +209,6 @@ def _git(folder: str, *args: str, stdin: str = "", is_clone: bool = True) -> str
         cause = next((line for line in lines if not line.lower().startswith("warning")), lines[0])
         raise TrueupError(re.sub(r"^(?:fatal|error|remote): ", "", cause).strip())
     return decode(output)
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """End git together with the helpers that it started."""
-    with suppress(OSError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _user_settings() -> dict[str, str]:
@@ -250,8 +229,8 @@ def _prune(shelf: str, kept: str) -> None:
 
 def _remove(folder: str) -> None:
     # Git's packs are read-only, which on Windows keeps them from being deleted.
-    for top, _, names in os.walk(folder) if os.name == "nt" else ():
-        for name in names:
+    if os.name == "nt":
+        for file in Path(folder).rglob("*"):
             with suppress(OSError):
-                os.chmod(os.path.join(top, name), stat.S_IWRITE)
+                file.chmod(stat.S_IWRITE)
     shutil.rmtree(folder, ignore_errors=True)

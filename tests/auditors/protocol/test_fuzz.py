@@ -28,7 +28,9 @@ def mangled(text, chance):
 @pytest.mark.parametrize("seed", range(15))
 def test_patches_keep_their_promise_on_a_mangled_file(acme, seed):
     name = (HOST, WEB, SHOP)[seed % 3]
-    broken = mangled(acme.text(name), random.Random(seed))
+    # Chance alone may break nothing, so every file also loses a phrase that it needs.
+    phrase, lost = ("LLM_PROTOCOL_DECISIONS", "I3") if name == SHOP else ("lossy", "P7")
+    broken = mangled(acme.text(name), random.Random(seed)).replace(phrase, "other")
 
     def rules():
         return {finding["rule"] for finding in acme.report("--repo", name)["findings"]}
@@ -39,6 +41,8 @@ def test_patches_keep_their_promise_on_a_mangled_file(acme, seed):
     before = {finding["rule"] for finding in findings}
     assert all(each["patch"] or "decide" in each["message"] for each in invariants)
     patched = [finding for finding in invariants if finding["patch"]]
+    assert before & {f"protocol/{lost}", "protocol/corrupt"}
+    assert patched or "protocol/corrupt" in before
     for finding in patched:
         acme[name].apply(finding["patch"])
         assert rules() <= before - {finding["rule"]}

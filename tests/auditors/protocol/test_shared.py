@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trueup.auditors.protocol.document import Splice
-from trueup.auditors.protocol.mending import composed, spliced
+from trueup.auditors.protocol.fixes import composed, spliced
 from trueup.auditors.protocol.three_way import merge
 
 LAST = "- Never print a token, not even in a test.\n"

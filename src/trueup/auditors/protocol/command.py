@@ -1,4 +1,4 @@
-"""`trueup protocol`."""
+"""`trueup protocol`, and the ending that it shares with `trueup merge`."""
 
 from __future__ import annotations
 
@@ -6,16 +6,16 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import Any
 
-from trueup.auditors.protocol import fleet_output
+from trueup.auditors.protocol.settings import Cloner, Options, RunFacts
 from trueup.console import flags
 from trueup.console.output import inform, write
+from trueup.console.terminal import progress
 from trueup.engine.run import run as run_audit
-from trueup.model import Report, TrueupError
+from trueup.model import Finding, Report, TrueupError
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--shard", type=_shard, metavar="I/N", help="audit part I of N, for `trueup merge`")
     add("--discover", metavar="DIR", help="print a registry and a pack for the repositories here")
     add("--pack-schema", action="store_true", help="print the JSON schema of rule packs")
-    fleet_output.add_patch_flag(parser)
+    add_patch_flag(parser)
     flags.add_shared_flags(parser)
 
 
@@ -53,19 +53,16 @@ def run(args: Namespace) -> int:
         saved_in = os.path.dirname(os.path.abspath(args.output)) if args.output else args.folder
         write(discover(_folder("--discover", args.discover, args), saved_in), args.output)
         return 0
-    with ExitStack() as stack:
-        options = _options(args) | ({"cloner": _cloner(args.jobs, stack)} if args.clone else {})
+    target, runs = flags.target_of(args), list[RunFacts]()
+    # The past of the folder that the command runs in has no bearing on this audit.
+    irrelevant = set(target.repo.notes)
+    with _cloner(args) as cloner:
+        options = _options(args)._replace(cloner=cloner, on_run=runs.append)._asdict()
         request = flags.request_of(args, auditors=("protocol",), own_command=True, options=options)
-        target = flags.target_of(args)
-        # The past of the folder that the command runs in has no bearing on this audit.
-        target.repo.notes.clear()
         report = run_audit(target, request)
-    data = dict(report.data)
-    run_facts: Any = data.pop("run")
-    report = replace(report, data=data, notes=tuple(sorted(report.notes)), scope=run_facts["scope"])
-    if args.shard:
-        report = _as_shard(report, run_facts["digest"], args)
-    return fleet_output.finish(report, args)
+    notes = tuple(sorted(set(report.notes) - irrelevant))
+    report = replace(report, notes=notes, scope=runs[0].scope)
+    return finish(_as_shard(report, runs[0].digest, args) if args.shard else report, args)
 
 
 def _as_shard(report: Report, digest: str, args: Namespace) -> Report:
@@ -78,48 +75,35 @@ def _as_shard(report: Report, digest: str, args: Namespace) -> Report:
     return as_shard(report, index, count, f"{digest} {asked}")
 
 
-def _options(args: Namespace) -> dict[str, Any]:
-    return {
-        "registry": args.registry and _path(args.registry, args),
-        "packs": [name if name == "core" else _path(name, args) for name in args.pack],
-        "workspace": args.workspace and _folder("--workspace", args.workspace, args),
-        "shard": args.shard,
-        "repos": args.repo,
-    }
-
-
-def _path(name: str, args: Namespace) -> str:
-    """As with git, a relative path starts at `-C`'s folder, unless it only exists from here."""
-    there = os.path.join(args.folder, name)
-    return os.path.abspath(name if os.path.exists(name) and not os.path.exists(there) else there)
+def _options(args: Namespace) -> Options:
+    return Options(
+        registry=args.registry and flags.path_of(args.registry, args),
+        packs=[name if name == "core" else flags.path_of(name, args) for name in args.pack],
+        workspace=args.workspace and _folder("--workspace", args.workspace, args),
+        shard=args.shard,
+        repos=args.repo,
+    )
 
 
 def _folder(flag: str, name: str, args: Namespace) -> str:
-    if not os.path.isdir(folder := _path(name, args)):
+    if not os.path.isdir(folder := flags.path_of(name, args)):
         raise TrueupError(f"{flag}: {name} is not a folder")
     return folder
 
 
-def _cloner(jobs: int, stack: ExitStack) -> object:
+def _cloner(args: Namespace) -> AbstractContextManager[Cloner | None]:
+    if not args.clone:
+        return nullcontext()
     from trueup.services.clones import Clones
 
-    return stack.enter_context(Clones(jobs, _progress))
+    return Clones(args.jobs, _progress)
 
 
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
+def _progress(total: int) -> AbstractContextManager[Callable[[], None]]:
     """A bar on a terminal, and a single line in a log."""
     if not sys.stderr.isatty():
         inform(f"fetching {total:,} {'repository' if total == 1 else 'repositories'}")
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Fetching", total=total)
-        yield lambda: bar.advance(task)
+    return progress("Fetching", total)
 
 
 def _positive(text: str) -> int:
@@ -133,3 +117,33 @@ def _shard(text: str) -> tuple[int, int]:
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise ArgumentTypeError(f"`{text}` is not I/N with I from 1 to N, such as 2/4")
     return int(match[1]), int(match[2])
+
+
+def add_patch_flag(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--patch-dir", metavar="DIR", help="also write each repository's patch to DIR/NAME.patch"
+    )
+
+
+def finish(report: Report, args: Namespace) -> int:
+    from trueup.auditors.protocol import writer
+
+    if args.patch_dir:
+        _write_patches(report, args.patch_dir)
+    return flags.finish(writer.with_overview(report), args, text=writer.render)
+
+
+def _write_patches(report: Report, folder: str) -> None:
+    from trueup.report import patch
+
+    os.makedirs(folder, exist_ok=True)
+    by_repo: dict[str | None, list[Finding]] = {}
+    for finding in report.findings:
+        if finding.fix:
+            by_repo.setdefault(finding.repo, []).append(finding)
+    owners: dict[str, str | None] = {}
+    for repo, findings in by_repo.items():
+        name = re.sub(r"[^\w.+@ -]|^\.", "_", repo or "here") + ".patch"
+        if owners.setdefault(name.lower(), repo) != repo:
+            raise TrueupError(f"--patch-dir: {owners[name.lower()]} and {repo} would share {name}")
+        write(patch.render(replace(report, findings=tuple(findings))), os.path.join(folder, name))

@@ -9,19 +9,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from trueup.auditors.protocol import copies, patterns, search
+from trueup.auditors.protocol import copies, search
 from trueup.auditors.protocol.checks.fields import dependencies_in
-from trueup.auditors.protocol.field_block import read_blocks
+from trueup.auditors.protocol.field_block import first_field, repo_field
+from trueup.auditors.protocol.inputs import CORE_FILE, is_core_text
 from trueup.auditors.protocol.outline import Outline, plain_title
-from trueup.auditors.protocol.packs import CORE, core_pack, ids_of
-from trueup.auditors.protocol.rules import FIXED_RULES
-from trueup.auditors.protocol.signs import CORE_FILE, INSTRUCTION_FILES, is_core_text
+from trueup.auditors.protocol.packs import CORE, RESERVED_IDS, core_pack, ids_of
+from trueup.facts.agent_files import INSTRUCTION_FILES
+from trueup.facts.foreign import foreign_folder
 from trueup.model import TrueupError
-from trueup.repo.checkout import FolderCheckout, is_within, subfolders
+from trueup.repo.checkout import FolderCheckout, subfolders
+from trueup.repo.folder import is_within
 
 MAX_DEPTH = 3
 _MAX_SECTIONS = 12
-_NOT_REPOSITORIES = ("node_modules", "vendor", "venv", "site-packages")
 _NAMED_HOST = re.compile(r"AI\s+Agent\s+Core\s+Protocol\s+defined\s+in[\s>*`\[]+([\w.-]*\w)")
 
 
@@ -47,8 +48,9 @@ def discover(folder: str, saved_in: str) -> str:
     members = [each for each in found if file in each.texts]
     outlines = {each.folder: Outline(each.texts[file]) for each in members}
     _name(members, is_core)
-    for each in members if is_core else ():
-        each.type = _marked_type(outlines[each.folder])
+    if is_core:
+        for each in members:
+            each.type = _marked_type(outlines[each.folder])
     host = _host(members, file, outlines)
     host.type = "primary"
     holder = next(
@@ -77,7 +79,7 @@ def _repositories(folder: str, depth: int) -> Iterator[_Found]:
     inner = []
     # The folder that was named may be a workspace with instructions of its own.
     if depth == 0 or (depth < MAX_DEPTH and not is_repository):
-        children = (c for c in subfolders(folder) if os.path.basename(c) not in _NOT_REPOSITORIES)
+        children = (c for c in subfolders(folder) if not foreign_folder(os.path.basename(c)))
         inner = [each for child in children for each in _repositories(child, depth + 1)]
     if texts and (not inner or checkout.exists(".git")):
         yield _Found(os.path.basename(folder), folder, texts)
@@ -87,10 +89,8 @@ def _repositories(folder: str, depth: int) -> Iterator[_Found]:
 def _name(members: Sequence[_Found], is_core: bool) -> None:
     taken: Counter[str] = Counter()
     for each in members:
-        blocks = read_blocks(each.texts[CORE_FILE], "@repo") if is_core else []
-        stated = blocks[0].fields.get("name") if blocks else None
-        name = stated.values[0].text if stated and stated.values else each.name
-        name = each.name if taken[name.lower()] else name
+        stated = repo_field(each.texts[CORE_FILE], "name") if is_core else []
+        name = stated[0] if stated and not taken[stated[0].lower()] else each.name
         name = re.sub(r"[^\w.+@-]+", "-", name).strip("-_").rstrip(".") or "repository"
         taken[name.lower()] += 1
         each.name = name if taken[name.lower()] == 1 else f"{name}-{taken[name.lower()]}"
@@ -100,7 +100,7 @@ def _marked_type(outline: Outline) -> str:
     marked = (
         name
         for name, kind in core_pack().types.items()
-        if any(any(patterns.matches(marker, outline, outline.whole, {})) for marker in kind.marker)
+        if any(any(marker.matches(outline, outline.whole, {})) for marker in kind.marker)
     )
     return next(marked, "primary" if outline.items else "inherit")
 
@@ -144,8 +144,7 @@ def _tables(members: Sequence[_Found], host: _Found, holder: _Found | None) -> I
 def _expectations(members: Sequence[_Found]) -> Iterator[str]:
     rows = []
     for each in members:
-        blocks = read_blocks(each.texts[CORE_FILE], "@repo")
-        listed = dependencies_in(blocks[0].fields.get("own-dep-repos")) if blocks else []
+        listed = dependencies_in(first_field(each.texts[CORE_FILE], "@repo", "own-dep-repos"))
         names = ", ".join(dependency.name.replace("|", "") for dependency in listed)
         rows.append(f"| {each.name} | {names or '(none)'} |")
     header = ["## Expected own-dep-repos\n", "| Repo | Expected own-dep-repos |", "|---|---|"]
@@ -165,8 +164,7 @@ def _starting_pack(
     everyones = [_sections(outlines[each.folder]) for each in members]
     covered = [rule.section for rule in core_pack().rules] + [core_pack().rules_heading]
     skipped = {plain_title(title) for title in covered if title and is_core}
-    taken = {*(key.lower() for key in ids_of(core_pack())), "protocol", "paths"}
-    taken |= {rule.id.partition("/")[2] for rule in FIXED_RULES}
+    taken = {*(key.lower() for key in ids_of(core_pack())), *RESERVED_IDS, "paths"}
     taken |= {name.lower() for name in copies.marked_names(outlines[host.folder])}
     tables = []
     for title, text in reversed(_sections(outlines[host.folder]).items()):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from trueup.auditors.protocol import patterns
 from trueup.auditors.protocol.field_block import FieldBlock, read_blocks
 from trueup.auditors.protocol.fleet import Fleet, Member
-from trueup.auditors.protocol.outline import Item, Outline, Range, Section
+from trueup.auditors.protocol.outline import Item, Outline, OutlineSection, Range
 from trueup.auditors.protocol.pack import Pack, Pattern
 from trueup.repo.checkout import Checkout
 
@@ -43,7 +43,7 @@ class Patch:
 
 
 @dataclass(frozen=True)
-class Fault:
+class Violation:
     subject: str
     message: str
     place: Range
@@ -61,7 +61,7 @@ class Unchecked(NamedTuple):
     reason: str
 
 
-Verdicts = Iterator[Fault | Unchecked]
+Verdicts = Iterator[Violation | Unchecked]
 NO_REGISTRY = Unchecked("no registry was found")
 
 
@@ -73,7 +73,7 @@ class Scope:
     stretch: Range
     # What a finding about something absent points at.
     anchor: Range
-    section: Section | None = None
+    section: OutlineSection | None = None
     item: Item | None = None
 
 
@@ -114,7 +114,7 @@ class Document:
         return self._blocks[name]
 
     def matches(self, pattern: Pattern, within: Range) -> Iterator[Range]:
-        return patterns.matches(pattern, self.outline, within, self.values)
+        return pattern.matches(self.outline, within, self.values)
 
     def first_match(self, pattern: Pattern, within: Range) -> Range | None:
         return next(self.matches(pattern, within), None)

@@ -23,7 +23,7 @@ _FIRST_FIELD = re.compile(r"""\s*["']?[A-Za-z_][\w-]*["']?[ \t]*[=:]""")
 
 
 @dataclass(frozen=True)
-class Value:
+class FieldValue:
     """`place` takes in the quotes, and `text` doesn't."""
 
     text: str
@@ -34,7 +34,7 @@ class Value:
 class Field:
     key: Range
     end: int
-    values: list[Value] = field(default_factory=list)
+    values: list[FieldValue] = field(default_factory=list)
     # From the opening bracket to past the closing one.
     brackets: Range | None = None
 
@@ -75,6 +75,16 @@ def read_blocks(text: str, name: str) -> list[FieldBlock]:
     return blocks or in_prose[:1]
 
 
+def first_field(text: str, block: str, name: str) -> Field | None:
+    blocks = read_blocks(text, block)
+    return blocks[0].fields.get(field_name(name)) if blocks else None
+
+
+def repo_field(text: str, name: str) -> list[str]:
+    found = first_field(text, "@repo", name)
+    return [value.text for value in found.values] if found else []
+
+
 def _read_fields(text: str, block: FieldBlock) -> int:
     """Fill the block in, and return the offset at which reading stopped."""
     offset, depth, list_start = block.opening.end, 0, None
@@ -97,11 +107,11 @@ def _read_fields(text: str, block: FieldBlock) -> int:
             current = Field(Range(*token.span("key")), offset)
             block.fields.setdefault(field_name(token["key"]), current)
         elif kind == "string":
-            current.values.append(Value(token[0][1:-1], Range(*token.span())))
+            current.values.append(FieldValue(token[0][1:-1], Range(*token.span())))
         elif kind != "mark":
             bare = _BARE_ELEMENT.match(text, token.start()) if list_start is not None else None
             word = (bare or token)[0].rstrip()
             offset = token.start() + len(word)
-            current.values.append(Value(word, Range(token.start(), offset)))
+            current.values.append(FieldValue(word, Range(token.start(), offset)))
         current.end = offset
     return len(text)

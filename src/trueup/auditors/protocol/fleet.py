@@ -3,33 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, product
 from pathlib import Path
 
 from trueup.auditors.contract import Context
-from trueup.auditors.protocol.book import Book, shown_path
-from trueup.auditors.protocol.field_block import read_blocks
-from trueup.auditors.protocol.options import Options
-from trueup.auditors.protocol.places import (
-    Place,
-    folder_of,
-    is_url,
-    place_of,
-    without_credentials,
-)
+from trueup.auditors.protocol.field_block import repo_field
+from trueup.auditors.protocol.inputs import CORE_FILE, SKILL_FOLDER
+from trueup.auditors.protocol.places import Place, folder_of, is_url, place_of, without_credentials
 from trueup.auditors.protocol.registry import Entry
-from trueup.auditors.protocol.signs import CORE_FILE, SKILL_FOLDER
+from trueup.auditors.protocol.rule_set import RuleSet, shown_path
+from trueup.auditors.protocol.settings import Options, Settings
 from trueup.model import Source
-from trueup.repo.checkout import (
-    Checkout,
-    FolderCheckout,
-    TreeCheckout,
-    is_bare_repository,
-    is_within,
-    subfolders,
-)
+from trueup.repo.checkout import Checkout, FolderCheckout, is_bare_repository, subfolders
+from trueup.repo.folder import is_within
 from trueup.text.globs import is_glob
 
 
@@ -62,42 +51,39 @@ class Member:
 
 
 class Fleet:
-    def __init__(self, context: Context, options: Options, book: Book) -> None:
+    def __init__(self, context: Context, rule_set: RuleSet) -> None:
         self.context = context
-        self.options = options
-        self.book = book
+        self.options = context.options_as(Options)
+        self._given_name = Settings.of(context.settings).name
+        self.rule_set = rule_set
         self._root = context.repo.root
-        self._boundary = options.workspace_boundary and os.path.realpath(options.workspace_boundary)
         self.members: dict[str, Member] = {}
         self.host: Member | None = None
         self._ways: dict[tuple[Member, Member], str] = {}
-        if registry := book.registry:
+        if registry := rule_set.registry:
             self.members = {key: self._locate(entry) for key, entry in registry.entries.items()}
             self.host = self.members[registry.host.name.lower()]
             self._recognise_current()
             self._anchor_relative_places()
         else:
-            name = context.settings.get("name") or self._stated_name or os.path.basename(self._root)
+            name = self._given_name or self._stated_name or os.path.basename(self._root)
             self.members = {name.lower(): Member(name, folder=self._root, prefix="")}
 
     def find(self, name: str) -> Member | None:
-        return self.members.get(name.lower()) if self.book.registry else None
-
-    def may_read(self, path: str) -> bool:
-        return not self._boundary or is_within(os.path.realpath(path), self._boundary)
+        return self.members.get(name.lower()) if self.rule_set.registry else None
 
     def open(self, member: Member) -> Checkout:
         if member.prefix is not None:
             context = self.context
-            return TreeCheckout(context.repo, context.tree, context.history, member.prefix)
+            return Checkout(context.repo, context.tree, context.history, member.prefix)
         if member.clone:
-            return TreeCheckout.of_clone(member.clone)
+            return Checkout.of_clone(member.clone)
         assert member.folder
         return FolderCheckout(member.folder)
 
     def label(self, member: Member) -> str | None:
         """What its findings have for `repo`. A report on a whole fleet names every repository."""
-        names_all = self.context.own_command and self.book.registry
+        names_all = self.context.own_command and self.rule_set.registry
         return member.name if member.prefix is None or (names_all and not member.prefix) else None
 
     def way(self, start: Member, end: Member) -> str:
@@ -123,48 +109,44 @@ class Fleet:
         parents = {os.path.dirname(folder) for folder in known}
         if workspace := self.options.workspace:
             parents |= {os.path.realpath(workspace), *subfolders(os.path.realpath(workspace))}
-        names = sorted({pack.file for pack in self.book.packs if not is_glob(pack.file)})
+        names = sorted({pack.file for pack in self.rule_set.packs if not is_glob(pack.file)})
         elsewhere = {
             name: member
             for member in self.members.values()
             if not member.folder
             for name in member.folder_names
         }
-        for parent in sorted(parents - known):
-            for folder in subfolders(parent) if self.may_read(parent) else ():
-                for name in names if folder not in known else ():
-                    if not os.path.isfile(file := os.path.join(folder, name)):
-                        continue
-                    shown, twin = (
-                        shown_path(file, self._root),
-                        elsewhere.get(os.path.basename(folder)),
-                    )
-                    if not twin:
-                        yield self.unregistered_note(name, shown)
-                    elif not (self.options.cloner and is_url(twin.location)):
-                        yield f"{shown} may belong to {twin.name}; `--workspace` finds it by name."
+        readable = filter(self.options.may_read, sorted(parents - known))
+        for folder, name in product(chain.from_iterable(map(subfolders, readable)), names):
+            if folder in known or not os.path.isfile(file := os.path.join(folder, name)):
+                continue
+            shown = shown_path(file, self._root)
+            if not (twin := elsewhere.get(os.path.basename(folder))):
+                yield self.unregistered_note(name, shown)
+            elif not (self.options.cloner and is_url(twin.location)):
+                yield f"{shown} may belong to {twin.name}; `--workspace` finds it by name."
 
     def unregistered_note(self, name: str, path: str) -> str:
-        assert self.book.registry
-        registry = os.path.basename(self.book.registry.path)
+        assert self.rule_set.registry
+        registry = os.path.basename(self.rule_set.registry.path)
         return (
             f"Unregistered {name} found at {path} — add to {registry} to include in future audits."
         )
 
     def _locate(self, entry: Entry) -> Member:
-        assert self.book.registry
-        place = place_of(entry.location) or _on_disk(self.book.holder).joined(
+        assert self.rule_set.registry
+        place = place_of(entry.location) or _on_disk(self.rule_set.holder).joined(
             folder_of(entry.location)
         )
         member = Member(
-            entry.name, entry.type, entry is self.book.registry.host, entry.location, place
+            entry.name, entry.type, entry is self.rule_set.registry.host, entry.location, place
         )
         shown = without_credentials(entry.location)
         member.absence = f"`{shown}` is not a folder"
         if is_url(entry.location):
             member.absence = f"only `trueup protocol --clone` fetches `{shown}`"
         for folder in self._candidates(member):
-            if not self.may_read(folder):
+            if not self.options.may_read(folder):
                 member.absence = f"`{shown}` lies outside the workspace"
             elif is_bare_repository(folder):
                 member.location = Path(os.path.realpath(folder)).as_uri()
@@ -182,12 +164,14 @@ class Fleet:
         if not is_url(member.location):
             path = os.path.expanduser(folder_of(member.location))
             if os.path.isabs(path) or not place_of(path):
-                yield os.path.join(self.book.holder, path)
+                yield os.path.join(self.rule_set.holder, path)
         if not self.context.own_command:
             # A hook takes no flags, and the registry may hold the paths of a colleague's laptop.
-            for parent in filter(None, (os.path.dirname(self._root), self._boundary)):
+            for parent in filter(
+                None, (os.path.dirname(self._root), self.options.workspace_boundary)
+            ):
                 folders = (os.path.join(parent, name) for name in member.folder_names)
-                yield from filter(self.may_read, folders)
+                yield from filter(self.options.may_read, folders)
 
     def _settle(self, member: Member, folder: str) -> None:
         member.folder, member.prefix = folder, None
@@ -204,16 +188,16 @@ class Fleet:
             if member and not (member.folder and self.context.own_command):
                 self._settle(member, self._root)
         # The registry's own skill folder lies in the host, wherever that was checked out.
-        assert self.host and self.book.registry
-        is_taken = any(member.folder == self.book.holder for member in self.members.values())
-        if not self.host.folder and not is_taken and SKILL_FOLDER in self.book.registry.path:
+        assert self.host and self.rule_set.registry
+        is_taken = any(member.folder == self.rule_set.holder for member in self.members.values())
+        if not self.host.folder and not is_taken and SKILL_FOLDER in self.rule_set.registry.path:
             is_host_elsewhere = not place_of(self.host.location) and self.host.location != "."
             if not is_host_elsewhere:
-                self._settle(self.host, self.book.holder)
+                self._settle(self.host, self.rule_set.holder)
 
     def _guesses_at_current(self) -> Iterator[Member | None]:
         members = self.members.values()
-        yield self.find(self.context.settings.get("name") or "")
+        yield self.find(self._given_name or "")
         git = self.context.repo.git
         remote = place_of((git and git.attempt("config", "--get", "remote.origin.url")) or "")
         if remote:
@@ -230,10 +214,10 @@ class Fleet:
 
     def _anchor_relative_places(self) -> None:
         """Relative paths start where the registry itself puts the repository that holds it."""
-        members: Sequence[Member] = list(self.members.values())
-        holder = next((member for member in members if member.folder == self.book.holder), None)
+        members = self.members.values()
+        holder = next((member for member in members if member.folder == self.rule_set.holder), None)
         anchor = place_of(holder.location) if holder and not is_url(holder.location) else None
-        for member in members if anchor else ():
+        for member in members:
             if anchor and not place_of(member.location):
                 member.place = anchor.joined(folder_of(member.location))
 
@@ -243,6 +227,4 @@ def _on_disk(folder: str) -> Place:
 
 
 def _name_in(source: Source | None) -> str | None:
-    blocks = read_blocks(source.text, "@repo") if source else []
-    stated = blocks[0].fields.get("name") if blocks else None
-    return stated.values[0].text if stated and stated.values else None
+    return next(iter(repo_field(source.text, "name")), None) if source else None

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Self
 
 from trueup.auditors.protocol import copies
-from trueup.auditors.protocol.damage import damage_in
+from trueup.auditors.protocol.corruption import corruption_in
 from trueup.auditors.protocol.document import Document
 from trueup.auditors.protocol.fleet import Fleet
 from trueup.auditors.protocol.outline import Outline
 from trueup.auditors.protocol.pack import Pack, Shared
 from trueup.auditors.protocol.packs import ids_of
-from trueup.auditors.protocol.sharing import Canon
+from trueup.auditors.protocol.sharing import CanonicalText
 from trueup.repo.checkout import Checkout
 from trueup.repo.tree import join
 from trueup.text.globs import is_glob
@@ -25,7 +25,7 @@ class Host:
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
         self._documents: dict[tuple[int, str], Document | None] = {}
-        self._canons: dict[str, Canon | None] = {}
+        self._canons: dict[str, CanonicalText | None] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -45,40 +45,42 @@ class Host:
             self._documents[key] = None
             if member and self.checkout and (source := self.checkout.try_read(path)):
                 doc = Document(path, source.text, pack, member, self._fleet, self.checkout)
-                self._documents[key] = None if damage_in(doc.outline, ()) else doc
+                self._documents[key] = None if corruption_in(doc.outline, ()) else doc
         return self._documents[key]
 
     @cached_property
     def shared(self) -> list[tuple[Pack, Shared]]:
         """What the packs share, and every other block that the host has marked."""
-        packs = self._fleet.book.packs
+        packs = self._fleet.rule_set.packs
         found = [(pack, shared) for pack in packs for shared in pack.shared]
         taken = {key.lower() for pack in packs for key in ids_of(pack)}
         for pack in packs:
             doc = None if is_glob(pack.file) else self.document(pack, pack.file)
-            for name in copies.marked_names(doc.outline) if doc else ():
+            if not doc:
+                continue
+            for name in copies.marked_names(doc.outline):
                 if name.lower() not in taken and name.isascii():
                     taken.add(name.lower())
                     found.append((pack, Shared(id=name, optional=True)))
         return found
 
-    def canon(self, pack: Pack, shared: Shared) -> Canon | None:
+    def canon(self, pack: Pack, shared: Shared) -> CanonicalText | None:
         if shared.id not in self._canons:
             doc = self.document(pack, source_of(pack, shared))
             place = copies.find_copy(shared, doc.outline) if doc else None
-            canon = Canon(shared, doc, doc.outline.of(place)) if doc and place else None
+            canon = CanonicalText(shared, doc, doc.outline.of(place)) if doc and place else None
             if canon:
                 before = self._before_the_change(canon)
                 canon.before = before if before and copies.gist(before) != canon.gist else None
             self._canons[shared.id] = canon
         return self._canons[shared.id]
 
-    def edited_by_the_change(self) -> Iterator[Canon]:
+    def edited_by_the_change(self) -> Iterator[CanonicalText]:
         if self._fleet.context.change and self._fleet.host and self._fleet.host.prefix is not None:
             canons = (self.canon(pack, shared) for pack, shared in self.shared)
             yield from (canon for canon in canons if canon and canon.before is not None)
 
-    def _before_the_change(self, canon: Canon) -> str | None:
+    def _before_the_change(self, canon: CanonicalText) -> str | None:
         change, prefix = self._fleet.context.change, canon.doc.member.prefix
         if not change or prefix is None:
             return None

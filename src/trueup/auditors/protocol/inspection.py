@@ -1,33 +1,73 @@
-"""Auditing one repository: which of its files count, and whether each can be read at all."""
+"""Auditing each repository: which of its files count, and whether each can be read at all."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from trueup.auditors.protocol import checks, rules, sharing
+from trueup.auditors.protocol import checks, selection, sharing
 from trueup.auditors.protocol import row as cells
 from trueup.auditors.protocol.checks.fields import dependencies_in
-from trueup.auditors.protocol.damage import damage_in
+from trueup.auditors.protocol.corruption import corruption_in
 from trueup.auditors.protocol.document import Document, Patch
-from trueup.auditors.protocol.field_block import FieldBlock, field_name
-from trueup.auditors.protocol.fleet import Fleet
+from trueup.auditors.protocol.field_block import FieldBlock, first_field
+from trueup.auditors.protocol.fixes import spliced, whole_file
+from trueup.auditors.protocol.fleet import Fleet, Member
 from trueup.auditors.protocol.host import Host, source_of
 from trueup.auditors.protocol.judging import START, Judge, Part, applies
-from trueup.auditors.protocol.mending import spliced, whole_file
 from trueup.auditors.protocol.outline import Range
 from trueup.auditors.protocol.pack import Invariant, Pack, Shared
+from trueup.auditors.protocol.problems import Fixed
+from trueup.auditors.protocol.registry.known import known_failures
 from trueup.auditors.protocol.row import Row
-from trueup.model import Source, UnreadableError
+from trueup.facts.foreign import is_foreign
+from trueup.model import Severity, Source, UnreadableError
 from trueup.repo.checkout import Checkout
+from trueup.repo.git import GitError
 from trueup.repo.tree import join
 from trueup.text.globs import compile_glob, is_glob
 
-_STATE_RULES = {
-    cells.MISSING: rules.MISSING,
-    cells.UNREADABLE: rules.UNREADABLE,
-    cells.CORRUPT: rules.CORRUPT,
-}
 _MAX_DUPLICATES = 5
+
+
+class FleetAudit:
+    """The rows of the repositories that a run chooses."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        members, registry = selection.chosen(fleet), fleet.rule_set.registry
+        selection.fetch(fleet, members)
+        self.fleet, self.host = fleet, Host(fleet)
+        self.notes: list[str] = []
+        ids = [rule.id for pack in fleet.rule_set.packs for rule in pack.rules]
+        shared = [each for _, each in self.host.shared]
+        self.columns = [*ids, *(each.id for each in shared if not each.on_change)]
+        nameable = [*ids, *cells.STATES, *(each.id for each in shared)]
+        self.known = known_failures(registry, nameable, self.notes.append) if registry else set()
+        self.rows = list(map(self._row_of, members))
+
+    def _row_of(self, member: Member) -> Row:
+        fleet = self.fleet
+        row = Row(member, fleet.label(member), self.known)
+        if member.is_here:
+            checkout = fleet.open(member)
+            try:
+                Inspection(row, checkout, fleet, self.host).run()
+                return row
+            except GitError as error:
+                if not member.clone:
+                    raise
+                row, member.absence = Row(member, row.label, self.known), str(error)
+            finally:
+                if member.prefix is None:
+                    checkout.close()
+        row.state, row.cells = cells.MISSING, dict.fromkeys(self.columns, cells.MISSING)
+        if fleet.context.own_command and fleet.rule_set.packs:
+            source = Source(fleet.rule_set.packs[0].file, "", exists=False)
+            what, severity = ("host", None) if member.is_host else ("repository", Severity.MINOR)
+            message = f"the {what} is not here: {member.absence}"
+            row.report(
+                Fixed.MISSING, row.state, source, START, member.name, message, None, severity
+            )
+        return row
 
 
 class Inspection:
@@ -39,8 +79,8 @@ class Inspection:
         self._host = host
 
     def run(self) -> None:
-        for pack in self._fleet.book.packs:
-            if not self._fleet.book.registry:
+        for pack in self._fleet.rule_set.packs:
+            if not self._fleet.rule_set.registry:
                 self._go_by_own_text(pack)
             by_file: dict[str, list[Part]] = {}
             shared = [each for owner, each in self._host.shared if owner is pack]
@@ -75,7 +115,8 @@ class Inspection:
         if not is_glob(pattern):
             return [pattern]
         self._row.mark(part.id, cells.NOT_APPLICABLE)
-        return list(filter(compile_glob(pattern).match, self._checkout.paths()))
+        paths = filter(compile_glob(pattern).match, self._checkout.paths())
+        return [path for path in paths if is_foreign(pattern) or not is_foreign(path)]
 
     def _document(self, pack: Pack, path: str, text: str) -> Document:
         canon = None if self._member.is_host else self._host.document(pack, path)
@@ -98,9 +139,9 @@ class Inspection:
             return
         doc = self._document(pack, path, source.text)
         blocks = [doc.blocks(name) for name in _block_names(pack, parts)]
-        if damage := damage_in(doc.outline, (block for each in blocks for block in each)):
-            message = f"the file has {damage.sign}; {damage.remedy}"
-            self._stop(cells.CORRUPT, parts, source, message, damage.place)
+        if corruption := corruption_in(doc.outline, (block for each in blocks for block in each)):
+            message = f"the file has {corruption.sign}; {corruption.remedy}"
+            self._stop(cells.CORRUPT, parts, source, message, corruption.place)
             return
         judge = Judge(self._row, doc, source, self._host)
         if source.text.strip():
@@ -122,7 +163,7 @@ class Inspection:
         patch: Patch | None = None,
     ) -> None:
         self._row.state = self._row.state or state
-        self._row.report(_STATE_RULES[state], state, source, place, source.path, message, patch)
+        self._row.report(Fixed[state], state, source, place, source.path, message, patch)
         for part in parts:
             self._row.mark(part.id, state)
 
@@ -152,7 +193,7 @@ class Inspection:
         is_same = doc.outline.of(whole).split() == doc.outline.of(_extent(first, doc)).split()
         caveat = None if is_same else "The two blocks differ; move what is right into the first."
         patch = Patch((doc.without_lines(fence or whole),), caveat)
-        self._row.report(rules.DUPLICATE_BLOCK, name, source, block.opening, name, message, patch)
+        self._row.report(Fixed.DUPLICATE_BLOCK, name, source, block.opening, name, message, patch)
 
 
 def _extent(block: FieldBlock, doc: Document) -> Range:
@@ -174,5 +215,4 @@ def _block_names(pack: Pack, parts: Sequence[Part]) -> list[str]:
 
 def _has_dependencies(doc: Document) -> bool:
     where = doc.pack.dependency_list
-    blocks = doc.blocks(where.block) if where else []
-    return bool(where and blocks and dependencies_in(blocks[0].fields.get(field_name(where.field))))
+    return bool(where and dependencies_in(first_field(doc.text, where.block, where.field)))

@@ -4,28 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from trueup.auditors.protocol import checks, copies, rules, sharing
+from trueup.auditors.protocol import checks, copies, sharing
 from trueup.auditors.protocol import row as cells
-from trueup.auditors.protocol.document import NO_REGISTRY, Document, Fault, Patch, Unchecked
+from trueup.auditors.protocol.document import NO_REGISTRY, Document, Patch, Unchecked, Violation
+from trueup.auditors.protocol.fixes import Fixer, spliced
 from trueup.auditors.protocol.fleet import Member
 from trueup.auditors.protocol.host import Host
-from trueup.auditors.protocol.mending import Mender, spliced
 from trueup.auditors.protocol.outline import Range
 from trueup.auditors.protocol.pack import Invariant, Shared
+from trueup.auditors.protocol.problems import Fixed, FleetProblem
 from trueup.auditors.protocol.row import Row
 from trueup.model import Rule, Severity, Source
 
 Part = Invariant | Shared
 START = Range(0, 0)
-# An invariant has one finding a file, whose subject joins those of its faults.
-SUBJECT_JOINER = "; "
 _SHOWN_FAULTS = 5
-_DRIFT_CELLS = {rules.BEHIND: cells.BEHIND, rules.EDITED: cells.EDITED}
-
-
-def rule_of(invariant: Invariant) -> Rule:
-    explanation = invariant.explanation or invariant.summary
-    return rules.invariant_rule(invariant.id, invariant.summary, explanation, invariant.severity)
+_DRIFT_CELLS = {Fixed.BEHIND: cells.BEHIND, Fixed.EDITED: cells.EDITED}
 
 
 def applies(part: Part, member: Member) -> bool | None:
@@ -46,22 +40,23 @@ class Judge:
         invariants = [part for part in parts if isinstance(part, Invariant)]
         failures = {rule.id: found for rule in invariants if (found := self._faults(rule))}
         in_report_order = sorted(failures, key=lambda key: (failures[key][0].place, key))
-        mender = Mender(self._doc, invariants, in_report_order)
+        fixer = Fixer(self._doc, invariants, in_report_order)
         # The base of a change is only audited to tell old findings from new ones.
-        patches = mender.patches() if failures and self._context.suspects is None else {}
+        patches = fixer.patches() if failures and not self._context.is_base else {}
         for invariant in invariants:
             if invariant.id in failures:
                 self._report(invariant, failures[invariant.id], patches.get(invariant.id))
         for part in parts:
             if isinstance(part, Shared):
-                self._compare(part, mender)
+                self._compare(part, fixer)
 
     def fail_all(self, parts: Sequence[Part], scaffold: Patch) -> None:
         """An empty file fails even the invariants that only forbid something."""
         for part in parts:
-            rule = rule_of(part) if isinstance(part, Invariant) else rules.MISSING_COPY
+            rule = part.rule if isinstance(part, Invariant) else None
+            rule_id, severity = (rule.id, rule.severity) if rule else (Fixed.MISSING_COPY, None)
             is_due = isinstance(part, Invariant) or not (part.optional or part.on_change)
-            applying = is_due and self._context.is_enabled(rule) and applies(part, self._doc.member)
+            applying = is_due and self._is_enabled(rule_id) and applies(part, self._doc.member)
             if applying is None:
                 self._row.leave_unchecked(part.id, NO_REGISTRY.reason)
                 continue
@@ -69,13 +64,19 @@ class Judge:
             if applying:
                 subject = cells.EMPTY if isinstance(part, Invariant) else part.id
                 message = f"the file is {cells.EMPTY}"
-                self._row.report(rule, part.id, self._source, START, subject, message, scaffold)
+                self._row.report(
+                    rule_id, part.id, self._source, START, subject, message, scaffold, severity
+                )
 
-    def _faults(self, invariant: Invariant) -> list[Fault]:
+    def _is_enabled(self, rule_id: str) -> bool:
+        """No rule of a protocol is opt-in, so its id alone decides."""
+        return self._context.is_enabled(Rule(rule_id, Severity.IMPORTANT, "", ""))
+
+    def _faults(self, invariant: Invariant) -> list[Violation]:
         """An invariant that is turned off is still run, so that no patch breaks it."""
         verdicts = checks.verdicts(invariant, self._doc)
-        found = [each for each in verdicts or () if isinstance(each, Fault)]
-        if verdicts is None or not self._context.is_enabled(rule_of(invariant)):
+        found = [each for each in verdicts or () if isinstance(each, Violation)]
+        if verdicts is None or not self._context.is_enabled(invariant.rule):
             self._row.mark(invariant.id, cells.NOT_APPLICABLE)
             return found
         self._row.mark(invariant.id, cells.FAIL if found else cells.PASS)
@@ -84,31 +85,33 @@ class Judge:
                 self._row.leave_unchecked(invariant.id, each.reason)
         return found
 
-    def _report(self, invariant: Invariant, faults: Sequence[Fault], patch: Patch | None) -> None:
+    def _report(
+        self, invariant: Invariant, faults: Sequence[Violation], patch: Patch | None
+    ) -> None:
         evidence = [fault.message for fault in faults[:_SHOWN_FAULTS]]
         if len(faults) > _SHOWN_FAULTS:
             evidence.append(f"and {len(faults) - _SHOWN_FAULTS} more")
         if not patch:
             evidence.append(faults[0].decision)
-        rule = rule_of(invariant)
-        subject = self._subject(rule, {fault.subject: None for fault in faults})
-        message, place = "; ".join(evidence), faults[0].place
-        self._row.report(rule, invariant.id, self._source, place, subject, message, patch)
+        rule, subjects = invariant.rule, [*dict.fromkeys(fault.subject for fault in faults)]
+        where = invariant.id, self._source, faults[0].place, self._subject(rule, subjects)
+        self._row.report(rule.id, *where, "; ".join(evidence), patch, rule.severity, subjects)
 
-    def _subject(self, rule: Rule, subjects: dict[str, None]) -> str:
-        """In a base, take the head's subject if the change only mended some of the faults."""
-        for suspect in self._context.suspects or ():
-            is_twin = (suspect.rule, suspect.repo) == (rule.id, self._row.label)
-            old_parts = SUBJECT_JOINER.join(subjects).split(SUBJECT_JOINER)
-            if is_twin and set(suspect.subject.split(SUBJECT_JOINER)) <= set(old_parts):
-                return suspect.subject
-        return SUBJECT_JOINER.join(subjects)
+    def _subject(self, rule: Rule, subjects: Sequence[str]) -> str:
+        """In a base, take the head's subject if the change only mended some of the violations."""
+        for finding in self._context.head_findings:
+            is_twin = (finding.rule, finding.repo) == (rule.id, self._row.label)
+            violations = (
+                finding.problem.violations if isinstance(finding.problem, FleetProblem) else None
+            )
+            if is_twin and violations and violations.issubset(subjects):
+                return finding.subject
+        return "; ".join(subjects)
 
-    def _compare(self, shared: Shared, mender: Mender) -> None:
+    def _compare(self, shared: Shared, fixer: Fixer) -> None:
         doc, row = self._doc, self._row
-        has_copy = copies.find_copy(shared, doc.outline) or copies.opening_marker(
-            shared, doc.outline
-        )
+        is_there = copies.find_copy(shared, doc.outline)
+        has_copy = is_there or copies.opening_marker(shared, doc.outline)
         is_due = has_copy or doc.member.is_host or not (shared.optional or shared.on_change)
         applying = applies(shared, doc.member) if is_due else False
         canon = self._host.canon(doc.pack, shared)
@@ -125,19 +128,16 @@ class Judge:
             if sharing.differs_on_purpose(canon, doc):
                 row.mark(shared.id, cells.DECLARED)
         else:
-            is_there = copies.find_copy(shared, doc.outline)
             drifts = [] if is_there else [sharing.absent_copy(shared, doc, None)]
         for drift in drifts:
-            if self._context.is_enabled(drift.rule):
-                self._report_drift(shared, drift, mender)
+            if self._is_enabled(drift.rule):
+                self._report_drift(shared, drift, fixer)
 
-    def _report_drift(self, shared: Shared, drift: sharing.Drift, mender: Mender) -> None:
+    def _report_drift(self, shared: Shared, drift: sharing.Drift, fixer: Fixer) -> None:
         message, patch, doc = drift.message, drift.patch, self._doc
-        if patch and not mender.breaks_nothing(doc.with_text(spliced(doc.text, patch.splices))):
-            message, patch = (
-                f"{message}; the host's text breaks an invariant, so mend it there",
-                None,
-            )
+        if patch and not fixer.breaks_nothing(doc.with_text(spliced(doc.text, patch.splices))):
+            message += "; the host's text breaks an invariant, so mend it there"
+            patch = None
         severity = Severity.MINOR if drift.is_declared else None
         if not drift.is_declared:
             self._row.mark(shared.id, _DRIFT_CELLS.get(drift.rule, cells.FAIL))

@@ -13,17 +13,15 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from trueup.text.fences import fences_and_comments
 from trueup.text.front_matter import body_start
 
-_LEAD = r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?"
 _LANDMARK = re.compile(
     # Most lines are told from these by their first letter.
     r"\n(?![^\W\d_])(?:"
     r"(?P<heading> {0,3}#{1,6}(?:[ \t].*)?$)"
     r"|(?P<item>\d{1,9}[.)][ \t]+)(?!```|~~~)"
     r"|(?P<ruler> {0,3}(?:-{3,}|={3,}|\*{3,}|_{3,})[ \t]*$)"
-    rf"|{_LEAD}(?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}})"
-    r"|[ \t]*(?P<comment><!--)"
     r")",
     re.MULTILINE,
 )
@@ -31,7 +29,7 @@ _NEW_UNIT = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t]|\||```|~~~|
 _ONE_LINE_UNIT = re.compile(r"[ \t>]*(?:#{1,6}[ \t]|\||```|~~~|<!--)")
 _UNINDENTED_PARAGRAPH = re.compile(r"\n[ \t]*\n(?![-*+][ \t])(?=\S)")
 _BOLD_TITLE = re.compile(r"\*\*(.{1,300}?)\*\*", re.DOTALL)
-LEAD = re.compile(_LEAD)
+LEAD = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
 
 
 class Range(NamedTuple):
@@ -43,7 +41,7 @@ class Range(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Section:
+class OutlineSection:
     """`whole` runs from the heading to the last word before the next heading of its level."""
 
     title: str
@@ -102,14 +100,14 @@ class Outline:
         return place > 0 and self.fences[place - 1].holds(offset)
 
     @cached_property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[OutlineSection]:
         return list(map(self._section, range(len(self._headings))))
 
     @cached_property
     def _titles(self) -> list[str]:
         return [plain_title(title) for _, title, _ in self._headings]
 
-    def section(self, name: str, *, exact: bool = False) -> Section | None:
+    def section(self, name: str, *, exact: bool = False) -> OutlineSection | None:
         """The section of that name, or else the first whose title starts with it."""
         wanted = plain_title(name)
         if wanted in self._titles:
@@ -119,11 +117,11 @@ class Outline:
             (self._section(i) for i, title in titles if title.startswith(f"{wanted} ")), None
         )
 
-    def _section(self, index: int) -> Section:
+    def _section(self, index: int) -> OutlineSection:
         level, title, line = self._headings[index]
         later = map(self._headings.__getitem__, range(index + 1, len(self._headings)))
         end = next((each.start for depth, _, each in later if depth <= level), len(self.text))
-        return Section(title, level, line, self.trimmed(line.start, end))
+        return OutlineSection(title, level, line, self.trimmed(line.start, end))
 
     @cached_property
     def items(self) -> list[Item]:
@@ -183,32 +181,22 @@ class Outline:
         # With a newline in front, every line starts after one, which makes the search fast. An
         # offset of that newline in `padded` is the offset of its line in the text.
         padded, offset = "\n" + self.text, body_start(self.text)
-        while match := _LANDMARK.search(padded, offset):
-            line, offset = Range(match.start(), match.end() - 1), match.end()
-            if fence := match["fence"]:
-                # One that is indented much further belongs to an example within the fence.
-                margin = min(match.start("fence") - match.start() + 2, 200)
-                closing = rf"(?m)\n[ \t>]{{0,{margin}}}{fence}{fence[0]}*[ \t]*$"
-                closed = re.compile(closing).search(padded, offset)
-                offset = closed.end() if closed else len(padded)
-                self.fences.append(Range(line.start, offset - 1))
-                self.open_fence = None if closed else line.start
-            elif match["comment"]:
-                end = padded.find("-->", offset) if offset < self._last_comment_end else -1
-                if end >= 0:
-                    offset = end + 3
-                    self.comments.append(Range(line.start, offset - 1))
-            elif match["item"]:
+        for each in fences_and_comments(self.text, offset):
+            self._add_landmarks(_LANDMARK.finditer(padded, offset, each.start))
+            (self.fences if each.is_fence else self.comments).append(Range(each.start, each.end))
+            self.open_fence, offset = None if each.is_closed else each.start, each.end + 1
+        self._add_landmarks(_LANDMARK.finditer(padded, offset))
+
+    def _add_landmarks(self, matches: Iterator[re.Match[str]]) -> None:
+        for match in matches:
+            line = Range(match.start(), match.end() - 1)
+            if match["item"]:
                 self._item_starts.append(line)
             elif heading := match["heading"]:
                 title = heading.lstrip().lstrip("#")
                 self._add_heading(len(heading.lstrip()) - len(title), title.strip(" \t#"), line)
             else:
                 self._add_ruler(line)
-
-    @cached_property
-    def _last_comment_end(self) -> int:
-        return self.text.rfind("-->") + 2
 
     def _add_ruler(self, line: Range) -> None:
         """Dashes or equals signs right under a lone line of text make that line a heading."""

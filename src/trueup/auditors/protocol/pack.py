@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from trueup.auditors.protocol import patterns
+from trueup.auditors.protocol.outline import Outline, Range
 from trueup.auditors.protocol.patterns import PLACEHOLDER, check_regex
-from trueup.auditors.protocol.table import Table
-from trueup.model import nearest
+from trueup.auditors.protocol.problems import invariant_rule
+from trueup.model import Rule, nearest
 from trueup.text.globs import compile_glob, is_glob
 
 FORMAT = 1
@@ -56,7 +60,18 @@ Id = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,59}$")]
 ItemName = Annotated[int | str, BeforeValidator(_number_if_digits)]
 
 
-class Pattern(Table):
+class PackTable(BaseModel):
+    """Keys are kebab-case, and an unknown one is an error."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        alias_generator=lambda name: name.replace("_", "-"),
+        use_attribute_docstrings=True,
+    )
+
+
+class Pattern(PackTable):
     """Text to look for. A plain string stands for `{ text = "..." }`."""
 
     text: Words | None = None
@@ -83,6 +98,28 @@ class Pattern(Table):
     def __str__(self) -> str:
         return self.text or self.regex or ""
 
+    def matches(
+        self, outline: Outline, within: Range, values: Mapping[str, str]
+    ) -> Iterator[Range]:
+        found: Iterator[Range]
+        if self.regex:
+            each = patterns.regex_matches(self.regex, outline.of(within), values, self.ignore_case)
+            found = (Range(within.start + m.start(), within.start + m.end()) for m in each)
+        else:
+            written = str(self)
+            phrase = patterns.fill(written, values) or written
+            found = patterns.phrase_matches(phrase, outline.text, within, self.ignore_case)
+            if written.endswith("}") and phrase != written:
+                # `Acme.Core` is not the start of `Acme.Core.Extras`.
+                found = (
+                    m for m in found if not re.match(r"[._-]\w", outline.text[m.end : m.end + 2])
+                )
+        for match in islice(found, patterns.MAX_MATCHES):
+            if self.outside_code and outline.in_code(match.start):
+                continue
+            if not self.listed or patterns.is_listed(outline, match.start):
+                yield match
+
 
 def _as_patterns(value: Any) -> Any:
     return [{"text": each} if isinstance(each, str) else each for each in _one_or_many(value)]
@@ -95,7 +132,7 @@ Patterns = Annotated[
 Names = Annotated[list[str], BeforeValidator(_one_or_many, json_schema_input_type=list[str] | str)]
 
 
-class HostFile(Table):
+class HostFile(PackTable):
     """A file of the host that the text has to point at."""
 
     path: Path
@@ -108,7 +145,7 @@ class HostFile(Table):
     """The lines to add."""
 
 
-class StatedNumber(Table):
+class StatedNumber(PackTable):
     """A number that has to be right, if the text states it at all."""
 
     regex: list[Regex]
@@ -117,7 +154,7 @@ class StatedNumber(Table):
     """The right number, by file type."""
 
 
-class Check(Table):
+class Check(PackTable):
     """A scope, and what has to hold in it. Without a scope, that is the whole file."""
 
     types: Names = []
@@ -195,11 +232,15 @@ class Invariant(Check):
         return self
 
     @property
+    def rule(self) -> Rule:
+        return invariant_rule(self.id, self.summary, self.explanation, self.severity)
+
+    @property
     def checks(self) -> list[Check]:
         return [self, *self.also]
 
 
-class Shared(Table):
+class Shared(PackTable):
     """Text whose canonical copy is the host's. By default, the marked block named `id`."""
 
     id: Id
@@ -224,19 +265,19 @@ class Shared(Table):
         return self.section is None and self.item is None
 
 
-class FileType(Table):
+class FileType(PackTable):
     marker: Patterns = []
     """Text that shows a file to be of this type, where no registry says."""
 
 
-class DependencyList(Table):
+class DependencyList(PackTable):
     """The field that lists a repository's dependencies, each as `"NAME: PATH"`."""
 
     block: Words
     field: str
 
 
-class Pack(Table):
+class Pack(PackTable):
     """A trueup rule pack: what the instruction files of a team's repositories have to say."""
 
     format: Annotated[Literal[1], BeforeValidator(_number_if_digits)] = 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -10,12 +11,14 @@ from pydantic import BaseModel, ValidationError
 
 from trueup.auditors.protocol import pack as models
 from trueup.auditors.protocol.pack import FORMAT, Pack
-from trueup.auditors.protocol.rules import CORE_PACK_FILE, FIXED_RULES
+from trueup.auditors.protocol.problems import Fixed
 from trueup.model import Source, TrueupError, nearest
 from trueup.text.data_file import DataFile, Keys, is_yaml, read_data_file
 from trueup.text.globs import is_glob
 
 CORE = "core"
+CORE_PACK_FILE = os.path.join(os.path.dirname(__file__), "core.toml")
+RESERVED_IDS = frozenset({"protocol", *(rule_id.partition("/")[2] for rule_id in Fixed)})
 USUAL_TYPES = ("primary", "inherit")
 HOST = "host"
 # The model behind each key that holds tables, for a hint at a misspelt key in one of them.
@@ -89,7 +92,7 @@ def _describe(error: Any) -> str:
 def _contradictions(pack: Pack) -> Iterator[tuple[Keys, str]]:
     """What is wrong between a pack's parts, each of which is valid by itself."""
     types = [*USUAL_TYPES, HOST, *pack.types]
-    taken = {rule.id.partition("/")[2] for rule in FIXED_RULES} | {"protocol"}
+    taken = set(RESERVED_IDS)
     parts: list[tuple[Keys, models.Check | models.Shared]] = []
     for index, rule in enumerate(pack.rules):
         parts.append((["rules", index], rule))

@@ -6,12 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from trueup.auditors.protocol.outline import Outline, Range
-
-if TYPE_CHECKING:
-    from trueup.auditors.protocol.pack import Pattern
 
 PLACEHOLDER = re.compile(r"\$\{([a-z][a-z-]*)\}")
 MAX_MATCHES = 1000
@@ -68,28 +65,7 @@ def phrase_matches(
             yield Range(*match.span())
 
 
-def matches(
-    pattern: Pattern, outline: Outline, within: Range, values: Mapping[str, str]
-) -> Iterator[Range]:
-    found: Iterator[Range]
-    if pattern.regex:
-        each = regex_matches(pattern.regex, outline.of(within), values, pattern.ignore_case)
-        found = (Range(within.start + m.start(), within.start + m.end()) for m in each)
-    else:
-        written = str(pattern)
-        phrase = fill(written, values) or written
-        found = phrase_matches(phrase, outline.text, within, pattern.ignore_case)
-        if written.endswith("}") and phrase != written:
-            # `Acme.Core` is not the start of `Acme.Core.Extras`.
-            found = (m for m in found if not re.match(r"[._-]\w", outline.text[m.end : m.end + 2]))
-    for match in islice(found, MAX_MATCHES):
-        if pattern.outside_code and outline.in_code(match.start):
-            continue
-        if not pattern.listed or _is_listed(outline, match.start):
-            yield match
-
-
-def _is_listed(outline: Outline, offset: int) -> bool:
+def is_listed(outline: Outline, offset: int) -> bool:
     return any(
         _LIST_ITEM.match(outline.text, start(offset).start)
         for start in (outline.line_at, outline.unit_at)

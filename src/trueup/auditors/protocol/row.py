@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 
 from trueup.auditors.protocol.document import Patch
 from trueup.auditors.protocol.fleet import Member
 from trueup.auditors.protocol.outline import Range
-from trueup.model import Edit, Finding, Fix, Problem, Rule, Severity, Source
+from trueup.auditors.protocol.problems import FleetProblem
+from trueup.model import Edit, Fix, Severity, Source
 
 PASS, FAIL, NOT_APPLICABLE, UNCHECKED = "PASS", "FAIL", "N/A", "UNCHECKED"
 MISSING, UNREADABLE, EMPTY, CORRUPT = STATES = "MISSING", "UNREADABLE", "EMPTY", "CORRUPT"
@@ -27,7 +28,7 @@ class Row:
     known: Container[tuple[str, str]]
     cells: dict[str, str] = field(default_factory=dict)
     state: str | None = None
-    findings: list[Finding] = field(default_factory=list)
+    problems: list[FleetProblem] = field(default_factory=list)
     sources: dict[str, Source] = field(default_factory=dict)
     # The ids that could not be checked, by the reason.
     unchecked: dict[str, list[str]] = field(default_factory=dict)
@@ -46,12 +47,12 @@ class Row:
         return any((self.member.name, each) in self.known for each in keys)
 
     def shown(self, key: str) -> str:
-        cell = self.cells[key]
+        cell = self.cells.get(key, NOT_APPLICABLE)
         return cell + KNOWN if cell in (FAIL, BEHIND, EDITED) and self.is_known(key) else cell
 
     def report(
         self,
-        rule: Rule,
+        rule_id: str,
         key: str,
         source: Source,
         place: Range,
@@ -59,14 +60,26 @@ class Row:
         message: str,
         patch: Patch | None = None,
         severity: Severity | None = None,
+        violations: Iterable[str] = (),
     ) -> None:
         """`key` is what a known issue would call it."""
         fix = None
         if patch:
             edits = (Edit(source.span(start, end), text) for start, end, text in patch.splices)
             fix = Fix(tuple(edits), patch.caveat)
-        finding = rule.finding(Problem(source.span(*place), subject, message, fix, severity))
-        is_known, is_elsewhere = self.is_known(key), self.member.prefix is None
-        self.findings.append(replace(finding, repo=self.label, known=is_known, advice=is_elsewhere))
+        self.problems.append(
+            FleetProblem(
+                source.span(*place),
+                subject,
+                message,
+                fix,
+                severity,
+                repo=self.label,
+                rule_id=rule_id,
+                known=self.is_known(key),
+                advice=self.member.prefix is None,
+                violations=frozenset(violations),
+            )
+        )
         # A fresh copy lets go of the lines and offsets that were worked out.
         self.sources[source.path] = replace(source)

@@ -5,20 +5,22 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from trueup.auditors.protocol.field_block import read_blocks
-from trueup.auditors.protocol.places import slashed
-from trueup.auditors.protocol.signs import (
+from trueup.auditors.protocol.field_block import repo_field
+from trueup.auditors.protocol.inputs import (
     CONFIG_FILES,
     CORE_FILE,
     REGISTRY_NAMES,
     SKILL_FOLDER,
     reads_as_registry,
 )
+from trueup.auditors.protocol.places import slashed
+from trueup.auditors.protocol.settings import Options
 from trueup.model import Source
-from trueup.repo.checkout import FolderCheckout, is_within
+from trueup.repo.checkout import FolderCheckout
+from trueup.repo.folder import is_within
 
 MAX_SIBLINGS = 50
 _SKILL_DEPTH = 3
@@ -55,21 +57,18 @@ def settings_of(folder: str) -> dict[str, Any]:
     return {}
 
 
-def siblings_of(
-    root: str, own: Source | None, may_read: Callable[[str], bool], workspace: str | None
-) -> Iterator[str]:
+def siblings_of(root: str, own: Source | None, options: Options) -> Iterator[str]:
     """The folders in a file's `own-dep-repos`, and then those in theirs, by path or by name."""
     seen, pending = {root}, [(root, own)]
+    parents = "..", options.workspace_boundary or ".."
     while pending and len(seen) < MAX_SIBLINGS:
         folder, source = pending.pop(0)
-        blocks = read_blocks(source.text, "@repo") if source else []
-        listed = blocks[0].fields.get("own-dep-repos") if blocks else None
-        for value in listed.values[:MAX_SIBLINGS] if listed else ():
-            name, _, path = value.text.replace("\0", "").partition(":")
-            by_name = (os.path.join(parent, name.strip()) for parent in ("..", workspace or ".."))
+        for value in repo_field(source.text if source else "", "own-dep-repos")[:MAX_SIBLINGS]:
+            name, _, path = value.replace("\0", "").partition(":")
+            by_name = (os.path.join(parent, name.strip()) for parent in parents)
             for guess in (slashed(path.strip()), *by_name):
                 sibling = os.path.realpath(os.path.join(folder, guess))
-                if sibling not in seen and may_read(sibling) and os.path.isdir(sibling):
+                if sibling not in seen and options.may_read(sibling) and os.path.isdir(sibling):
                     seen.add(sibling)
                     pending.append((sibling, FolderCheckout(sibling).try_read(CORE_FILE)))
                     yield sibling

@@ -5,14 +5,20 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from trueup.auditors.contract import Context
-from trueup.auditors.protocol.book import Book
 from trueup.auditors.protocol.fleet import Fleet, Member
 from trueup.auditors.protocol.host import Host, source_of
+from trueup.auditors.protocol.inputs import (
+    CONFIG_FILES,
+    CORE_FILE,
+    follows_core_protocol,
+)
 from trueup.auditors.protocol.pack import Pack
 from trueup.auditors.protocol.places import is_url
-from trueup.auditors.protocol.signs import CONFIG_FILES, INSTRUCTION_FILES
+from trueup.auditors.protocol.rule_set import RuleSet
+from trueup.auditors.protocol.settings import Options
+from trueup.facts.agent_files import INSTRUCTION_FILES
 from trueup.model import TrueupError, nearest
-from trueup.repo.checkout import is_within
+from trueup.repo.folder import is_within
 from trueup.repo.tree import join
 from trueup.text.globs import is_glob, matches_any_path
 
@@ -23,14 +29,17 @@ def files_of(packs: Sequence[Pack]) -> set[str]:
     return checked | {shared.file or pack.file for pack in packs for shared in pack.shared}
 
 
-def is_concerned(context: Context, book: Book) -> bool:
+def is_concerned(context: Context, rule_set: RuleSet) -> bool:
     """Whether the change, if there is one, edits a file that this audit reads."""
     if not context.change:
         return True
-    files = files_of(book.packs) | _canonical_files(book.packs) | book.own_files
+    files = files_of(rule_set.packs) | _canonical_files(rule_set.packs) | rule_set.own_files
     files |= {context.tree.resolve(path) or path for path in files if not is_glob(path)}
     # Without its registry nobody knows which files a fleet's packs read.
-    files |= {*CONFIG_FILES, *(INSTRUCTION_FILES if book.is_default and not book.registry else ())}
+    files |= {
+        *CONFIG_FILES,
+        *(INSTRUCTION_FILES if rule_set.is_default and not rule_set.registry else ()),
+    }
     paths = context.change.paths
     # Registered repositories may be folders of this one, so a file counts at any depth.
     endings = tuple(f"/{each}" for each in files)
@@ -38,6 +47,33 @@ def is_concerned(context: Context, book: Book) -> bool:
     return any(f"/{path}".endswith(endings) for path in paths) or any(
         matches_any_path(pattern, paths) for pattern in globs
     )
+
+
+def fleet_to_audit(context: Context, rule_set: RuleSet) -> Fleet | None:
+    # A removed file may be one that an instruction file names.
+    is_due = context.reach.everything or (context.change and context.change.removed)
+    if (is_due or is_concerned(context, rule_set)) and (
+        rule_set.registry or _can_go_alone(context, rule_set)
+    ):
+        return Fleet(context, rule_set)
+    return None
+
+
+def _can_go_alone(context: Context, rule_set: RuleSet) -> bool:
+    options = context.options_as(Options)
+    if options.shard or options.repos or options.cloner:
+        raise TrueupError("--shard, --repo and --clone need a registry; name one with --registry")
+    if rule_set.packs and not rule_set.is_default:
+        return True
+    if not context.own_command:
+        return bool(rule_set.packs) and follows_core_protocol(context)
+    if not rule_set.packs or not context.tree.exists(CORE_FILE):
+        raise TrueupError(
+            " ".join(rule_set.notes)
+            or f"there is no registry, no rule pack and no {CORE_FILE} here; name a registry with "
+            "--registry, or print one with `trueup protocol --discover DIR`"
+        )
+    return True
 
 
 def chosen(fleet: Fleet) -> list[Member]:
@@ -51,22 +87,26 @@ def chosen(fleet: Fleet) -> list[Member]:
             members = [member for member in members if member in named]
         index, count = options.shard or (1, 1)
         return members[index - 1 :: count]
-    if context.suspects is not None:
-        labels = {finding.repo for finding in context.suspects}
+    if context.is_base:
+        labels = {finding.repo for finding in context.head_findings}
         return [member for member in members if member.is_here and fleet.label(member) in labels]
     return members if _reaches_others(fleet) else [m for m in members if m.prefix is not None]
 
 
 def _reaches_others(fleet: Fleet) -> bool:
     """Other repositories are the concern only of the one that holds their rule book."""
-    context, book, host = fleet.context, fleet.book, fleet.host
-    files = set(book.own_files if book.holder and is_within(book.holder, context.repo.root) else ())
+    context, rule_set, host = fleet.context, fleet.rule_set, fleet.host
+    files = set(
+        rule_set.own_files
+        if rule_set.holder and is_within(rule_set.holder, context.repo.root)
+        else ()
+    )
     if host and host.prefix is not None:
-        paths = _canonical_files(book.packs) | {pack.file for pack in book.packs}
+        paths = _canonical_files(rule_set.packs) | {pack.file for pack in rule_set.packs}
         files |= {join(host.prefix, path) for path in paths}
         files |= {context.tree.resolve(path) or path for path in files}
-    if context.focus is not None:
-        files &= context.focus
+    if context.only_paths is not None:
+        files &= context.only_paths
     return bool(files & context.change.paths if context.change else files)
 
 
@@ -80,7 +120,7 @@ def fetch(fleet: Fleet, members: Sequence[Member]) -> None:
         return
     wanted = dict.fromkeys([fleet.host, *members])
     remote = [member for member in wanted if not member.is_here and is_url(member.location)]
-    shared = [(pack, each) for pack in fleet.book.packs for each in pack.shared]
+    shared = [(pack, each) for pack in fleet.rule_set.packs for each in pack.shared]
     past = {source_of(pack, each) for pack, each in shared if not each.on_change}
     _clone(fleet, remote, past)
     if fleet.host.clone:
@@ -92,7 +132,7 @@ def fetch(fleet: Fleet, members: Sequence[Member]) -> None:
 
 def _clone(fleet: Fleet, members: Sequence[Member], past: Collection[str]) -> None:
     assert fleet.options.cloner and fleet.host
-    packs = fleet.book.packs
+    packs = fleet.rule_set.packs
     files = files_of(packs) | {pack.file for pack in packs}
     if any(check.paths for pack in packs for rule in pack.rules for check in rule.checks):
         files.add("**/.gitignore")

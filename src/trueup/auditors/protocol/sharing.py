@@ -3,31 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from trueup.auditors.protocol import copies, three_way
 from trueup.auditors.protocol.checks import items
+from trueup.auditors.protocol.checks.wording import item_name
 from trueup.auditors.protocol.document import Document, Patch
 from trueup.auditors.protocol.outline import Outline, Range
 from trueup.auditors.protocol.pack import Shared
-from trueup.auditors.protocol.rules import BEHIND, EDITED, MISSING_COPY
-from trueup.model import Rule
+from trueup.auditors.protocol.problems import Fixed
 
 _CONFLICT = "The host and this file changed the same words. Both versions are kept; delete one."
 _DECLARE = "Give the reason. If there is none, undo the edit or make it in the host."
 _UNCOMMITTED = "an edit there that is not committed"
 
 
-class Version(NamedTuple):
+class HostVersion(NamedTuple):
     text: str
     # When the host came to say this, such as "commit 3d7173c".
     since: str
 
 
 class Drift(NamedTuple):
-    rule: Rule
+    rule: Fixed
     message: str
     place: Range
     patch: Patch | None
@@ -36,7 +36,7 @@ class Drift(NamedTuple):
 
 
 @dataclass
-class Canon:
+class CanonicalText:
     """The host's side of one shared text."""
 
     shared: Shared
@@ -44,32 +44,29 @@ class Canon:
     text: str
     # What it was before the audited change, if that change edits it.
     before: str | None = None
+    _origins: dict[str, int] = field(default_factory=dict)
 
     @cached_property
-    def versions(self) -> list[Version]:
+    def versions(self) -> list[HostVersion]:
         """Newest first. Only a copy that differs is worth the walk through the history."""
         if self.before is not None:
-            found = [Version(self.text, "this change"), Version(self.before, _UNCOMMITTED)]
+            found = [HostVersion(self.text, "this change"), HostVersion(self.before, _UNCOMMITTED)]
         else:
-            found = [Version(self.text, _UNCOMMITTED)]
+            found = [HostVersion(self.text, _UNCOMMITTED)]
         past = () if self.shared.on_change else self.doc.checkout.versions(self.doc.path)
         for commit, source in past:
             outline = Outline(source.text, bold_rules=self.doc.pack.bold_rules)
             if place := copies.find_copy(self.shared, outline):
                 text, since = outline.of(place), f"commit {commit[:7]}"
                 if copies.gist(text) == copies.gist(found[-1].text):
-                    found[-1] = Version(found[-1].text, since)
+                    found[-1] = HostVersion(found[-1].text, since)
                 else:
-                    found.append(Version(text, since))
+                    found.append(HostVersion(text, since))
         return found
 
     @cached_property
     def gist(self) -> str:
         return copies.gist(self.text)
-
-    @cached_property
-    def _origins(self) -> dict[str, int]:
-        return {}
 
     def origin_of(self, gist: str) -> int:
         """The index of the version that a copy was most likely made from."""
@@ -79,7 +76,7 @@ class Canon:
         return self._origins[gist]
 
 
-def drift_of(canon: Canon, doc: Document) -> Iterator[Drift]:
+def drift_of(canon: CanonicalText, doc: Document) -> Iterator[Drift]:
     shared, host = canon.shared, canon.doc.member.name
     declared_at, reason = copies.declaration(shared, doc.outline) or (None, "")
     if not (place := copies.find_copy(shared, doc.outline)):
@@ -99,24 +96,26 @@ def drift_of(canon: Canon, doc: Document) -> Iterator[Drift]:
         kept = "; the patch keeps what was edited here" if is_edited else ""
         patch = _replaced(place, mine, merged, None if is_clean else _CONFLICT)
         if copies.gist(merged) != gist:
-            yield Drift(BEHIND, message + kept, line, patch, bool(reason))
+            yield Drift(Fixed.BEHIND, message + kept, line, patch, bool(reason))
     if not is_edited or reason or shared.on_change:
         return
     if not canon.doc.checkout.has_whole_history() and not origin:
         message = f"{name_of(shared)} differs from {host}'s, whose history is not here to say why"
         caveat = "This takes the host's text, and drops any edit that was made here."
-        yield Drift(EDITED, message, line, _replaced(place, mine, canon.text, caveat))
+        yield Drift(Fixed.EDITED, message, line, _replaced(place, mine, canon.text, caveat))
         return
     comment = f"<!-- trueup:differs {shared.id}: TODO, say why -->"
     if declared_at:
         message = f"{name_of(shared)} was edited here, and its declaration gives no reason"
-        yield Drift(EDITED, message, declared_at, Patch.replace(declared_at, comment, _DECLARE))
+        yield Drift(
+            Fixed.EDITED, message, declared_at, Patch.replace(declared_at, comment, _DECLARE)
+        )
     else:
         message = f"{name_of(shared)} was edited here: {_first_difference(gist, copies.gist(base))}"
-        yield Drift(EDITED, message, line, _declared(comment, shared, place, doc))
+        yield Drift(Fixed.EDITED, message, line, _declared(comment, shared, place, doc))
 
 
-def differs_on_purpose(canon: Canon, doc: Document) -> bool:
+def differs_on_purpose(canon: CanonicalText, doc: Document) -> bool:
     _, reason = copies.declaration(canon.shared, doc.outline) or (None, "")
     place = copies.find_copy(canon.shared, doc.outline) if reason else None
     return bool(reason) and not (place and copies.gist(doc.outline.of(place)) == canon.gist)
@@ -124,25 +123,23 @@ def differs_on_purpose(canon: Canon, doc: Document) -> bool:
 
 def name_of(shared: Shared) -> str:
     if shared.item is not None:
-        return (
-            f"Rule {shared.item}" if isinstance(shared.item, int) else f"the rule `{shared.item}`"
-        )
+        return item_name(shared)
     return f"the section `{shared.section}`" if shared.section else f"the block `{shared.id}`"
 
 
-def absent_copy(shared: Shared, doc: Document, canon: Canon | None) -> Drift:
+def absent_copy(shared: Shared, doc: Document, canon: CanonicalText | None) -> Drift:
     """`canon` is None in the host, which has nothing to copy from."""
     if shared.is_marked and (opening := copies.opening_marker(shared, doc.outline)):
         message = f"{name_of(shared)} has no `<!-- trueup:end -->`; decide where it ends"
-        return Drift(MISSING_COPY, message, opening, None)
+        return Drift(Fixed.MISSING_COPY, message, opening, None)
     if not canon:
         message = f"the host lacks {name_of(shared)}; write it, or take it out of the pack"
-        return Drift(MISSING_COPY, message, doc.end, None)
+        return Drift(Fixed.MISSING_COPY, message, doc.end, None)
     patch = _new_block(canon, doc) if shared.is_marked else _new_copy(canon, doc)
-    return Drift(MISSING_COPY, f"the file has no copy of {name_of(shared)}", doc.end, patch)
+    return Drift(Fixed.MISSING_COPY, f"the file has no copy of {name_of(shared)}", doc.end, patch)
 
 
-def _new_block(canon: Canon, doc: Document) -> Patch:
+def _new_block(canon: CanonicalText, doc: Document) -> Patch:
     """Around the text if the file has it unmarked, or else under the heading that the host has."""
     name = canon.shared.id
     block = f"<!-- trueup:begin {name} -->\n{canon.text}\n<!-- trueup:end {name} -->"
@@ -158,18 +155,19 @@ def _new_block(canon: Canon, doc: Document) -> Patch:
     return Patch.insert(first.whole.start, f"{block}\n\n") if first else doc.at_the_end(block)
 
 
-def _new_copy(canon: Canon, doc: Document) -> Patch:
+def _new_copy(canon: CanonicalText, doc: Document) -> Patch:
     shared = canon.shared
     if shared.item is None:
         return doc.at_the_end(f"## {shared.section}\n\n{canon.text}")
     section = doc.outline.section(shared.section, exact=True) if shared.section else None
+    number = shared.item if isinstance(shared.item, int) else None
+    if shared.section and not section:
+        return doc.at_the_end(
+            f"## {shared.section}\n\n{1 if number is None else number}. {canon.text}"
+        )
     stretch = section.whole if section else doc.outline.whole
-    if shared.section and not section:
-        stretch = Range(0, 0)
-    last = max((item.number for item in items.within(doc, stretch)), default=0)
-    number = shared.item if isinstance(shared.item, int) else last + 1
-    if shared.section and not section:
-        return doc.at_the_end(f"## {shared.section}\n\n{number}. {canon.text}")
+    if number is None:
+        number = max((item.number for item in items.within(doc, stretch)), default=0) + 1
     return Patch(items.inserted({number: canon.text}, stretch, doc))
 
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from trueup.auditors.protocol.checks import fields, numbering, order, references, text
+from trueup.auditors.protocol.checks import fields, numbering, references, text
 from trueup.auditors.protocol.checks.scopes import scope_of
 from trueup.auditors.protocol.document import (
     NO_REGISTRY,
     Document,
-    Fault,
     Scope,
     Unchecked,
     Verdicts,
+    Violation,
     quoted,
 )
 from trueup.auditors.protocol.fleet import Member
@@ -50,13 +50,13 @@ def applies(rule: Invariant, member: Member) -> bool | None:
     return None if member.is_host is None else not member.is_host and fits
 
 
-def verdicts(rule: Invariant, doc: Document) -> list[Fault | Unchecked] | None:
+def verdicts(rule: Invariant, doc: Document) -> list[Violation | Unchecked] | None:
     """What stands against the invariant, or None if it doesn't apply."""
     if rule.unambiguous and len(doc.marked_types) > 1:
         return [_ambiguity(doc)]
     if not (applying := applies(rule, doc.member)):
         return None if applying is False else [NO_REGISTRY]
-    found: list[Fault | Unchecked] = []
+    found: list[Violation | Unchecked] = []
     for check in rule.checks:
         fits = check is rule or is_of_type(doc.member, check.types)
         found += _run(check, doc) if fits else [NO_REGISTRY] if fits is None else []
@@ -64,35 +64,37 @@ def verdicts(rule: Invariant, doc: Document) -> list[Fault | Unchecked] | None:
         return found
     # Two checks of one scope both miss it.
     return list(
-        {each.subject if isinstance(each, Fault) else each: each for each in found}.values()
+        {each.subject if isinstance(each, Violation) else each: each for each in found}.values()
     )
 
 
-def faults(rule: Invariant, doc: Document) -> list[Fault]:
-    return [each for each in verdicts(rule, doc) or () if isinstance(each, Fault)]
+def faults(rule: Invariant, doc: Document) -> list[Violation]:
+    return [each for each in verdicts(rule, doc) or () if isinstance(each, Violation)]
 
 
-def _run(check: Check, doc: Document) -> list[Fault | Unchecked]:
+def _run(check: Check, doc: Document) -> list[Violation | Unchecked]:
     scope = scope_of(check, doc)
-    found: list[Fault | Unchecked] = [scope] if isinstance(scope, Fault) else []
+    found: list[Violation | Unchecked] = [scope] if isinstance(scope, Violation) else []
     if isinstance(scope, Scope):
         for key, kind in _KINDS.items():
             if getattr(check, key):
                 found += kind(check, scope, doc)
-    if found and isinstance(check.item, int) and (disorder := order.disorder(check, doc)):
+    if found and isinstance(check.item, int) and (disorder := numbering.disorder(check, doc)):
         patches, decision = disorder
         return [
-            replace(each, patches=patches, decision=decision) if isinstance(each, Fault) else each
+            replace(each, patches=patches, decision=decision)
+            if isinstance(each, Violation)
+            else each
             for each in found
         ]
     return found
 
 
-def _ambiguity(doc: Document) -> Fault:
+def _ambiguity(doc: Document) -> Violation:
     marks = doc.marked_types
     signs = [f"{name} ({quoted(doc.outline.of(place))})" for name, place in marks.items()]
     foreign = next(place for name, place in marks.items() if name != doc.member.type)
-    return Fault(
+    return Violation(
         "file type",
         f"the file's type is ambiguous: it reads both as {' and as '.join(signs)}",
         foreign,

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from trueup.auditors.protocol.checks import routes
 from trueup.auditors.protocol.document import (
     NO_REGISTRY,
     Document,
-    Fault,
     Patch,
     Scope,
     Unchecked,
     Verdicts,
+    Violation,
 )
 from trueup.auditors.protocol.field_block import Field, FieldBlock, field_name
+from trueup.auditors.protocol.fleet import Member
 from trueup.auditors.protocol.outline import Range
 from trueup.auditors.protocol.pack import Check
+from trueup.auditors.protocol.places import is_url, place_of, slashed
+from trueup.repo.tree import join
 
 MAX_DEPENDENCIES = 2000
 _UNKNOWN = '"TODO"'
@@ -36,10 +39,11 @@ def block(check: Check, scope: Scope, doc: Document) -> Verdicts:
     blocks = [b for b in doc.blocks(check.block) if scope.stretch.holds(b.opening.start)]
     if not blocks:
         yield _no_block(check.block, scope, doc)
-    for name in check.fields if blocks else ():
+        return
+    for name in check.fields:
         if field_name(name) not in blocks[0].fields:
             message = f"the `{check.block}` block has no `{name}`"
-            yield Fault(
+            yield Violation(
                 name, message, blocks[0].opening, partial(_added_field, name, blocks[0], doc)
             )
 
@@ -70,11 +74,11 @@ def dependencies(check: Check, scope: Scope, doc: Document) -> Verdicts:
     for dependency in listed:
         if dependency.name.lower() not in map(str.lower, expected):
             message = f"the registry doesn't expect `{dependency.name}` in `{where.field}`"
-            yield Fault(dependency.name, message, dependency.place, patches)
+            yield Violation(dependency.name, message, dependency.place, patches)
     for name in expected:
         if name.lower() not in names:
             message = f"`{where.field}` lacks `{name}`, which the registry expects"
-            yield Fault(name, message, field.key if field else blocks[0].opening, patches)
+            yield Violation(name, message, field.key if field else blocks[0].opening, patches)
 
 
 def dependencies_in(field: Field | None) -> list[Dependency]:
@@ -89,32 +93,32 @@ def dependencies_in(field: Field | None) -> list[Dependency]:
 
 def _unresolved(listed: Sequence[Dependency], doc: Document) -> Verdicts:
     for name, path, place in listed:
-        leads_there = routes.leads_to_dependency(name, path, doc) if path else False
+        leads_there = _leads_to_dependency(name, path, doc) if path else False
         if leads_there is None:
             yield Unchecked(f"`{path}` is not checked out here")
         elif not leads_there:
-            by_registry = routes.is_rearranged(doc) and doc.fleet.find(name)
+            by_registry = _is_rearranged(doc) and doc.fleet.find(name)
             goal = f"where the registry puts `{name}`" if by_registry else f"`{name}`"
             message = f"`{path}` does not lead to {goal}" if path else f"`{name}` has no path"
             decision = f"decide where `{name}` is checked out, or list this as a known issue"
             patches = partial(_rerouted, Dependency(name, path, place), doc)
-            yield Fault(f"{name}: {path}" if path else name, message, place, patches, decision)
+            yield Violation(f"{name}: {path}" if path else name, message, place, patches, decision)
 
 
 def _rerouted(dependency: Dependency, doc: Document) -> Iterator[Patch]:
     quote = doc.text[dependency.place.start]
     quote = quote if quote in "\"'" else ""
-    way = routes.way_to(dependency.name, doc)
+    way = _way_to(dependency.name, doc)
     yield Patch.replace(dependency.place, f"{quote}{dependency.name}: {way}{quote}")
 
 
 def _expected(doc: Document) -> Sequence[str] | None:
-    registry = doc.fleet.book.registry
+    registry = doc.fleet.rule_set.registry
     return registry.expected.get(doc.member.name) if registry else None
 
 
 def _entry(name: str, doc: Document) -> str:
-    return f'"{name}: {routes.way_to(name, doc)}"'
+    return f'"{name}: {_way_to(name, doc)}"'
 
 
 def _relisted(
@@ -187,7 +191,7 @@ def _added_field(name: str, found: FieldBlock, doc: Document) -> Iterator[Patch]
         )
 
 
-def _no_block(name: str, scope: Scope, doc: Document) -> Fault:
+def _no_block(name: str, scope: Scope, doc: Document) -> Violation:
     def patches() -> Iterator[Patch]:
         checks = (check for rule in doc.pack.rules for check in rule.checks if check.block == name)
         keys = list(dict.fromkeys(key for check in checks for key in check.fields))
@@ -199,4 +203,54 @@ def _no_block(name: str, scope: Scope, doc: Document) -> Fault:
         else:
             yield doc.at_the_end(text, caveat)
 
-    return Fault(name, f"there is no `{name}` block", scope.anchor, patches, is_absence=True)
+    return Violation(name, f"there is no `{name}` block", scope.anchor, patches, is_absence=True)
+
+
+def _way_to(name: str, doc: Document) -> str:
+    target = doc.fleet.find(name)
+    return doc.fleet.way(doc.member, target) if target else f"../{name}"
+
+
+def _is_rearranged(doc: Document) -> bool:
+    return bool(doc.fleet.options.workspace or doc.fleet.options.cloner)
+
+
+def _leads_to_dependency(name: str, path: str, doc: Document) -> bool | None:
+    """None when this machine can't tell, because the dependency is not checked out."""
+    fleet, member, target = doc.fleet, doc.member, doc.fleet.find(name)
+    inner = join("", slashed(path))
+    is_inner = not place_of(path) and inner.partition("/")[0] != ".."
+    is_folder = doc.checkout.is_folder(inner) if is_inner else _is_folder(path, doc)
+    if is_folder and (is_inner or not _is_rearranged(doc)):
+        return True
+    is_as_registered = bool(target and _agrees_with_registry(member, path, target))
+    if _is_rearranged(doc):
+        # The folders don't lie as their owners have them, so only the registry can tell.
+        if target:
+            return is_as_registered
+        return is_folder or (False if is_inner else None)
+    if fleet.context.own_command and fleet.rule_set.registry:
+        return is_as_registered and bool(fleet.options.shard)
+    if target:
+        return is_as_registered if target.is_here else None
+    return False if is_inner or _is_folder(f"../{name}", doc) else None
+
+
+def _is_folder(path: str, doc: Document) -> bool:
+    if not doc.member.folder or "\0" in path:
+        return False
+    folder = os.path.join(doc.member.folder, slashed(path))
+    return doc.fleet.options.may_read(folder) and os.path.isdir(folder)
+
+
+def _agrees_with_registry(member: Member, path: str, target: Member) -> bool:
+    assert member.place and target.place
+    if member.place.joined(path).is_same(target.place):
+        return True
+    if member.place.space == target.place.space and not is_url(target.location):
+        return False
+    # A URL, or a path on another drive, says nothing of the way there. Siblings are the custom.
+    if join("", slashed(path)) in (f"../{name}" for name in target.folder_names):
+        return True
+    reached = member.folder and os.path.realpath(os.path.join(member.folder, slashed(path)))
+    return bool(reached) and reached == target.folder

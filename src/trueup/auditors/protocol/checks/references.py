@@ -13,11 +13,11 @@ from trueup.auditors.protocol.checks import wording
 from trueup.auditors.protocol.document import (
     NO_REGISTRY,
     Document,
-    Fault,
     Patch,
     Scope,
     Splice,
     Verdicts,
+    Violation,
 )
 from trueup.auditors.protocol.outline import Range
 from trueup.auditors.protocol.pack import Check, HostFile
@@ -42,7 +42,7 @@ def paths(check: Check, scope: Scope, doc: Document) -> Verdicts:
             continue
         if _is_dead_link(unquote(written), doc) if is_link else _is_dead_path(match, doc):
             seen.add(written)
-            yield Fault(
+            yield Violation(
                 written,
                 f"`{written}` does not exist",
                 Range(*match.span(2 if is_link else 1)),
@@ -112,9 +112,11 @@ def host_file(check: Check, scope: Scope, doc: Document) -> Verdicts:
 
     if wrong:
         message = f"{scope.name} points at `{doc.outline.of(wrong[0])}`, not at `{right}`"
-        yield Fault(wanted.path, message, wrong[0], patches)
+        yield Violation(wanted.path, message, wrong[0], patches)
     else:
-        yield Fault(wanted.path, f"{scope.name} does not point at `{right}`", scope.anchor, patches)
+        yield Violation(
+            wanted.path, f"{scope.name} does not point at `{right}`", scope.anchor, patches
+        )
 
 
 def _mentions(path: str, scope: Scope, doc: Document) -> Iterator[Range]:

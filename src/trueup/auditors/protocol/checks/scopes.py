@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from functools import partial
 
 from trueup.auditors.protocol.checks import items, wording
-from trueup.auditors.protocol.document import Document, Fault, Patch, Scope, Splice
+from trueup.auditors.protocol.document import Document, Patch, Scope, Splice, Violation
 from trueup.auditors.protocol.outline import Range, plain_title
 from trueup.auditors.protocol.pack import Check
 
@@ -17,7 +17,7 @@ _ALIKE_WITH_CONTENT, _ALIKE_ALONE = 0.5, 0.8
 _MAX_HEADINGS = 300
 
 
-def scope_of(check: Check, doc: Document) -> Scope | Fault:
+def scope_of(check: Check, doc: Document) -> Scope | Violation:
     scope = wording.find_scope(check, doc)
     if scope:
         return scope
@@ -25,14 +25,16 @@ def scope_of(check: Check, doc: Document) -> Scope | Fault:
     if check.section and not section:
         name = check.section.lstrip("# ")
         patches = partial(_section_patches, check, name, doc)
-        return Fault(name, f"there is no `## {name}` section", doc.end, patches, is_absence=True)
+        return Violation(
+            name, f"there is no `## {name}` section", doc.end, patches, is_absence=True
+        )
     within = section.whole if section else doc.outline.whole
     subject = wording.item_name(check)
     what = subject if isinstance(check.item, int) else f"numbered rule titled `{check.item}`"
     rules = items.within(doc, within)
     place = doc.outline.line_at(rules[-1].whole.start) if rules else doc.end
     patches = partial(_item_patches, check, within, doc)
-    return Fault(subject, f"there is no {what}", place, patches, is_absence=True)
+    return Violation(subject, f"there is no {what}", place, patches, is_absence=True)
 
 
 def _section_patches(check: Check, name: str, doc: Document) -> Iterator[Patch]:

@@ -11,10 +11,10 @@ from trueup.auditors.protocol.checks import items, wording
 from trueup.auditors.protocol.document import (
     NO_REGISTRY,
     Document,
-    Fault,
     Patch,
     Scope,
     Verdicts,
+    Violation,
     quoted,
 )
 from trueup.auditors.protocol.outline import Range
@@ -39,7 +39,7 @@ def title(check: Check, scope: Scope, doc: Document) -> Verdicts:
     found = phrase_matches(wanted, doc.text, item.whole)
     if not any(item.title.holds(each.start) for each in found):
         message = f"{scope.name} is titled {quoted(doc.outline.of(item.title))}, not `{wanted}`"
-        yield Fault(wanted, message, item.title, patches)
+        yield Violation(wanted, message, item.title, patches)
 
 
 def require(check: Check, scope: Scope, doc: Document) -> Verdicts:
@@ -57,7 +57,7 @@ def require(check: Check, scope: Scope, doc: Document) -> Verdicts:
         else:
             message = f"{scope.name} {'does not list' if pattern.listed else 'lacks'} {shown}"
         patches = partial(_additions, check, pattern, scope, doc)
-        yield Fault(wanted or str(pattern), message, lead_in or scope.anchor, patches)
+        yield Violation(wanted or str(pattern), message, lead_in or scope.anchor, patches)
 
 
 def _lead_in(pattern: Pattern, scope: Scope, doc: Document) -> Range | None:
@@ -99,7 +99,7 @@ def forbid(check: Check, scope: Scope, doc: Document) -> Verdicts:
         for match in islice(doc.matches(pattern, scope.stretch), MAX_FORBIDDEN):
             shown = quoted(doc.outline.of(match))
             seen[shown] = count = seen.get(shown, 0) + 1
-            yield Fault(
+            yield Violation(
                 shown.strip("`") + (f" ({count})" if count > 1 else ""),
                 f"{scope.name} has {shown}, which it must not",
                 match,
@@ -143,4 +143,4 @@ def stated_number(check: Check, scope: Scope, doc: Document) -> Verdicts:
         match = [each for each in stated if each.re is stated[0].re][-1]
         place = Range(start + match.start(1), start + match.end(1))
         message = f"{scope.name} states {match[1]}, where {doc.member.type} files have {right}"
-        yield Fault("stated number", message, place, lambda: [Patch.replace(place, str(right))])
+        yield Violation("stated number", message, place, lambda: [Patch.replace(place, str(right))])

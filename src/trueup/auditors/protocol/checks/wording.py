@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from trueup.auditors.protocol.document import Document, Patch, Scope
 from trueup.auditors.protocol.outline import LEAD, Range
-from trueup.auditors.protocol.pack import Check, Pattern
+from trueup.auditors.protocol.pack import Check, Pattern, Shared
 
 _SENTENCE_GAP = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s[\s>]*(?=[A-Z*`\[(])")
 _PATH = re.compile(r"(?<=[`(\s])(?:\./)?((?:[\w.-]+/)+[\w.-]*\w)(?=[`)\s.,]|$)")
@@ -30,7 +30,7 @@ class _Sentence(NamedTuple):
         return 2 * len(self.words & other.words) / (len(self.words) + len(other.words) or 1)
 
 
-def item_name(check: Check) -> str:
+def item_name(check: Check | Shared) -> str:
     return f"Rule {check.item}" if isinstance(check.item, int) else f"the rule `{check.item}`"
 
 

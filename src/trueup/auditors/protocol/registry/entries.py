@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from trueup.auditors.protocol.registry.model import Draft, Line, at_line, refusal
 from trueup.auditors.protocol.registry.tables import (
-    Row,
-    Table,
+    PipeTable,
+    TableRow,
     is_plainly_a_path,
     location_in,
     name_in,
@@ -55,7 +55,7 @@ class _Columns:
     host: int | None
 
     @classmethod
-    def of(cls, table: Table, topic: str) -> _Columns:
+    def of(cls, table: PipeTable, topic: str) -> _Columns:
         vaguer = (r"expect",) if topic == "expected" else ()
         dependencies = table.column(*_DEPENDENCY_COLUMN, *vaguer)
         path = table.column(*_PATH_COLUMN, besides=[dependencies])
@@ -64,10 +64,12 @@ class _Columns:
         return cls(name, None if topic == "expected" else path, dependencies, *others)
 
 
-def read_tables(draft: Draft, topic: str, tables: Sequence[Table]) -> list[tuple[str, Line]]:
+def read_tables(draft: Draft, topic: str, tables: Sequence[PipeTable]) -> list[tuple[str, Line]]:
     """Add the rows to the draft. Returns those that speak of a host without marking one."""
+    if topic == "host" and draft.entries:
+        return []
     hints = []
-    for table in tables if topic != "host" or not draft.entries else ():
+    for table in tables:
         columns = _Columns.of(table, topic)
         if lacking := _lacking_column(draft, table, columns, topic):
             has_paths = any(is_plainly_a_path(location_in(c)) for r in table.rows for c in r.cells)
@@ -93,7 +95,7 @@ def read_tables(draft: Draft, topic: str, tables: Sequence[Table]) -> list[tuple
     return hints
 
 
-def _lacking_column(draft: Draft, table: Table, columns: _Columns, topic: str) -> str | None:
+def _lacking_column(draft: Draft, table: PipeTable, columns: _Columns, topic: str) -> str | None:
     if columns.name is None:
         return "Name"
     if columns.path is not None:
@@ -105,7 +107,7 @@ def _lacking_column(draft: Draft, table: Table, columns: _Columns, topic: str) -
     return None if topic not in _TYPES or any(name in draft.entries for name in names) else "Path"
 
 
-def _live_rows(draft: Draft, table: Table, columns: _Columns) -> Iterator[Row]:
+def _live_rows(draft: Draft, table: PipeTable, columns: _Columns) -> Iterator[TableRow]:
     width = len(table.header.cells)
     for row in table.rows:
         if any(row.cells[width:]) or not row.has_pipes:
@@ -116,7 +118,7 @@ def _live_rows(draft: Draft, table: Table, columns: _Columns) -> Iterator[Row]:
             yield row
 
 
-def _type(row: Row, columns: _Columns, topic: str) -> str:
+def _type(row: TableRow, columns: _Columns, topic: str) -> str:
     written = name_in(row.cell(columns.type)).lower()
     stated = next((each for each in _TYPES if written.startswith(each)), None)
     if stated or topic in _TYPES:
@@ -129,7 +131,7 @@ def _names_another_host(remark: str, name: str, draft: Draft) -> bool:
     return bool(named and named[1].lower() != name.lower() and named[1].lower() in draft.entries)
 
 
-def _remarks(name: str, row: Row, columns: _Columns) -> list[str]:
+def _remarks(name: str, row: TableRow, columns: _Columns) -> list[str]:
     """What a row says beside the name, the path and the dependencies."""
     said = {
         columns.name: plain(row.cell(columns.name)).replace(name, "", 1),

@@ -20,7 +20,7 @@ _NO_ISSUE = re.compile(r"\W*(?:none|nothing|no (?:\w+ )?(?:issue|failure)s?)\b",
 _NEW_CLAUSE = re.compile(r"(?:[,;]|\band)\s*$")
 
 
-class Mention(NamedTuple):
+class NameMention(NamedTuple):
     name: str
     start: int
     end: int
@@ -33,10 +33,10 @@ class NameFinder:
         self._names = {name.lower(): name for name in names}
         self._spaced = [name for name in self._names if not _WORD.fullmatch(name)]
 
-    def within(self, text: str) -> list[Mention]:
+    def within(self, text: str) -> list[NameMention]:
         lowered = text.lower()
         found = [
-            Mention(self._names[name], place, place + len(name))
+            NameMention(self._names[name], place, place + len(name))
             for name in self._spaced
             if (place := lowered.find(name)) >= 0
         ]
@@ -44,7 +44,7 @@ class NameFinder:
             spellings = (word[0].rstrip(".-"), *word[0].rstrip(".-").split("/"))
             name = next((self._names[each] for each in spellings if each in self._names), None)
             if name and not any(each.start <= word.start() < each.end for each in found):
-                found.append(Mention(name, *word.span()))
+                found.append(NameMention(name, *word.span()))
         return sorted(found, key=lambda mention: mention.start)
 
 
@@ -61,8 +61,13 @@ def known_failures(
             continue
         is_prose = issue.repos == issue.invariants
         text = issue.invariants
-        for mention in mentions if is_prose else ():
-            text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
+        if is_prose:
+            for mention in mentions:
+                text = (
+                    text[: mention.start]
+                    + " " * (mention.end - mention.start)
+                    + text[mention.end :]
+                )
         named = list(_invariants(registry, issue, text, spellings, bool(mentions)))
         if not named:
             if mentions:
@@ -81,7 +86,7 @@ def known_failures(
 
 def _invariants(
     registry: Registry, issue: KnownIssue, text: str, ids: Mapping[str, str], has_repo: bool
-) -> Iterator[Mention]:
+) -> Iterator[NameMention]:
     """The first run of ids, and any that opens a later clause. Others are part of the reason."""
     text = _RANGE.sub(_spell_out, text)
     run_end = None
@@ -95,7 +100,7 @@ def _invariants(
         if name and name.isalpha() and name.isupper() and word[0] != name:
             continue
         if name and (in_run or _NEW_CLAUSE.search(before)):
-            yield Mention(name, *word.span())
+            yield NameMention(name, *word.span())
             run_end = word.end()
             continue
         stands_alone = not before.strip(" :—–-") and after[:1] in ("", ",", ";")

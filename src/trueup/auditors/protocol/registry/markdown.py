@@ -19,7 +19,7 @@ from trueup.auditors.protocol.registry.model import (
     refusal,
 )
 from trueup.auditors.protocol.registry.tables import (
-    Table,
+    PipeTable,
     is_plainly_a_path,
     location_in,
     name_in,
@@ -190,7 +190,7 @@ def _named_hosts(part: _Part, names: NameFinder, marked: list[str]) -> Iterator[
         yield name, at_line(body[0][0])
 
 
-def _known_issues(part: _Part, tables: list[Table]) -> Iterator[KnownIssue]:
+def _known_issues(part: _Part, tables: list[PipeTable]) -> Iterator[KnownIssue]:
     subheading = "" if not part.titles or _topic_of(part.titles[-1]) else f"{part.titles[-1]}: "
     for table in tables:
         ids = table.column(r"invariant|\bids?\b", r"check|rule|fail")

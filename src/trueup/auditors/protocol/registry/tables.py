@@ -20,7 +20,7 @@ _NOTHING = re.compile(
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     line: int
     cells: list[str]
     has_pipes: bool = True
@@ -30,9 +30,9 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
-    header: Row
-    rows: list[Row]
+class PipeTable:
+    header: TableRow
+    rows: list[TableRow]
     # Its header has outer pipes.
     is_framed: bool
 
@@ -48,9 +48,9 @@ class Table:
         return next(found, None)
 
 
-def tables_in(lines: Sequence[tuple[int, str]]) -> list[Table]:
+def tables_in(lines: Sequence[tuple[int, str]]) -> list[PipeTable]:
     """Each run of lines with pipes. Rows that a blank line parted from theirs are joined to it."""
-    tables: list[Table] = []
+    tables: list[PipeTable] = []
     for run in _runs(lines):
         ruled = next((i for i, (_, line) in enumerate(run) if _DELIMITER.fullmatch(line)), 0)
         rows = [each for each in run[max(ruled - 1, 0) :] if not _DELIMITER.fullmatch(each[1])]
@@ -60,7 +60,7 @@ def tables_in(lines: Sequence[tuple[int, str]]) -> list[Table]:
         if ruled or not tables or not _continues(tables[-1], first):
             if not ruled and len(rows) == 1 and not first.startswith("|"):
                 continue
-            tables.append(Table(Row(number, _cells(first)), [], first.startswith("|")))
+            tables.append(PipeTable(TableRow(number, _cells(first)), [], first.startswith("|")))
             del rows[0]
         tables[-1].rows.extend(_row(tables[-1], *each) for each in rows)
     return tables
@@ -78,17 +78,17 @@ def _runs(lines: Sequence[tuple[int, str]]) -> list[list[tuple[int, str]]]:
     return runs
 
 
-def _continues(table: Table, line: str) -> bool:
+def _continues(table: PipeTable, line: str) -> bool:
     cells = _cells(line)
     is_alike = line.startswith("|") == table.is_framed and len(cells) == len(table.header.cells)
     is_sentence = line.endswith((".", ":", "!", "?")) or len(cells[0].split()) > 4
     return is_alike and cells != table.header.cells and (table.is_framed or not is_sentence)
 
 
-def _row(table: Table, number: int, line: str) -> Row:
+def _row(table: PipeTable, number: int, line: str) -> TableRow:
     # Where the header has no outer pipes, a pipe at the start of a row follows an empty cell.
     opens_empty = not table.is_framed and line.count("|") == len(table.header.cells) - 1
-    return Row(number, _cells(f"|{line}" if opens_empty else line), "|" in line)
+    return TableRow(number, _cells(f"|{line}" if opens_empty else line), "|" in line)
 
 
 def _cells(line: str) -> list[str]:

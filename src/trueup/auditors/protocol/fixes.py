@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 from trueup.auditors.protocol.checks import faults
 from trueup.auditors.protocol.checks.wording import find_scope
-from trueup.auditors.protocol.document import Document, Fault, Patch, Splice
+from trueup.auditors.protocol.document import Document, Patch, Splice, Violation
 from trueup.auditors.protocol.pack import Invariant
 
 MAX_STEPS = 60
@@ -17,7 +17,7 @@ MAX_SPLICES = 300
 MAX_MENDED_CHARACTERS = 200_000
 
 
-class Mender:
+class Fixer:
     def __init__(self, doc: Document, rules: Sequence[Invariant], failing: Iterable[str]) -> None:
         """`failing` are the ids of the rules that fail, in the order of their findings."""
         self._doc = doc
@@ -76,8 +76,8 @@ class Mender:
         return None
 
     def _step(
-        self, rule: Invariant, remaining: Sequence[Fault], doc: Document
-    ) -> tuple[Patch, Document, list[Fault]] | None:
+        self, rule: Invariant, remaining: Sequence[Violation], doc: Document
+    ) -> tuple[Patch, Document, list[Violation]] | None:
         """A patch for the first fault, the file with it, and the faults that are left."""
         fault, before = remaining[0], {each.subject for each in remaining}
         for patch in islice(fault.patches(), MAX_ATTEMPTS):
@@ -104,7 +104,7 @@ class Mender:
 def whole_file(start: Document, rules: Sequence[Invariant]) -> tuple[str, str | None]:
     """A text grown from `start` to meet as many invariants as can be met, and its caveat."""
     failing = [rule.id for rule in rules if faults(rule, start)]
-    patch, mended = Mender(start, rules, failing).all_at_once()
+    patch, mended = Fixer(start, rules, failing).all_at_once()
     return mended.text, patch.caveat
 
 

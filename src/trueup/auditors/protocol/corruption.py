@@ -27,13 +27,13 @@ _STRANDED = re.compile(
 _MIN_WORDS = 6
 
 
-class Damage(NamedTuple):
+class Corruption(NamedTuple):
     place: Range
     sign: str
     remedy: str
 
 
-def damage_in(outline: Outline, blocks: Iterable[FieldBlock]) -> Damage | None:
+def corruption_in(outline: Outline, blocks: Iterable[FieldBlock]) -> Corruption | None:
     text = outline.text
     blocks = list(blocks)
     if "<<<<<<<" in text or ">>>>>>>" in text:
@@ -41,18 +41,20 @@ def damage_in(outline: Outline, blocks: Iterable[FieldBlock]) -> Damage | None:
             # A code fence may well show what a conflict looks like, but not within a block.
             in_block = any(b.opening.start < marker.start() < (b.closing or 0) for b in blocks)
             if in_block or not outline.in_code(marker.start()):
-                return Damage(Range(*marker.span()), "a conflict marker", "finish the merge")
+                return Corruption(Range(*marker.span()), "a conflict marker", "finish the merge")
     if outline.open_fence is not None:
         line = outline.line_at(outline.open_fence)
-        return Damage(line, "a code fence that never closes", "close it, or restore what was cut")
+        return Corruption(
+            line, "a code fence that never closes", "close it, or restore what was cut"
+        )
     for block in blocks:
         if block.closing is None:
             name = outline.of(block.opening).rstrip("{ \t\n")
-            return Damage(block.opening, f"a `{name}` block that never closes", "add its `}`")
+            return Corruption(block.opening, f"a `{name}` block that never closes", "add its `}`")
     end = len(text.rstrip())
     if end and not outline.in_code(end - 1) and _breaks_off(outline, outline.unit_at(end - 1)):
         line = outline.trimmed(*outline.line_at(end - 1))
-        return Damage(line, "a last sentence that breaks off", "restore what was cut")
+        return Corruption(line, "a last sentence that breaks off", "restore what was cut")
     return None
 
 

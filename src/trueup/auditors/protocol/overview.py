@@ -3,28 +3,69 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from hashlib import sha256
 
-from trueup.auditors.protocol import checks, rules, sharing
+from trueup.auditors.contract import Outcome
+from trueup.auditors.protocol import checks, selection, sharing
 from trueup.auditors.protocol import row as cells
 from trueup.auditors.protocol.fleet import Fleet
 from trueup.auditors.protocol.host import Host
+from trueup.auditors.protocol.inspection import FleetAudit
+from trueup.auditors.protocol.matrix import Matrix
+from trueup.auditors.protocol.problems import Fixed, FleetProblem
 from trueup.auditors.protocol.row import Row
-from trueup.model import Section
+from trueup.auditors.protocol.rules import core
+from trueup.auditors.protocol.settings import RunFacts
+from trueup.auditors.protocol.survey import Survey
+from trueup.model import Finding, Section
 from trueup.model.phrases import joined
 
 _MAX_NAMES = 20
 
 
-def data(fleet: Fleet, rows: Sequence[Row], ids: Sequence[str]) -> dict[str, object]:
+def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
+    context, rule_set, audit = survey.context, survey.rule_set, survey.audit
+    rules = [invariant.rule for pack in rule_set.packs for invariant in pack.rules]
+    built_in = {check.rule.id for check in core.INVARIANTS}
+    of_packs = (core.check_of(rule) for rule in rules if rule.id not in built_in)
+    findings = [*findings, *(each for check in of_packs for each in survey.findings_of(check))]
+    outcome, notes = Outcome(list(map(_with_marks, findings)), rules=rules), list(rule_set.notes)
+    if audit:
+        with audit.host:
+            notes += [*audit.notes, *_notes(audit.fleet, audit.host, audit.rows, audit.known)]
+            outcome = _with_table(outcome, audit)
+    # What is absent stays so, and a commit that has nothing to do with it needn't hear of it.
+    if selection.is_concerned(context, rule_set):
+        for note in notes:
+            context.note(note)
+    return outcome
+
+
+def _with_marks(finding: Finding) -> Finding:
+    if isinstance(problem := finding.problem, FleetProblem):
+        return replace(finding, known=problem.known, advice=problem.advice)
+    return finding
+
+
+def _with_table(outcome: Outcome, audit: FleetAudit) -> Outcome:
+    fleet, rows = audit.fleet, audit.rows
+    sections = list(_left_behind(fleet, audit.host, rows))
+    if fleet.context.own_command:
+        outcome = replace(outcome, data=_data(fleet, rows, audit.columns))
+    elif fleet.context.wants_overview:
+        here = [row for row in rows if row.member.is_here]
+        sections += Matrix(_data(fleet, here, audit.columns)).sections()
+    if fleet.options.on_run:
+        fleet.options.on_run(RunFacts(_scope(fleet), _digest(fleet)))
+    sources = {(row.label, path): each for row in rows for path, each in row.sources.items()}
+    return replace(outcome, sections=sections, sources=sources)
+
+
+def _data(fleet: Fleet, rows: Sequence[Row], ids: Sequence[str]) -> dict[str, object]:
     positions = {member: number for number, member in enumerate(fleet.members.values(), 1)}
     return {
-        "matrix": {
-            row.member.name: {
-                key: row.shown(key) if key in row.cells else cells.NOT_APPLICABLE for key in ids
-            }
-            for row in rows
-        },
+        "matrix": {row.member.name: {key: row.shown(key) for key in ids} for row in rows},
         "repositories": {
             row.member.name: {
                 "position": positions[row.member],
@@ -34,34 +75,31 @@ def data(fleet: Fleet, rows: Sequence[Row], ids: Sequence[str]) -> dict[str, obj
             }
             for row in rows
         },
-        # For the command, which takes it out again.
-        "run": {"scope": _scope(fleet), "digest": _digest(fleet)},
     }
 
 
 def _scope(fleet: Fleet) -> str:
-    registry, count = fleet.book.registry, len(fleet.members)
+    registry, count = fleet.rule_set.registry, len(fleet.members)
     if not registry:
         return "this repository alone"
     if fleet.options.repos:
-        return listed(fleet.options.repos)
+        return _listed(fleet.options.repos)
     return f"the {count:,} repositories of the registry" if count > 1 else "one repository"
 
 
 def _digest(fleet: Fleet) -> str:
-    """What the shards of one run have in common, on whichever machines they run."""
     members = [(each.name, each.type, each.is_host) for each in fleet.members.values()]
-    registry = fleet.book.registry
+    registry = fleet.rule_set.registry
     expected = registry and (registry.expected, [issue[:2] for issue in registry.known_issues])
-    packs = [pack.model_dump_json(exclude_defaults=True) for pack in fleet.book.packs]
+    packs = [pack.model_dump_json(exclude_defaults=True) for pack in fleet.rule_set.packs]
     return sha256(ascii((members, expected, packs, fleet.options.repos)).encode()).hexdigest()[:20]
 
 
-def notes(
+def _notes(
     fleet: Fleet, host: Host, rows: Sequence[Row], known: Collection[tuple[str, str]]
 ) -> Iterator[str]:
     """Under `trueup protocol` no note may span repositories, or shards could not be merged."""
-    context, registry = fleet.context, fleet.book.registry
+    context, registry = fleet.context, fleet.rule_set.registry
     if not context.own_command:
         yield from _unseen(fleet, rows)
     elif registry and not fleet.options.repos:
@@ -76,7 +114,7 @@ def notes(
         if row.member.prefix is None and not context.own_command:
             continue
         for reason, ids in row.unchecked.items():
-            yield f"{name}: {listed(ids)} could not be checked, as {reason}."
+            yield f"{name}: {_listed(ids)} could not be checked, as {reason}."
         for key in issues.get(name, ()):
             if _is_mended(key, row) and registry:
                 yield f"The known issue {name}: {key} now passes, and can leave {registry.path}."
@@ -95,25 +133,25 @@ def _is_mended(key: str, row: Row) -> bool:
 
 
 def _unseen(fleet: Fleet, rows: Sequence[Row]) -> Iterator[str]:
-    if not fleet.book.registry:
+    if not fleet.rule_set.registry:
         return
     members = fleet.members.values()
     if absent := [member.name for member in members if not member.is_here]:
-        yield f"Not checked out here, so not audited: {listed(absent)}."
+        yield f"Not checked out here, so not audited: {_listed(absent)}."
     if not any(member.prefix is not None for member in members):
-        for pack in fleet.book.packs:
+        for pack in fleet.rule_set.packs:
             if fleet.context.tree.is_file(pack.file):
                 yield fleet.unregistered_note(pack.file, f"./{pack.file}")
 
 
-def left_behind(fleet: Fleet, host: Host, rows: Sequence[Row]) -> Iterator[Section]:
+def _left_behind(fleet: Fleet, host: Host, rows: Sequence[Row]) -> Iterator[Section]:
     """The repositories that hold a copy of what the change edits, whether they are here or not."""
     edited = list(host.edited_by_the_change())
     table = []
-    for row in rows if edited else ():
+    for row in rows:
         member = row.member
         if member.is_here:
-            subjects = {each.subject for each in row.findings if each.rule == rules.BEHIND.id}
+            subjects = {each.subject for each in row.problems if each.rule_id == Fixed.BEHIND}
             behind = [canon for canon in edited if canon.shared.id in subjects]
         else:
             behind = [each for each in edited if checks.is_of_type(member, each.shared.types)]
@@ -129,5 +167,5 @@ def left_behind(fleet: Fleet, host: Host, rows: Sequence[Row]) -> Iterator[Secti
         )
 
 
-def listed(names: Sequence[str]) -> str:
+def _listed(names: Sequence[str]) -> str:
     return joined(names, most=_MAX_NAMES)

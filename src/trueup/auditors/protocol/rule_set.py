@@ -1,4 +1,4 @@
-"""The rule book of a run: its registry, if one can be found, and its packs."""
+"""The rule set of a run: its registry, if one can be found, and its packs."""
 
 from __future__ import annotations
 
@@ -8,19 +8,20 @@ from dataclasses import dataclass
 
 from trueup.auditors.contract import Context
 from trueup.auditors.protocol import search
-from trueup.auditors.protocol.options import Options
+from trueup.auditors.protocol.inputs import CORE_FILE, registries_in
 from trueup.auditors.protocol.pack import Pack
 from trueup.auditors.protocol.packs import CORE, USUAL_TYPES, check_ids, core_pack, read_pack
 from trueup.auditors.protocol.places import is_url, slashed
 from trueup.auditors.protocol.registry import Registry, read_registry
 from trueup.auditors.protocol.registry.model import InlinePack, refusal
-from trueup.auditors.protocol.signs import CORE_FILE, registries_in
+from trueup.auditors.protocol.settings import Options, Settings
 from trueup.model import Source, TrueupError, UnreadableError, nearest
-from trueup.repo.checkout import is_within, read_file, subfolders
+from trueup.repo.checkout import read_file, subfolders
+from trueup.repo.folder import is_within
 
 
 @dataclass(frozen=True)
-class Book:
+class RuleSet:
     packs: Sequence[Pack]
     registry: Registry | None = None
     # The root of the repository that holds the registry.
@@ -33,41 +34,51 @@ class Book:
     notes: Sequence[str] = ()
 
 
-class BookReader:
-    def __init__(self, context: Context, options: Options, *, from_disk: bool = False) -> None:
+def read_rule_set(context: Context) -> RuleSet:
+    try:
+        return _Reader(context).read()
+    except TrueupError:
+        if not context.is_base:
+            raise
+    # The change mends the registry or a pack. Its base is held to the mended one.
+    try:
+        return _Reader(context, from_disk=True).read()
+    except TrueupError:
+        return RuleSet(())
+
+
+class _Reader:
+    def __init__(self, context: Context, *, from_disk: bool = False) -> None:
         self._context = context
-        self._options = options
+        self._options = context.options_as(Options)
+        self._settings = Settings.of(context.settings)
         self._root = context.repo.root
         self._from_disk = from_disk
         self._own_files: set[str] = set()
         self._notes: list[str] = []
         self._registry_folder = self._root
 
-    def read(self) -> Book:
+    def read(self) -> RuleSet:
         file = self._find_registry()
         if file is None:
-            return self._book(None, "")
+            return self._rule_set(None, "")
         holder, self._registry_folder = search.holder_of(file, self._root), os.path.dirname(file)
         try:
-            return self._book(read_registry(self._source(file)), holder)
+            return self._rule_set(read_registry(self._source(file)), holder)
         except TrueupError as error:
             if self._context.own_command or is_within(holder, self._root):
                 raise
             # Another repository's fault must not stop a commit in this one.
             self._notes.append(f"The registry was not used: {error}")
-            return self._book(None, "")
-
-    def may_read(self, path: str) -> bool:
-        boundary = self._options.workspace_boundary
-        return not boundary or is_within(os.path.realpath(path), os.path.realpath(boundary))
+            return self._rule_set(None, "")
 
     def _find_registry(self) -> str | None:
         context, options = self._context, self._options
         if options.registry:
             return options.registry
-        if named := context.settings.get("registry"):
+        if named := self._settings.registry:
             return self._configured(named, "registry")
-        found = registries_in(context.tree, context.is_excluded, certain=not context.own_command)
+        found = registries_in(context)
         if found:
             if len(found) > 1 and context.own_command:
                 self._notes.append(f"Of {len(found)} registries only {found[0]} was read.")
@@ -75,8 +86,8 @@ class BookReader:
         return next(filter(None, map(search.registry_under, self._neighbours())), None)
 
     def _neighbours(self) -> Iterator[str]:
-        own, boundary = self._context.tree.try_read(CORE_FILE), self._options.workspace_boundary
-        yield from search.siblings_of(self._root, own, self.may_read, boundary)
+        own = self._context.tree.try_read(CORE_FILE)
+        yield from search.siblings_of(self._root, own, self._options)
         if self._options.workspace:
             yield from subfolders(self._options.workspace)
 
@@ -85,40 +96,39 @@ class BookReader:
         if is_url(named):
             raise TrueupError(f"the configuration's {what} is a URL; name a file in a checkout")
         file = os.path.normpath(os.path.join(self._root, slashed(named)))
-        if is_within(file, self._root) or (self.may_read(file) and os.path.lexists(file)):
+        if is_within(file, self._root) or (self._options.may_read(file) and os.path.lexists(file)):
             return file
-        cause = "is not there" if self.may_read(file) else "lies outside the workspace"
+        cause = "is not there" if self._options.may_read(file) else "lies outside the workspace"
         self._notes.append(f"The {what} `{named}` {cause}, so it was not used.")
         return None
 
-    def _book(self, registry: Registry | None, holder: str) -> Book:
+    def _rule_set(self, registry: Registry | None, holder: str) -> RuleSet:
         wanted = self._pack_files(registry, holder)
         packs = [self._pack(each) for each in dict.fromkeys(wanted or [CORE]) if each]
         check_ids(packs)
         if registry and packs:
             _check_types(registry, [name for _, pack in packs for name in pack.types])
         in_use, own_files = [pack for _, pack in packs], frozenset(self._own_files)
-        return Book(in_use, registry, holder, own_files, not wanted, self._notes)
+        return RuleSet(in_use, registry, holder, own_files, not wanted, self._notes)
 
     def _pack_files(
         self, registry: Registry | None, holder: str
     ) -> Sequence[str | InlinePack | None]:
         if self._options.packs:
             return self._options.packs
-        if named := self._context.settings.get("packs"):
+        if named := self._settings.packs:
             return [each if each == CORE else self._configured(each, "pack") for each in named]
         if not registry:
             return []
         listed = registry.packs or search.settings_of(holder).get("packs")
-        return [
-            each
-            if each == CORE or isinstance(each, InlinePack)
-            else self._beside(str(each), holder)
-            for each in (listed if isinstance(listed, list) else ())
-        ]
+        return [self._located(each, holder) for each in listed] if isinstance(listed, list) else []
 
-    def _beside(self, path: str, holder: str) -> str:
+    def _located(self, pack: object, holder: str) -> str | InlinePack:
         """A registry's pack lies under the root of its repository, or else next to it."""
+        if isinstance(pack, InlinePack):
+            return pack
+        if (path := str(pack)) == CORE:
+            return CORE
         places = [os.path.join(folder, slashed(path)) for folder in (holder, self._registry_folder)]
         return os.path.normpath(next(filter(os.path.lexists, places), places[0]))
 
@@ -138,7 +148,7 @@ class BookReader:
             if not self._from_disk and (path in tree.entries or tree.is_file(path)):
                 return tree.read(path)
         shown = path or shown_path(file, self._root)
-        if not self.may_read(file):
+        if not self._options.may_read(file):
             raise UnreadableError(shown, "it lies outside the workspace")
         return read_file(file, shown)
 
