@@ -32,6 +32,8 @@ class Request:
     options: Mapping[str, Any] = field(default_factory=dict)
     # False turns off whatever skips work for speed. That must change no finding.
     shortcuts: bool = True
+    # Leaves `Finding.problem` in the report, for an auditor's own writer.
+    keep_problems: bool = False
 
 
 class Policy:

@@ -62,7 +62,7 @@ def run(target: Target, request: Request) -> Report:
     kept = without_secrets(kept, (f for each in outcomes.values() for f in each.findings))
     foreign = {key: source for each in outcomes.values() for key, source in each.sources.items()}
     return Report(
-        findings=tuple(replace(finding, problem=None) for finding in kept),
+        findings=tuple(f if request.keep_problems else replace(f, problem=None) for f in kept),
         notes=tuple(target.repo.notes),
         scope=target.description,
         data={key: value for each in outcomes.values() for key, value in each.data.items()},

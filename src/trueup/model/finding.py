@@ -82,7 +82,7 @@ class Finding:
     fingerprint: str = ""
     fails: bool = False
     # What the rule yielded. An auditor's subclass of `Problem` carries typed details to its
-    # overview and to the audit of the base. The engine drops it before it reports.
+    # overview and to the audit of the base. A report has it only on request.
     problem: Problem | None = field(default=None, compare=False, repr=False)
 
     @property

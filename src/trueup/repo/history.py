@@ -76,6 +76,7 @@ class History:
         self._pending = pending
         self._removals: dict[str, Removal] = {}
         self._commits: dict[str, CommitSnapshot] = {}
+        self._read: dict[tuple[str, str], Source | None] = {}
         self._renames: dict[str, Mapping[str, str]] = {}
 
     @cached_property
@@ -190,8 +191,9 @@ class History:
         return BaseSnapshot(self._change) if self._change else None
 
     def at(self, commit: str) -> CommitSnapshot | None:
-        git = self._repo.git
-        return self._commits.setdefault(commit, CommitSnapshot(git, commit)) if git else None
+        if not (git := self._repo.git):
+            return None
+        return self._commits.setdefault(commit, CommitSnapshot(git, commit, self._read))
 
     def read_at(self, commit: str, path: str) -> Source | None:
         snapshot = self.at(commit)

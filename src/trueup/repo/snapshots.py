@@ -24,11 +24,20 @@ class Snapshot(Protocol):
 class CommitSnapshot:
     """Symbolic links are not followed."""
 
-    def __init__(self, git: Git, commit: str) -> None:
+    def __init__(self, git: Git, commit: str, read: dict[tuple[str, str], Source | None]) -> None:
+        """Commits share `read`, so a listed file is read once, however many of them hold it."""
         self._git = git
         self.commit = commit
+        self._read = read
+        self._blobs: dict[str, str] = {}
 
     def try_read(self, path: str) -> Source | None:
+        key = path, self._blobs.get(path, self.commit)
+        if key not in self._read:
+            self._read[key] = self._decode(path)
+        return self._read[key]
+
+    def _decode(self, path: str) -> Source | None:
         with suppress(UnreadableError):
             return None if (data := self._object(path)) is None else Source.decode(path, data)
         return None
@@ -42,9 +51,10 @@ class CommitSnapshot:
 
     def _files(self, folder: str) -> Iterator[str]:
         # Each entry of a tree object is a mode, a name, and an id as long as a commit's.
-        entry = rb"(?s)(\d+) ([^\0]+)\0.{%d}" % (len(self.commit.rstrip("^")) // 2)
-        for mode, name in re.findall(entry, self._object(folder) or b""):
+        entry = rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(self.commit.rstrip("^")) // 2)
+        for mode, name, blob in re.findall(entry, self._object(folder) or b""):
             path = join(folder, decode(name))
+            self._blobs[path] = blob.hex()
             yield from self._files(path) if mode == b"40000" else [path]
 
     def _object(self, path: str) -> bytes | None:

@@ -40,6 +40,16 @@ def body_start(text: str) -> int:
     return closing.end() if closing else 0
 
 
+def field_text(text: str, key: str) -> str:
+    """One field's text. If it is simple, the others need no YAML parser either."""
+    header = text[: body_start(text)]
+    found = [match for match in _FIELD.finditer(header) if match[1] == key]
+    if len(found) == 1 and _SIMPLE.fullmatch(found[0][0].rstrip("\n")):
+        return _lenient_value(found[0]).text.strip()
+    matter = read_front_matter(text) if key in header else None
+    return matter.text(key) if matter else ""
+
+
 def read_front_matter(text: str) -> FrontMatter | None:
     if not (opening := _OPENING.match(text)):
         return None
