@@ -6,6 +6,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
+from trueup.auditors.roles.settings import Options
 from trueup.console import flags
 from trueup.engine.run import run as run_audit
 from trueup.model import TrueupError
@@ -28,19 +29,13 @@ def run(args: Namespace) -> int:
     from trueup.auditors.roles.writer import render
 
     if args.directory is not None:
-        args.folder = _folder_of(os.path.join(args.folder, args.directory), args.directory)
+        args.folder = _folder_of(flags.path_of(args.directory, args), args.directory)
     target = flags.target_of(args)
     folder = None if args.directory is None else target.repo.relative(os.path.realpath(args.folder))
-    options = {"era": args.era, "folder": folder}
+    options = Options(args.era, folder, args.directory)._asdict()
     request = flags.request_of(args, auditors=("roles",), own_command=True, options=options)
-    report = run_audit(target, request)
+    report = run_audit(target, replace(request, keep_problems=True))
     if args.directory is not None:
-        if not (report.data["configs"] or report.data["agent_sets"]):
-            skipped = "".join(f" {note}" for note in report.notes[:3] if "not audited" in note)
-            raise TrueupError(
-                f"{args.directory} holds no role configuration; name a folder with postman.toml, "
-                f"postman.md, .claude/agents, .github/agents or a CrewAI crew.{skipped}"
-            )
         where = f"{args.directory}, in {report.scope}" if target.change else args.directory
         report = replace(report, scope=where)
     return flags.finish(report, args, text=render)

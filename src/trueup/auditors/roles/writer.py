@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any, cast
+from collections.abc import Iterator
 
+from trueup.auditors.roles.survey import RoleProblem
 from trueup.model import Finding, Report
 from trueup.report.escape import printable
 from trueup.report.labels import tally
@@ -13,13 +13,7 @@ from trueup.report.text import Paint, note_lines, section_lines
 
 def render(report: Report, colour: bool = False) -> str:
     paint = Paint(colour)
-    remedies = cast(list[dict[str, Any]], report.data.get("remedies", []))
-    by_place = {(r["rule"], r["path"], r["line"], r["column"], r["message"]): r for r in remedies}
-    parts = []
-    for finding in report.findings:
-        span = finding.span
-        place = finding.rule, span.path, span.line, span.column, finding.message
-        parts.append("\n".join(_block(finding, by_place.get(place, {}), paint)))
+    parts = ["\n".join(_block(finding, paint)) for finding in report.findings]
     parts += ["\n".join(section_lines(section, paint)) for section in report.sections]
     summary = f"{paint('bold', 'trueup')} audited the roles in {printable(report.scope)}: "
     summary += tally(report)
@@ -28,11 +22,14 @@ def render(report: Report, colour: bool = False) -> str:
     return "\n\n".join(filter(None, [*parts, note_lines(report, paint), summary])) + "\n"
 
 
-def _block(finding: Finding, remedy: Mapping[str, str], paint: Paint) -> Iterator[str]:
+def _block(finding: Finding, paint: Paint) -> Iterator[str]:
+    node, field, title, remedy = finding.subject, finding.path, finding.rule, "See the issue above."
+    if isinstance(problem := finding.problem, RoleProblem):
+        node, field, title, remedy = problem.node, problem.field, problem.title, problem.remedy
     severity = paint(finding.severity, f"[{finding.severity.upper()}]")
-    yield f"{severity} Node: {paint('bold', printable(remedy.get('node', finding.subject)))}"
-    yield f"Field: {printable(remedy.get('field', finding.path))}"
-    yield f"Check: {remedy.get('check', finding.rule)}"
+    yield f"{severity} Node: {paint('bold', printable(node))}"
+    yield f"Field: {printable(field)}"
+    yield f"Check: {title}"
     if finding.judgment:
         yield "Type: JUDGMENT-BASED"
     yield "Result: FAIL"
@@ -40,5 +37,4 @@ def _block(finding: Finding, remedy: Mapping[str, str], paint: Paint) -> Iterato
     origin = paint("dim", printable(f"({finding.location}, {finding.rule}{known})"))
     yield f"Issue: {printable(finding.message)} {origin}"
     yield "Fix:"
-    lines = remedy.get("fix", "See the issue above.").split("\n")
-    yield from (f"  {printable(line)}" for line in lines if line)
+    yield from (f"  {printable(line)}" for line in remedy.split("\n") if line)

@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from trueup.auditors.roles.places import CLAUDE_AGENTS, COPILOT_SUFFIXES, agent_folder
+from trueup.auditors.roles.inputs import agent_folder
+from trueup.facts.agent_files import CLAUDE_AGENTS, COPILOT_SUFFIXES
 from trueup.model import Source
-from trueup.text.front_matter import FrontMatter, body_start, read_front_matter
+from trueup.text.front_matter import FrontMatter, body_start, field_text, read_front_matter
 from trueup.text.yaml import Node
 
-_PLAIN_NAME = re.compile(r"""^name:[ \t]+(["']?)(\w[\w .-]*+)\1\n(?![ \t])""", re.MULTILINE)
-_PLAIN_DESCRIPTION = re.compile(r"""^description:[ \t]+["']?\w{5}""", re.MULTILINE)
 _HAS_TARGETS = re.compile(r"""^["']?(?:handoffs|agents)["']?[ \t]*:""", re.MULTILINE)
 _SPAWN = re.compile(r"\b(?:Agent|Task)\(([^()]*)\)")
 _SPAWN_OR_COMMENT = re.compile(rf"{_SPAWN.pattern}|\s#.*")
@@ -23,7 +22,7 @@ _DOCUMENTS = frozenset({"readme", "claude", "agents", "index", "changelog", "con
 
 
 @dataclass(frozen=True)
-class Target:
+class Handoff:
     """Another agent, as a file names it."""
 
     name: str
@@ -74,9 +73,7 @@ class AgentFile:
 
     @cached_property
     def declared_name(self) -> str:
-        if len(plain := _PLAIN_NAME.findall(self.header)) == 1:
-            return str(plain[0][1]).strip()
-        return self.front_matter.text("name") if self.front_matter and "name" in self.header else ""
+        return field_text(self.source.text, "name")
 
     @property
     def name(self) -> str:
@@ -85,13 +82,13 @@ class AgentFile:
 
     @property
     def has_description(self) -> bool:
-        if _PLAIN_DESCRIPTION.search(self.header):
+        if field_text(self.source.text, "description"):
             return True
         value = self.front_matter.fields.get("description") if self.front_matter else None
-        return bool(value and (value.text.strip() or value.items or value.pairs))
+        return bool(value and (value.items or value.pairs))
 
     @cached_property
-    def targets(self) -> list[Target]:
+    def targets(self) -> list[Handoff]:
         pattern = _SPAWN if self.is_claude else _HAS_TARGETS
         if not pattern.search(self.header) or not self.front_matter:
             return []
@@ -100,15 +97,16 @@ class AgentFile:
             return list(self._spawned(fields["tools"])) if "tools" in fields else []
         return list(_handed_to(fields))
 
-    def _spawned(self, tools: Node) -> Iterator[Target]:
+    def _spawned(self, tools: Node) -> Iterator[Handoff]:
         # In the file's text, because a comma inside the parentheses splits a YAML flow list.
         text = self.source.text
-        for call in _SPAWN_OR_COMMENT.finditer(text, tools.start, tools.end):
-            for name in _SPAWNED.finditer(text, *call.span(1)) if call[1] else ():
-                yield Target(name[0], *name.span(), "tools", is_enclosed=True)
+        found = _SPAWN_OR_COMMENT.finditer(text, tools.start, tools.end)
+        for arguments in (match.span(1) for match in found if match[1]):
+            for name in _SPAWNED.finditer(text, *arguments):
+                yield Handoff(name[0], *name.span(), "tools", is_enclosed=True)
 
 
-def _handed_to(fields: dict[str, Node]) -> Iterator[Target]:
+def _handed_to(fields: dict[str, Node]) -> Iterator[Handoff]:
     handoffs = fields["handoffs"].items if "handoffs" in fields else []
     named = [("handoffs", handoff.get("agent")) for handoff in handoffs]
     if agents := fields.get("agents"):
@@ -116,4 +114,4 @@ def _handed_to(fields: dict[str, Node]) -> Iterator[Target]:
     for field, node in named:
         if node and node.text.strip() and node.style in ("", '"', "'"):
             margin = len(node.style)
-            yield Target(node.text, node.start + margin, node.end - margin, field, bool(margin))
+            yield Handoff(node.text, node.start + margin, node.end - margin, field, bool(margin))

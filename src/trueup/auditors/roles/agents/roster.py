@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-import posixpath
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from itertools import chain
 
 from trueup.auditors.contract import Context
 from trueup.auditors.roles.agents.files import AgentFile
-from trueup.auditors.roles.places import CLAUDE_AGENTS, COPILOT_AGENTS, agent_folder
+from trueup.auditors.roles.inputs import agent_folder
+from trueup.facts.agent_files import CLAUDE_AGENTS, COPILOT_AGENTS
+from trueup.repo.history import Removal
+from trueup.repo.names import Definitions, NameHistory
+from trueup.repo.snapshots import Snapshot
 from trueup.repo.tree import ancestors, join
-from trueup.repo.versions import versions_under
 
+_MAX_COMMITS = 300
 # The clients' own agents, in lower case. A repository's may differ from one by case alone.
 _BUILT_IN = frozenset({"*", "agent", "ask", "edit", "plan", "explore", "general-purpose"})
-
-
-@dataclass(frozen=True)
-class Loss:
-    """Why a name no longer leads to one of this repository's agents."""
-
-    cause: str
-    successor: str | None = None
 
 
 def folders_seen_from(folder: str) -> list[str]:
@@ -36,18 +32,21 @@ class Roster:
     def __init__(self, context: Context, folder: str, paths: Mapping[str, Sequence[str]]) -> None:
         """`paths` has the files of every folder of agents."""
         self.context = context
-        self._paths = paths
         self.folder = folder
-        self.files = self._read(folder)
+        self._folders = {each: paths[each] for each in folders_seen_from(folder) if each in paths}
+        self.paths = paths[folder]
+        # Most files are the same in many commits.
+        self._file = cache(AgentFile)
+        self.files = list(self._read(context.tree, self.paths))
+        # The folders whose history was asked for.
+        self.traced: list[str] = []
 
-    def _read(self, folder: str) -> list[AgentFile]:
-        sources = map(self.context.tree.try_read, self._paths.get(folder, ()))
-        return [AgentFile(source) for source in sources if source]
+    def _read(self, snapshot: Snapshot, paths: Iterable[str]) -> Iterator[AgentFile]:
+        return map(self._file, filter(None, map(snapshot.try_read, paths)))
 
     @cached_property
     def _visible(self) -> list[AgentFile]:
-        further = folders_seen_from(self.folder)[1:]
-        return [*self.files, *(file for folder in further for file in self._read(folder))]
+        return list(self._read(self.context.tree, chain(*self._folders.values())))
 
     @cached_property
     def _by_name(self) -> dict[str, AgentFile]:
@@ -58,60 +57,60 @@ class Roster:
         """Copilot's command line and cloud agent go by the file's name."""
         return {file.stem: file for file in self._visible[::-1] if not file.is_claude}
 
-    @cached_property
-    def _spellings(self) -> dict[str, str]:
-        return {key.lower(): file.name for key, file in (self._by_stem | self._by_name).items()}
-
     def find(self, name: str) -> AgentFile | None:
         return self._by_name.get(name) or self._by_stem.get(name)
 
-    def loss_of(self, name: str) -> Loss | None:
-        """None if the name leads to an agent, or may lead to one outside the repository."""
-        if name in self._by_name or name.lower() in _BUILT_IN:
+    def knows(self, name: str) -> bool:
+        return name in self._by_name or name.lower() in _BUILT_IN
+
+    def spelling_of(self, name: str) -> str | None:
+        """The agent that a name misses by letter case alone, unless history has more to say."""
+        if self.find(name) or self._last_holder(name):
             return None
-        old, ended_by = self._past.get(name, (None, ""))
+        files = self._by_stem | self._by_name
+        return {key.lower(): file.name for key, file in files.items()}.get(name.lower())
+
+    def removal_of(self, name: str) -> Removal | None:
+        """The end of a name, with the path of the file that had it, and the agent's new name."""
+        if not (found := self._last_holder(name)):
+            return None
+        removal, old = found
         if namesake := self._by_stem.get(name):
-            was_its_name = old and old.declared_name == name and old.path == namesake.path
-            return _renamed(namesake.name, ended_by) if was_its_name else None
-        if old:
-            return self._fate(old, ended_by)
-        spelling = self._spellings.get(name.lower())
-        return Loss(f"differs in letter case: use `{spelling}`", spelling) if spelling else None
-
-    @cached_property
-    def _past(self) -> dict[str, tuple[AgentFile, str]]:
-        """For each name, the last file that had it, and the commit that ended that version."""
-        context = self.context
-        found: dict[str, tuple[AgentFile, str]] = {}
-        folders = [f for f in folders_seen_from(self.folder) if f in self._paths and f != "."]
-        for folder in folders:
-            for version in versions_under(context.repo, context.history, folder):
-                if agent_folder(version.source.path) != folder:
-                    continue
-                file = AgentFile(version.source)
-                for name in filter(None, [file.name, "" if file.is_claude else file.stem]):
-                    known = found.get(name)
-                    if not known or (known[0].name != name and file.name == name):
-                        found[name] = file, version.ended_by
-        return found
-
-    def _fate(self, old: AgentFile, ended_by: str) -> Loss | None:
-        tree = self.context.tree
-        fate = self.context.history.find_removal(old.path)
-        path = fate.successor if fate else old.path
+            was_its_name = old.declared_name == name and old.path == namesake.path
+            return replace(removal, successor=namesake.name) if was_its_name else None
+        tree, moved = self.context.tree, self.context.history.find_removal(old.path)
+        path = moved.successor if moved else old.path
         if path and tree.exists(path) and not tree.try_read(path):
             return None
-        heirs = [file for file in self._visible if file.path == path]
+        same = [file for file in self._visible if file.path == path]
         # Git can't follow a short file whose name changes too.
-        heirs = heirs or [file for file in self._visible if old.body and file.body == old.body]
-        commit = fate.commit if fate else ended_by
-        if len(heirs) == 1 and heirs[0].name:
-            return _renamed(heirs[0].name, commit)
-        if not fate:
-            return Loss(f"is no longer the name in `{posixpath.basename(old.path)}`")
-        return Loss(fate.describe(old.path).replace(f"`{old.path}` ", "", 1))
+        same = same or [file for file in self._visible if old.body and file.body == old.body]
+        successor = same[0].name if len(same) == 1 else None
+        return Removal(old.path, (moved or removal).commit, successor or None)
 
+    def _last_holder(self, name: str) -> tuple[Removal, AgentFile] | None:
+        for folder, by_stem, history in self._histories:
+            if (removal := history.find_removal(name)) and removal.before:
+                return removal, self._agents_in(removal.before, folder, by_stem)[name]
+        return None
 
-def _renamed(name: str, commit: str) -> Loss:
-    when = f"in {commit[:7]}" if commit else "in this change"
-    return Loss(f"was renamed to `{name}` {when}", name)
+    @cached_property
+    def _histories(self) -> list[tuple[str, bool, NameHistory]]:
+        """A name counts before a file's name, and a near folder before a far one."""
+        self.traced = [folder for folder in self._folders if folder != "."]
+        history = partial(NameHistory, self.context.history, limit=_MAX_COMMITS)
+        return [
+            (folder, by_stem, history(folder, partial(self._define, folder, by_stem)))
+            for by_stem in (False, True)
+            for folder in self.traced
+        ]
+
+    def _define(self, folder: str, by_stem: bool, snapshot: Snapshot) -> Definitions:
+        return {name: f.path for name, f in self._agents_in(snapshot, folder, by_stem).items()}
+
+    def _agents_in(self, snapshot: Snapshot, folder: str, by_stem: bool) -> dict[str, AgentFile]:
+        paths = (path for path in snapshot.under(folder)[::-1] if agent_folder(path) == folder)
+        files = self._read(snapshot, paths)
+        if by_stem:
+            return {file.stem: file for file in files if not file.is_claude}
+        return {file.name: file for file in files if file.name}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from trueup.auditors.roles.places import CREW_MARK
+from trueup.auditors.roles.inputs import CREW_MARK
 from trueup.model import Source, Span
 from trueup.repo.tree import join
 from trueup.text import syntax

@@ -21,7 +21,7 @@ _ANY_LINK = re.compile(r"<?[-=.~]{2,}+(?:>|[ox](?=\s))?|<->|->|<-|=>|\s-\s|[â€”â
 _TEXT_ON_LINK = re.compile(r"\s(?:--|==|-\.)\s[^-=.]+(?=--[->]|==[=>]|\.-)")
 
 
-class Flaw(Enum):
+class EdgeFlaw(Enum):
     REJECTED = auto()
     DROPPED = auto()
     JUNK = auto()
@@ -35,7 +35,7 @@ class Edge:
     link: str
     # The chain as the daemon loads it, junk included.
     chain: tuple[str, ...] = ()
-    flaw: Flaw | None = None
+    flaw: EdgeFlaw | None = None
     junk: tuple[str, ...] = ()
     # For a flawed edge: the nodes that it names, and the pairs that it was meant to link.
     named: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ def read_edge(written: Named, era: Era, defined: Container[str]) -> Edge:
     junk = tuple(name for name in chain if name not in defined and not _NAME.fullmatch(name))
     if chain and not junk:
         return replace(edge, chain=chain)
-    flaw = Flaw.JUNK if chain else Flaw.DROPPED if in_mermaid else Flaw.REJECTED
+    flaw = EdgeFlaw.JUNK if chain else EdgeFlaw.DROPPED if in_mermaid else EdgeFlaw.REJECTED
     groups = _meant_groups(_TEXT_ON_LINK.sub(" ", edge.text) if in_mermaid else edge.text)
     meant = tuple(pair for left, right in pairwise(groups) for pair in product(left, right))
     named = tuple(name for group in groups for name in group)

@@ -25,7 +25,7 @@ class Definition:
 
 
 @dataclass(frozen=True)
-class Damage:
+class LoadFailure:
     """Something that keeps the daemon from loading a file, or a table of it."""
 
     span: Span
@@ -47,7 +47,7 @@ class Layer:
     common_template: str = ""
     ui_node: Named | None = None
     all_stand_alone: bool = False
-    damages: list[Damage] = field(default_factory=list)
+    damages: list[LoadFailure] = field(default_factory=list)
     # Definitions that a later one of the same file replaces.
     shadowed: list[Definition] = field(default_factory=list)
     # Lines of its graph that the daemon reads, and Mermaid can't.

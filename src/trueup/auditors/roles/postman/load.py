@@ -7,14 +7,14 @@ import re
 from collections.abc import Callable, Iterator
 
 from trueup.auditors.contract import Context
-from trueup.auditors.roles.places import NODES, POSTMAN_MARKDOWN, POSTMAN_TOML
+from trueup.auditors.roles.inputs import NODES, POSTMAN_MARKDOWN, POSTMAN_TOML
 from trueup.auditors.roles.postman.era import Era, infer_era
-from trueup.auditors.roles.postman.layer import Damage, Layer
+from trueup.auditors.roles.postman.layer import Layer, LoadFailure
 from trueup.auditors.roles.postman.markdown_layer import read_main_file, read_node_file
 from trueup.auditors.roles.postman.team import Team
 from trueup.auditors.roles.postman.toml_layer import read_toml_layer
-from trueup.model import Source, Span, UnreadableError
-from trueup.repo.git_trees import NOT_IN_CLONE
+from trueup.auditors.roles.settings import Options, Settings
+from trueup.model import Obstacle, Source, Span, UnreadableError
 from trueup.repo.tree import Tree, join
 
 _OWN_FOLDER = "tmux-a2a-postman"
@@ -35,7 +35,7 @@ _SIGNS = {
 _NODE_SIGN = re.compile(r"^[ \t]*(?:template|on_join|role)[ \t]*=", re.MULTILINE)
 
 
-def is_configuration(context: Context, folder: str) -> bool:
+def is_configuration(context: Context, folder: str, note: Callable[[str], None]) -> bool:
     tree = context.tree
     mains = [join(folder, name) for name in _SIGNS if join(folder, name) in tree.entries]
     if mains and posixpath.basename(folder or context.repo.root) == _OWN_FOLDER:
@@ -45,12 +45,12 @@ def is_configuration(context: Context, folder: str) -> bool:
             if _SIGNS[posixpath.basename(path)].search(tree.read(path).text):
                 return True
         except UnreadableError as error:
-            context.note(f"`{path}` was not audited for roles: {error.cause}.")
+            note(f"`{path}` was not audited for roles: {error.cause}.")
     nodes = map(tree.try_read, _node_files(tree, folder, ".toml") if mains else ())
     return any(_NODE_SIGN.search(source.text) for source in nodes if source)
 
 
-def load_team(context: Context, folder: str) -> Team:
+def load_team(context: Context, folder: str, note: Callable[[str], None]) -> Team:
     layers, texts, unseen = [], [], set()
     for path, read in _files(context.tree, folder):
         stem = posixpath.splitext(posixpath.basename(path))[0]
@@ -59,22 +59,23 @@ def load_team(context: Context, folder: str) -> Team:
             source = context.tree.read(_editable(context.tree, path))
         except UnreadableError as error:
             layer = Layer(path, hides_edges=is_main)
-            if error.cause == NOT_IN_CLONE or context.tree.resolve(path) is None:
-                context.note(f"`{path}` was not audited: {error.cause}.")
+            if error.obstacle in (Obstacle.NOT_IN_CLONE, Obstacle.LEADS_OUTSIDE):
+                note(f"`{path}` was not audited: {error.cause}.")
                 unseen.add(stem)
             else:
-                layer.damages.append(Damage(Span(path), error.cause, (stem,)))
+                layer.damages.append(LoadFailure(Span(path), error.cause, (stem,)))
         else:
             layer = read(source)
             texts.append(source.text)
             if _is_misencoded(source):
                 cause = f"it is saved as {source.encoding.upper()}, and the daemon reads UTF-8"
-                layer.damages.append(Damage(source.line_span(1), cause))
+                layer.damages.append(LoadFailure(source.line_span(1), cause))
         layers.append(layer)
     era, evidence = infer_era(layers, texts)
-    for chosen, origin in ((context.settings, "`roles.era`"), (context.options, "`--era`")):
-        if chosen.get("era"):
-            era, evidence = Era(chosen["era"]), f"{origin} says so"
+    if chosen := context.options_as(Options).era:
+        era, evidence = Era(chosen), "`--era` says so"
+    elif chosen := Settings.of(context.settings).era:
+        era, evidence = Era(chosen), "`roles.era` says so"
     return Team(folder, era, evidence, layers, frozenset(unseen))
 
 
@@ -89,10 +90,11 @@ def _files(tree: Tree, folder: str) -> Iterator[tuple[str, Callable[[Source], La
 
 
 def _node_files(tree: Tree, folder: str, suffix: str) -> list[str]:
-    nodes = tree.resolve(join(folder, NODES))
+    if not (nodes := tree.resolve(join(folder, NODES))):
+        return []
     return [
         path
-        for path in (tree.under(nodes) if nodes else ())
+        for path in tree.under(nodes)
         if path.endswith(suffix) and posixpath.dirname(path) == nodes
         # A README is no evidence of an era, and nobody's role.
         if posixpath.basename(path).lower() != "readme.md"

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from trueup.auditors.roles.places import DAEMON
+from trueup.auditors.roles.inputs import DAEMON
 from trueup.auditors.roles.postman import mermaid
-from trueup.auditors.roles.postman.layer import Damage, Definition, Layer, Named
+from trueup.auditors.roles.postman.layer import Definition, Layer, LoadFailure, Named
 from trueup.auditors.roles.postman.slots import MarkdownSlot
 from trueup.model import Source, Span
 from trueup.text.passage import Passage
@@ -63,8 +63,8 @@ def read_main_file(source: Source) -> Layer:
     return layer
 
 
-def _damage(source: Source, error: _LoadError, nodes: tuple[str, ...]) -> Damage:
-    return Damage(source.line_span(source.line_of(error.offset)), error.cause, nodes)
+def _damage(source: Source, error: _LoadError, nodes: tuple[str, ...]) -> LoadFailure:
+    return LoadFailure(source.line_span(source.line_of(error.offset)), error.cause, nodes)
 
 
 def _read_main(layer: Layer, source: Source) -> None:
@@ -136,10 +136,12 @@ def _ui_node_setting(source: Source, start: int, end: int) -> Named | None:
     except YamlError as error:
         place = min(error.offset, end - 1)
         raise _LoadError(f"its front matter is not valid YAML: {error.cause}", place) from error
-    if root and root.kind != "mapping":
+    if not root:
+        return None
+    if root.kind != "mapping":
         raise _LoadError("its front matter is not a list of `key: value` fields", root.start)
     ui_node = None
-    for key, value in root.pairs if root else ():
+    for key, value in root.pairs:
         name = key.text.lower()
         if name == "compaction_skill_path":
             raise _LoadError(f"`{name}` is no longer supported", key.start)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from trueup.auditors.roles.postman import wording
+from trueup.auditors.roles.postman import additions
 from trueup.auditors.roles.postman.roles import Role
 from trueup.auditors.roles.prose.routes import Route, Way
 from trueup.auditors.roles.prose.sentences import Sentence, Token
@@ -48,12 +48,12 @@ def _sit_out(role: Role, route: Route) -> Rewrite:
     if any(start <= each.recipient.start < route.recipient.start for each in role.own.routes):
         start = route.recipient.start  # The clause has a sound route too, which has to stay.
         return _rewrite(role, sentence, (start, route.recipient.end, role.ranked_neighbours[0]))
-    change = start, end, wording.sit_out(_signals_in(role, start, end))
+    change = start, end, additions.sit_out(_signals_in(role, start, end))
     if sentence.is_japanese:  # Its condition can't take an English ending.
-        change = route.opening, sentence.tokens[-1].end, wording.fallback(role)[1].rstrip(".")
+        change = route.opening, sentence.tokens[-1].end, additions.fallback(role)[1].rstrip(".")
     rewrite = _rewrite(role, sentence, change)
     if role.neighbours.isdisjoint(role.recipients):
-        addition = wording.routing(role)
+        addition = additions.routing(role)
         edits = (*rewrite.edits, role.node.template.append(addition))
         return Rewrite(edits, f"{rewrite.result}\n{addition[1]}")
     return rewrite
@@ -67,9 +67,9 @@ def reword(role: Role, broken: Sequence[Route], routes: Sequence[Route]) -> Rewr
         return _rewrite(role, sentence, (first.recipient.start, first.recipient.end, between))
     # The hops of a chain of arrows go together.
     arrows = [route for route in routes if route.way is Way.ARROW]
-    doomed = [*broken, *arrows] if any(route.way is Way.ARROW for route in broken) else broken
-    start = min(route.opening for route in doomed)
-    end = _clause_end(sentence, max((route.recipient for route in doomed), key=lambda t: t.end))
+    replaced = [*broken, *arrows] if any(route.way is Way.ARROW for route in broken) else broken
+    start = min(route.opening for route in replaced)
+    end = _clause_end(sentence, max((route.recipient for route in replaced), key=lambda t: t.end))
     template = role.node.template.passage.text
     if template.count("(", start, end) > template.count(")", start, end):
         end = template.find(")", end, sentence.tokens[-1].end) + 1 or end
@@ -121,12 +121,12 @@ def _between(role: Role, route: Route) -> str | None:
 def _stand_in(role: Role, route: Route) -> str | None:
     absences = (each for each in role.own.absences if route.recipient.node in each.alternatives)
     away = {name for absence in absences for name in absence.absent}
-    heirs = [] if route.recipient.node else _heirs(role, route.recipient.word)
-    choices = chain(heirs, role.ways_to(route.recipient.node))
+    candidates = [] if route.recipient.node else _candidates(role, route.recipient.word)
+    choices = chain(candidates, role.ways_to(route.recipient.node))
     return next((name for name in choices if name not in away), None)
 
 
-def _heirs(role: Role, word: str) -> list[str]:
+def _candidates(role: Role, word: str) -> list[str]:
     """For a name that is no node: a neighbour spelled alike, or the one that is never mentioned."""
     from difflib import get_close_matches
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from trueup.auditors.roles.places import DAEMON
+from trueup.auditors.roles.inputs import DAEMON
 from trueup.auditors.roles.postman.layer import Definition
 from trueup.auditors.roles.postman.team import Team
-from trueup.auditors.roles.prose.absences import Absence
+from trueup.auditors.roles.prose.absences import AbsencePlan
 from trueup.auditors.roles.prose.reading import Reading, read_template
 from trueup.auditors.roles.prose.routes import Route, Way
 from trueup.auditors.roles.prose.sentences import Names
@@ -19,7 +19,7 @@ from trueup.auditors.roles.prose.signals import Use
 _INCLUDE = re.compile(r"\$\(\s*(?:cat\s|<)")
 
 
-class Cast:
+class TeamRoles:
     """The roles of one team."""
 
     def __init__(self, team: Team) -> None:
@@ -34,9 +34,9 @@ class Cast:
         self.roles = {node.name: Role(self, node) for node in team.audited}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Role:
-    cast: Cast
+    peers: TeamRoles
     node: Definition
 
     @property
@@ -45,7 +45,7 @@ class Role:
 
     @property
     def team(self) -> Team:
-        return self.cast.team
+        return self.peers.team
 
     @property
     def neighbours(self) -> Set[str]:
@@ -53,11 +53,11 @@ class Role:
 
     @cached_property
     def own(self) -> Reading:
-        return read_template(self.node.template.passage.text, self.cast.names, self.name)
+        return read_template(self.node.template.passage.text, self.peers.names, self.name)
 
     @cached_property
     def common(self) -> Reading:
-        return self.cast.common if self.team.gets_common_template(self.node) else Reading()
+        return self.peers.common if self.team.gets_common_template(self.node) else Reading()
 
     @cached_property
     def has_unread_text(self) -> bool:
@@ -77,7 +77,7 @@ class Role:
             return []
         if route.recipient.node:
             return [route.recipient.node]
-        family = self.cast.names.family(route.recipient.word)
+        family = self.peers.names.family(route.recipient.word)
         return sorted(self.neighbours & family)
 
     @property
@@ -97,11 +97,11 @@ class Role:
     def has_fallback(self) -> bool:
         return any(map(self._is_fallback, self.own.absences + self.common.absences))
 
-    def _is_fallback(self, absence: Absence) -> bool:
+    def _is_fallback(self, absence: AbsencePlan) -> bool:
         if absence.absent and self.neighbours.isdisjoint(absence.absent):
             return False
         if len(self.neighbours) == 1:
-            return absence.copes
+            return absence.has_fallback
         return not self.neighbours.isdisjoint(absence.alternatives - absence.absent)
 
     @cached_property

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from trueup.auditors.roles.places import DAEMON, POSTMAN_MARKDOWN
-from trueup.auditors.roles.postman.edges import Edge, Flaw, read_edge
+from trueup.auditors.roles.inputs import DAEMON, POSTMAN_MARKDOWN
+from trueup.auditors.roles.postman.edges import Edge, EdgeFlaw, read_edge
 from trueup.auditors.roles.postman.era import Era
-from trueup.auditors.roles.postman.graph import Graph
 from trueup.auditors.roles.postman.layer import Definition, Layer, Named
 from trueup.auditors.roles.postman.slots import MarkdownSlot, Slot
 from trueup.model import Span
@@ -20,7 +20,35 @@ OLD_SETTINGS = frozenset({"watchdog", "heartbeat", "compaction_detection"})
 _DEFAULT_UI_NODE = "messenger"
 
 
-@dataclass(frozen=True)
+class RoutingGraph:
+    """Who can write to whom, both ways. The daemon may stand in an edge, but relays nothing."""
+
+    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self._neighbours: dict[str, set[str]] = {}
+        for one, other in pairs:
+            if one != other and DAEMON not in (one, other):
+                self._neighbours.setdefault(one, set()).add(other)
+                self._neighbours.setdefault(other, set()).add(one)
+
+    def neighbours(self, name: str) -> Set[str]:
+        return self._neighbours.get(name, frozenset())
+
+    def links(self, one: str, other: str) -> bool:
+        return other in self.neighbours(one)
+
+    def distances(self, start: str) -> dict[str, int]:
+        """The number of hops to each node that can be reached."""
+        found, pending = {start: 0}, deque([start])
+        while pending:
+            name = pending.popleft()
+            for other in self.neighbours(name):
+                if other not in found:
+                    found[other] = found[name] + 1
+                    pending.append(other)
+        return found
+
+
+@dataclass(frozen=True, eq=False)
 class Team:
     folder: str
     era: Era
@@ -58,7 +86,7 @@ class Team:
         """The edges in force, and those that a later layer failed to put in their place."""
         found: list[Edge] = []
         for edges in self._edges_by_layer:
-            replaces = any(edge.flaw is not Flaw.DROPPED for edge in edges)
+            replaces = any(edge.flaw is not EdgeFlaw.DROPPED for edge in edges)
             found = edges if replaces else found + edges
         return found
 
@@ -68,9 +96,9 @@ class Team:
         return sorted({(min(pair), max(pair)) for edge in self.edges for pair in edge.pairs})
 
     @cached_property
-    def graph(self) -> Graph:
+    def graph(self) -> RoutingGraph:
         """The graph with its flawed edges mended, so that one slip makes one finding."""
-        return Graph(pair for e in self.edges for pair in (e.meant if e.flaw else e.pairs))
+        return RoutingGraph(pair for e in self.edges for pair in (e.meant if e.flaw else e.pairs))
 
     @cached_property
     def hides_edges(self) -> bool:

@@ -6,8 +6,8 @@ import posixpath
 import re
 from itertools import pairwise
 
-from trueup.auditors.roles.places import DAEMON, POSTMAN_TOML
-from trueup.auditors.roles.postman.layer import Damage, Definition, Layer, Named
+from trueup.auditors.roles.inputs import DAEMON, POSTMAN_TOML
+from trueup.auditors.roles.postman.layer import Definition, Layer, LoadFailure, Named
 from trueup.auditors.roles.postman.slots import TomlSlot, field_of
 from trueup.model import Source, Span
 from trueup.text.toml import TomlError, Value, parse_toml
@@ -30,7 +30,7 @@ def read_toml_layer(source: Source) -> Layer:
             tables, lost = {}, [*tables, *lost] or [stem]
         layer.hides_edges = is_main and DAEMON not in tables
         span = _rest_of_line(source, error.offset)
-        layer.damages.append(Damage(span, f"it is not valid TOML: {error.cause}", tuple(lost)))
+        layer.damages.append(LoadFailure(span, f"it is not valid TOML: {error.cause}", tuple(lost)))
     _read_tables(layer, source, tables, is_main)
     return layer
 
@@ -39,7 +39,7 @@ def _read_tables(layer: Layer, source: Source, tables: dict[str, Value], is_main
     if strays := [name for name, value in tables.items() if value.kind != "table"]:
         stem = posixpath.basename(source.path).removesuffix(".toml")
         cause = f"`{strays[0]}` stands outside any table, such as `[{stem}]`"
-        layer.damages.append(Damage(source.span(*tables[strays[0]].key), cause, (stem,)))
+        layer.damages.append(LoadFailure(source.span(*tables[strays[0]].key), cause, (stem,)))
         layer.hides_edges |= is_main and "edges" in strays
     for name, table in tables.items():
         if name in strays:
@@ -71,7 +71,7 @@ def _read_daemon_table(layer: Layer, source: Source, table: Value) -> None:
     edges = field_of(table, "edges")
     layer.edges_span = source.span(*(edges or table).key)
     if edges and (edges.kind != "array" or any(item.kind != "string" for item in edges.items)):
-        layer.damages.append(Damage(layer.edges_span, "`edges` is not a list of strings"))
+        layer.damages.append(LoadFailure(layer.edges_span, "`edges` is not a list of strings"))
         layer.hides_edges = True
     elif edges:
         layer.edges = [_named(source, item) for item in edges.items if item.text.strip()]
@@ -87,10 +87,14 @@ def _stands_alone(table: Value) -> bool:
     return bool(flag and flag.text == "true")
 
 
-def _wrong_type(source: Source, table: Value, keys: tuple[str, ...], name: str) -> Damage | None:
+def _wrong_type(
+    source: Source, table: Value, keys: tuple[str, ...], name: str
+) -> LoadFailure | None:
     for key in keys:
         if (value := field_of(table, key)) and value.kind != "string":
-            return Damage(source.span(*value.key), f"`{key}` of `{name}` is not a string", (name,))
+            return LoadFailure(
+                source.span(*value.key), f"`{key}` of `{name}` is not a string", (name,)
+            )
     return None
 
 

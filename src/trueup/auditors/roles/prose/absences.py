@@ -21,19 +21,19 @@ _ELSE = frozenset({"otherwise", "else"})
 
 
 @dataclass(frozen=True)
-class Absence:
+class AbsencePlan:
     sentence: Sentence
     # Empty when the template doesn't say who.
     absent: frozenset[str]
     # Whom to write to meanwhile.
     alternatives: frozenset[str]
     # Whether it orders anything beyond waiting and writing.
-    copes: bool = False
+    has_fallback: bool = False
 
 
 def read_absences(
     words: Mapping[Sentence, Words], routes: Mapping[Sentence, list[Route]]
-) -> Iterator[Absence]:
+) -> Iterator[AbsencePlan]:
     sentences = list(words)
     # Whom "it" or "no reply" is about: the last node written to or missed, in this section.
     topic: frozenset[str] = frozenset()
@@ -48,14 +48,14 @@ def read_absences(
         if absent is not None:
             scope = [sentence, *_consequences(sentence, following)]
             topic = absent or topic
-            yield Absence(
+            yield AbsencePlan(
                 sentence,
                 topic,
                 _recipients([r for each in scope if not _repeats(each) for r in routes[each]]),
-                any(_copes(each, words[each]) for each in scope),
+                any(_has_fallback(each, words[each]) for each in scope),
             )
         elif own and _names_a_fallback(sentence, len(own)):
-            yield Absence(sentence, frozenset(), own - topic)
+            yield AbsencePlan(sentence, frozenset(), own - topic)
         elif len(own) == 1:
             topic = own
 
@@ -202,10 +202,10 @@ def _names_a_fallback(sentence: Sentence, recipients: int) -> bool:
     return (falls_back or is_label or is_role) and not {"if", "when"} & set(words)
 
 
-def _copes(sentence: Sentence, words: Words) -> bool:
+def _has_fallback(sentence: Sentence, words: Words) -> bool:
     for place, clause in enumerate(words.clauses):
         is_verb = words[place - 1] not in WORDS["determiners"] and words[place + 1] != "waiting"
         acts = words[place] in WORDS["humans"] or (words[place] in WORDS["coping"] and is_verb)
         if acts and not (clause.is_negated or clause.is_condition):
             return True
-    return japanese.copes(sentence)
+    return japanese.has_fallback(sentence)

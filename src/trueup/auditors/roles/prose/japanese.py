@@ -76,7 +76,7 @@ def absent_nodes(sentence: Sentence) -> frozenset[str] | None:
     return None
 
 
-def copes(sentence: Sentence) -> bool:
+def has_fallback(sentence: Sentence) -> bool:
     return any(_COPING.search(token.word) for token in sentence.tokens)
 
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from trueup.auditors.roles.prose import japanese
-from trueup.auditors.roles.prose.absences import Absence, read_absences
+from trueup.auditors.roles.prose.absences import AbsencePlan, read_absences
 from trueup.auditors.roles.prose.lead_ins import words_of
 from trueup.auditors.roles.prose.routes import Route, read_routes
 from trueup.auditors.roles.prose.sentences import Names, Sentence, split_sentences
 from trueup.auditors.roles.prose.signals import Signal, read_signals
-from trueup.auditors.roles.prose.strangers import read_strangers
+from trueup.auditors.roles.prose.unknown_recipients import read_unknown_recipients
 
 
 @dataclass(frozen=True)
 class Reading:
     routes: list[Route] = field(default_factory=list)
-    absences: list[Absence] = field(default_factory=list)
+    absences: list[AbsencePlan] = field(default_factory=list)
     signals: list[Signal] = field(default_factory=list)
     # The nodes that it names for whatever reason, in the order of their first mention.
     mentions: list[str] = field(default_factory=list)
@@ -27,7 +27,7 @@ def read_template(text: str, names: Names, reader: str | None = None) -> Reading
     words = {sentence: words_of(sentence) for sentence in split_sentences(text, names)}
     routes: dict[Sentence, list[Route]] = {}
     for sentence, each in words.items():
-        found = [*read_routes(sentence, each), *read_strangers(sentence, each, names)]
+        found = [*read_routes(sentence, each), *read_unknown_recipients(sentence, each, names)]
         if sentence.is_japanese:
             found += japanese.read_routes(sentence)
         routes[sentence] = [

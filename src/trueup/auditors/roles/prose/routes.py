@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from trueup.auditors.roles.places import DAEMON
+from trueup.auditors.roles.inputs import DAEMON
 from trueup.auditors.roles.prose.clauses import REACH, Words
 from trueup.auditors.roles.prose.sentences import Kind, Sentence, Token
 from trueup.auditors.roles.prose.words import VERBS, WORDS

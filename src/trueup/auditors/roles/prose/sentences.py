@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from trueup.auditors.roles.prose.words import VERBS, WORDS
+from trueup.text.fences import fences
 
 OPEN_QUOTE, CLOSE_QUOTE = "“", "”"
 # Scripts without spaces: `\b` doesn't end a name there.
@@ -27,7 +28,7 @@ _ABBREVIATIONS = frozenset({"e.g", "i.e", "vs", "cf"})
 # A shell command and a comment are no instructions. One that is left open hides nothing.
 _UNREAD = re.compile(r"\$\((?:[^()]++|\([^()]*+\))*+\)|<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _LINE = re.compile(
-    r"^([ \t>]*+)(?:(#{1,6}) |([-*+•・]|\d+[.)])[ \t]+(?:\[.\] )?|(\|)|(```|~~~))?(.*)",
+    r"^([ \t>]*+)(?:(#{1,6}) |([-*+•・]|\d+[.)])[ \t]+(?:\[.\] )?|(\|))?(.*)",
     re.MULTILINE,
 )
 _JAPANESE = re.compile(f"[{CJK}]")
@@ -141,14 +142,16 @@ def _blocks(text: str, names: Names) -> list[tuple[Kind, int, list[list[Token]]]
     """Each heading, paragraph, list item and table row: its indentation, and its cells' tokens."""
     blocks: list[tuple[Kind, int, list[list[Token]]]] = []
     open_block: list[Token] | None = None
+    # A fence often holds the command that sends, so only its two marks are passed over.
+    marks = {offset for fence in fences(text) for offset in (fence.start, fence.body_end)}
     for line in _LINE.finditer(text):
-        margin, heading, bullet, bar, fence, _ = line.groups()
+        margin, heading, bullet, bar, _ = line.groups()
         if bar:
             cells = (
-                names.tokens(text, *cell.span()) for cell in _CELL.finditer(text, *line.span(6))
+                names.tokens(text, *cell.span()) for cell in _CELL.finditer(text, *line.span(5))
             )
             blocks.append((Kind.CELL, 0, list(cells)))
-        tokens = [] if bar or fence else names.tokens(text, *line.span(6))
+        tokens = [] if bar or line.start() in marks else names.tokens(text, *line.span(5))
         if not tokens:
             open_block = None
         elif open_block and not (heading or bullet):

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from enum import Enum, auto
 
-import tomli
+from trueup.text.bundled import bundled_table
 
-with open(os.path.join(os.path.dirname(__file__), "words.toml"), "rb") as _file:
-    WORDS = {name: frozenset(text.split()) for name, text in tomli.load(_file).items()}
+_TABLE = bundled_table("trueup.auditors.roles.prose", "words.toml")
+WORDS = {name: frozenset(text.split()) for name, text in _TABLE.items()}
 
 
 class Form(Enum):

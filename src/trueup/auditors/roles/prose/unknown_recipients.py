@@ -16,7 +16,7 @@ _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 _ROLE_ENDINGS = tuple(WORDS["role-endings"])
 
 
-def read_strangers(sentence: Sentence, words: Words, names: Names) -> Iterator[Route]:
+def read_unknown_recipients(sentence: Sentence, words: Words, names: Names) -> Iterator[Route]:
     if sentence.kind is Kind.HEADING or _MARKERS.isdisjoint(sentence.words):
         return
     for marker, word in enumerate(sentence.words, len(words.tokens) - len(sentence.tokens)):

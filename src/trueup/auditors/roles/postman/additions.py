@@ -40,7 +40,7 @@ def completion(role: Role) -> Addition:
 
 
 def _expected_of(role: Role) -> set[str]:
-    others = (role.cast.roles.get(name) for name in role.ranked_neighbours[:_MOST_NAMES])
+    others = (role.peers.roles.get(name) for name in role.ranked_neighbours[:_MOST_NAMES])
     signals = (signal for other in others if other for signal in other.own.signals)
     return {s.token.text for s in signals if s.use is Use.AWAITED and s.origin == role.name}
 
@@ -74,7 +74,7 @@ def relay(role: Role) -> Addition:
 
 def waiting_on(role: Role) -> Iterator[tuple[Role, str]]:
     """Its neighbours, each with the signals that it may be waiting for from this node."""
-    for waiter in filter(None, map(role.cast.roles.get, role.ranked_neighbours)):
+    for waiter in filter(None, map(role.peers.roles.get, role.ranked_neighbours)):
         awaited = [signal for signal in waiter.own.signals if signal.use is Use.AWAITED]
         # The first of "APPROVED or REJECTED" is enough.
         firsts = {s.sentence: s.token.text for s in awaited[::-1] if s.origin in (None, role.name)}
@@ -98,6 +98,22 @@ def on_join(role: Role) -> str:
     if role.team.era is Era.PONG:
         return f"You are {role.name}. Send PONG to postman on startup, then {duty}."
     return f"You are {role.name}. On startup, {duty}."
+
+
+def whole_template(role: Role) -> str:
+    wanted = {
+        pong: role.team.era is Era.PONG,
+        routing: bool(role.neighbours),
+        relay: len(role.neighbours) > 1,
+        completion: True,
+        fallback: bool(role.neighbours),
+    }
+    parts = [word(role)[1] for word, is_wanted in wanted.items() if is_wanted]
+    # Once it has a template, a signal that it doesn't send would be a new finding.
+    for waiter, signal in waiting_on(role):
+        if f"{signal}:" not in completion(role)[1]:
+            parts.append(awaited_signal(waiter, signal)[1])
+    return "\n\n".join(parts)
 
 
 def _addition(title: str, text: str) -> Addition:

@@ -1,0 +1,1 @@
+"""The rules, each one function of the `Survey`."""
