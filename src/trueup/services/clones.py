@@ -97,7 +97,8 @@ class Clones:
     def _clone(self, location: str, files: Sequence[str], past_of: Sequence[str]) -> str:
         url, _, ref = location.partition("#")
         ref, commit = _tip(url, ref, self._folder)
-        shelf = os.path.join(self._folder, _digest(location, *files, "", *past_of))
+        wanted = "\0".join([location, *files, "", *past_of])
+        shelf = os.path.join(self._folder, sha256(encode(wanted)).hexdigest()[:24])
         folder = os.path.join(shelf, commit)
         if os.path.isdir(folder):
             with suppress(TrueupError):
@@ -192,7 +193,8 @@ def _matching(patterns: Iterable[str], paths: Sequence[str]) -> Iterable[str]:
 def _git(folder: str, *args: str, stdin: str = "", is_clone: bool = True) -> str:
     """This git may reach the network, with the user's own credentials."""
     git = Git.of_bare(folder)
-    git.network = _user_settings() | _NETWORK
+    # Settings given through the environment are how a CI job hands git its token.
+    git.network = _NETWORK | {"GIT_CONFIG_COUNT": os.environ.get("GIT_CONFIG_COUNT", "0")}
     own = {} if is_clone else {"GIT_DIR": os.path.join(folder, "none")}
     # Without a terminal, ssh fails instead of asking for a passphrase.
     with git.start([*_SETTINGS, *args], extra=own, own_session=True) as process:
@@ -209,15 +211,6 @@ def _git(folder: str, *args: str, stdin: str = "", is_clone: bool = True) -> str
         cause = next((line for line in lines if not line.lower().startswith("warning")), lines[0])
         raise TrueupError(re.sub(r"^(?:fatal|error|remote): ", "", cause).strip())
     return decode(output)
-
-
-def _user_settings() -> dict[str, str]:
-    """Settings given through the environment are how a CI job hands git its token."""
-    return {name: value for name, value in os.environ.items() if name == "GIT_CONFIG_COUNT"}
-
-
-def _digest(*parts: str) -> str:
-    return sha256(encode("\0".join(parts))).hexdigest()[:24]
 
 
 def _prune(shelf: str, kept: str) -> None:

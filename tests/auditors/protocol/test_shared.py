@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trueup.auditors.protocol.document import Splice
 from trueup.auditors.protocol.fixes import composed, spliced
 from trueup.auditors.protocol.three_way import merge
+from trueup.auditors.protocol.violations import Splice
 
 LAST = "- Never print a token, not even in a test.\n"
 DECLARED = {("site", "reviews"): "DECLARED"}

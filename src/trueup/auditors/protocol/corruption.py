@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from trueup.auditors.protocol.field_block import FieldBlock
 from trueup.auditors.protocol.outline import LEAD, Outline, Range
@@ -27,13 +26,8 @@ _STRANDED = re.compile(
 _MIN_WORDS = 6
 
 
-class Corruption(NamedTuple):
-    place: Range
-    sign: str
-    remedy: str
-
-
-def corruption_in(outline: Outline, blocks: Iterable[FieldBlock]) -> Corruption | None:
+def corruption_in(outline: Outline, blocks: Iterable[FieldBlock]) -> tuple[Range, str] | None:
+    """Where the first sign is, and what it is, with the remedy."""
     text = outline.text
     blocks = list(blocks)
     if "<<<<<<<" in text or ">>>>>>>" in text:
@@ -41,20 +35,18 @@ def corruption_in(outline: Outline, blocks: Iterable[FieldBlock]) -> Corruption 
             # A code fence may well show what a conflict looks like, but not within a block.
             in_block = any(b.opening.start < marker.start() < (b.closing or 0) for b in blocks)
             if in_block or not outline.in_code(marker.start()):
-                return Corruption(Range(*marker.span()), "a conflict marker", "finish the merge")
+                return Range(*marker.span()), "a conflict marker; finish the merge"
     if outline.open_fence is not None:
         line = outline.line_at(outline.open_fence)
-        return Corruption(
-            line, "a code fence that never closes", "close it, or restore what was cut"
-        )
+        return line, "a code fence that never closes; close it, or restore what was cut"
     for block in blocks:
         if block.closing is None:
             name = outline.of(block.opening).rstrip("{ \t\n")
-            return Corruption(block.opening, f"a `{name}` block that never closes", "add its `}`")
+            return block.opening, f"a `{name}` block that never closes; add its `}}`"
     end = len(text.rstrip())
     if end and not outline.in_code(end - 1) and _breaks_off(outline, outline.unit_at(end - 1)):
         line = outline.trimmed(*outline.line_at(end - 1))
-        return Corruption(line, "a last sentence that breaks off", "restore what was cut")
+        return line, "a last sentence that breaks off; restore what was cut"
     return None
 
 

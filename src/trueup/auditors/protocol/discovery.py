@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from trueup.auditors.protocol import copies, search
+from trueup.auditors.protocol import sharing
 from trueup.auditors.protocol.checks.fields import dependencies_in
 from trueup.auditors.protocol.field_block import first_field, repo_field
 from trueup.auditors.protocol.inputs import CORE_FILE, is_core_text
 from trueup.auditors.protocol.outline import Outline, plain_title
 from trueup.auditors.protocol.packs import CORE, RESERVED_IDS, core_pack, ids_of
+from trueup.auditors.protocol.rule_set import registry_under
 from trueup.facts.agent_files import INSTRUCTION_FILES
 from trueup.facts.foreign import foreign_folder
 from trueup.model import TrueupError
@@ -117,13 +118,13 @@ def _host(members: Sequence[_Found], file: str, outlines: dict[str, Outline]) ->
         return named[each.name], has_sign, each.type == "primary", echoes, len(each.texts[file])
 
     leaders = sorted(members, key=standing, reverse=True)
-    return next((each for each in leaders[:10] if search.registry_under(each.folder)), leaders[0])
+    return next((each for each in leaders[:10] if registry_under(each.folder)), leaders[0])
 
 
 def _sections(outline: Outline) -> dict[str, str]:
     """What each second-level section says, by its plain title."""
     sections = (each for each in reversed(outline.sections) if each.level == 2)
-    return {plain_title(each.title): copies.gist(outline.of(each.body)) for each in sections}
+    return {plain_title(each.title): sharing.gist(outline.of(each.body)) for each in sections}
 
 
 def _tables(members: Sequence[_Found], host: _Found, holder: _Found | None) -> Iterator[str]:
@@ -165,7 +166,7 @@ def _starting_pack(
     covered = [rule.section for rule in core_pack().rules] + [core_pack().rules_heading]
     skipped = {plain_title(title) for title in covered if title and is_core}
     taken = {*(key.lower() for key in ids_of(core_pack())), *RESERVED_IDS, "paths"}
-    taken |= {name.lower() for name in copies.marked_names(outlines[host.folder])}
+    taken |= {name.lower() for name in sharing.marked_names(outlines[host.folder])}
     tables = []
     for title, text in reversed(_sections(outlines[host.folder]).items()):
         holders = [sections[title] for sections in everyones if title in sections]

@@ -1,68 +1,21 @@
-"""One file of one repository, as the checks see it, and what they hand back."""
+"""One file of one repository, as the checks see it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
 
 from trueup.auditors.protocol import patterns
 from trueup.auditors.protocol.field_block import FieldBlock, read_blocks
 from trueup.auditors.protocol.fleet import Fleet, Member
 from trueup.auditors.protocol.outline import Item, Outline, OutlineSection, Range
 from trueup.auditors.protocol.pack import Pack, Pattern
+from trueup.auditors.protocol.violations import Patch, Splice
 from trueup.repo.checkout import Checkout
 
 _UNKNOWN_HOST = {"host": "HOST", "host-path": "../HOST", "type": "TYPE"}
-
-
-class Splice(NamedTuple):
-    """Put `text` in place of the stretch from `start` to `end`."""
-
-    start: int
-    end: int
-    text: str
-
-
-@dataclass(frozen=True)
-class Patch:
-    splices: tuple[Splice, ...]
-    caveat: str | None = None
-    # A guess, which counts only if it leaves its invariant no fault at all.
-    has_to_suffice: bool = False
-
-    @classmethod
-    def replace(cls, place: Range, text: str, caveat: str | None = None) -> Patch:
-        return cls((Splice(*place, text),), caveat)
-
-    @classmethod
-    def insert(cls, offset: int, text: str, caveat: str | None = None) -> Patch:
-        return cls((Splice(offset, offset, text),), caveat)
-
-
-@dataclass(frozen=True)
-class Violation:
-    subject: str
-    message: str
-    place: Range
-    # Ways to mend it, best first. They are only worked out on request.
-    patches: Callable[[], Iterable[Patch]] = tuple
-    # What a person has to decide, if none of them does.
-    decision: str = "decide how to word it"
-    # A whole scope is absent, so adding it may bring faults within it to light.
-    is_absence: bool = False
-
-
-class Unchecked(NamedTuple):
-    """What a check needs and doesn't have."""
-
-    reason: str
-
-
-Verdicts = Iterator[Violation | Unchecked]
-NO_REGISTRY = Unchecked("no registry was found")
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, pairwise
 
-from trueup.auditors.protocol.checks import faults
+from trueup.auditors.protocol.checks import violations
 from trueup.auditors.protocol.checks.wording import find_scope
-from trueup.auditors.protocol.document import Document, Patch, Splice, Violation
+from trueup.auditors.protocol.document import Document
 from trueup.auditors.protocol.pack import Invariant
+from trueup.auditors.protocol.violations import Patch, Splice, Violation
 
 MAX_STEPS = 60
 MAX_ATTEMPTS = 8
@@ -38,7 +39,7 @@ class Fixer:
         for rule in (*self._in_turn, *self._in_turn):
             if rule.id in found:
                 continue
-            patch = next((p for p, after in results.items() if not faults(rule, after)), None)
+            patch = next((p for p, after in results.items() if not violations(rule, after)), None)
             if not patch and (mended := self._mend(rule, self._doc, Patch(()))):
                 patch, results[mended[0]] = mended
             if patch:
@@ -46,7 +47,7 @@ class Fixer:
         mendable = [rule for rule in self._in_turn if rule.id in found]
         if len(results) > 1 and not self._work_together(found, mendable):
             patch, doc = self.all_at_once()
-            return found | {rule.id: patch for rule in self._in_turn if not faults(rule, doc)}
+            return found | {rule.id: patch for rule in self._in_turn if not violations(rule, doc)}
         return found
 
     def all_at_once(self) -> tuple[Patch, Document]:
@@ -56,7 +57,9 @@ class Fixer:
         return patch, doc
 
     def breaks_nothing(self, doc: Document) -> bool:
-        return not any(faults(rule, doc) for rule in self._passing if self._is_touched(rule, doc))
+        return not any(
+            violations(rule, doc) for rule in self._passing if self._is_touched(rule, doc)
+        )
 
     def _is_touched(self, rule: Invariant, doc: Document) -> bool:
         """An invariant that looks only into scopes can't break while they say what they said."""
@@ -65,7 +68,7 @@ class Fixer:
         return self._scopes[rule.id] is None or self._scopes[rule.id] != _scope_texts(rule, doc)
 
     def _mend(self, rule: Invariant, doc: Document, so_far: Patch) -> tuple[Patch, Document] | None:
-        remaining = faults(rule, doc)
+        remaining = violations(rule, doc)
         for _ in range(MAX_STEPS):
             if not remaining:
                 return so_far, doc
@@ -78,15 +81,17 @@ class Fixer:
     def _step(
         self, rule: Invariant, remaining: Sequence[Violation], doc: Document
     ) -> tuple[Patch, Document, list[Violation]] | None:
-        """A patch for the first fault, the file with it, and the faults that are left."""
-        fault, before = remaining[0], {each.subject for each in remaining}
-        for patch in islice(fault.patches(), MAX_ATTEMPTS):
+        """A patch for the first violation, the file with it, and the violations that are left."""
+        violation, before = remaining[0], {each.subject for each in remaining}
+        for patch in islice(violation.patches(), MAX_ATTEMPTS):
             if len(patch.splices) > MAX_SPLICES:
                 continue
             mended = doc.with_text(spliced(doc.text, patch.splices))
-            left = faults(rule, mended)
+            left = violations(rule, mended)
             after = {each.subject for each in left}
-            is_progress = after < before or (fault.is_absence and fault.subject not in after)
+            is_progress = after < before or (
+                violation.is_absence and violation.subject not in after
+            )
             if is_progress and not (patch.has_to_suffice and after) and self.breaks_nothing(mended):
                 return patch, mended, left
         return None
@@ -98,12 +103,12 @@ class Fixer:
         if any(first.end > second.start for first, second in pairwise(splices)):
             return False
         mended = self._doc.with_text(spliced(self._doc.text, splices))
-        return not any(faults(rule, mended) for rule in rules) and self.breaks_nothing(mended)
+        return not any(violations(rule, mended) for rule in rules) and self.breaks_nothing(mended)
 
 
 def whole_file(start: Document, rules: Sequence[Invariant]) -> tuple[str, str | None]:
     """A text grown from `start` to meet as many invariants as can be met, and its caveat."""
-    failing = [rule.id for rule in rules if faults(rule, start)]
+    failing = [rule.id for rule in rules if violations(rule, start)]
     patch, mended = Fixer(start, rules, failing).all_at_once()
     return mended.text, patch.caveat
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Self
 
-from trueup.auditors.protocol import copies
+from trueup.auditors.protocol import sharing
 from trueup.auditors.protocol.corruption import corruption_in
 from trueup.auditors.protocol.document import Document
 from trueup.auditors.protocol.fleet import Fleet
@@ -27,10 +26,7 @@ class Host:
         self._documents: dict[tuple[int, str], Document | None] = {}
         self._canons: dict[str, CanonicalText | None] = {}
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if self.checkout and self._fleet.host and self._fleet.host.prefix is None:
             self.checkout.close()
 
@@ -58,7 +54,7 @@ class Host:
             doc = None if is_glob(pack.file) else self.document(pack, pack.file)
             if not doc:
                 continue
-            for name in copies.marked_names(doc.outline):
+            for name in sharing.marked_names(doc.outline):
                 if name.lower() not in taken and name.isascii():
                     taken.add(name.lower())
                     found.append((pack, Shared(id=name, optional=True)))
@@ -67,11 +63,11 @@ class Host:
     def canon(self, pack: Pack, shared: Shared) -> CanonicalText | None:
         if shared.id not in self._canons:
             doc = self.document(pack, source_of(pack, shared))
-            place = copies.find_copy(shared, doc.outline) if doc else None
+            place = sharing.find_copy(shared, doc.outline) if doc else None
             canon = CanonicalText(shared, doc, doc.outline.of(place)) if doc and place else None
             if canon:
                 before = self._before_the_change(canon)
-                canon.before = before if before and copies.gist(before) != canon.gist else None
+                canon.before = before if before and sharing.gist(before) != canon.gist else None
             self._canons[shared.id] = canon
         return self._canons[shared.id]
 
@@ -86,7 +82,7 @@ class Host:
             return None
         source = change.base.try_read(change.old_path(join(prefix, canon.doc.path)))
         outline = Outline(source.text if source else "", bold_rules=canon.doc.pack.bold_rules)
-        place = copies.find_copy(canon.shared, outline)
+        place = sharing.find_copy(canon.shared, outline)
         return outline.of(place) if place else None
 
 

@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from trueup.auditors.protocol import checks, selection, sharing
-from trueup.auditors.protocol import row as cells
+from trueup.auditors.protocol import matrix as cells
 from trueup.auditors.protocol.checks.fields import dependencies_in
 from trueup.auditors.protocol.corruption import corruption_in
-from trueup.auditors.protocol.document import Document, Patch
+from trueup.auditors.protocol.document import Document
 from trueup.auditors.protocol.field_block import FieldBlock, first_field
 from trueup.auditors.protocol.fixes import spliced, whole_file
 from trueup.auditors.protocol.fleet import Fleet, Member
 from trueup.auditors.protocol.host import Host, source_of
 from trueup.auditors.protocol.judging import START, Judge, Part, applies
+from trueup.auditors.protocol.matrix import Row
 from trueup.auditors.protocol.outline import Range
 from trueup.auditors.protocol.pack import Invariant, Pack, Shared
 from trueup.auditors.protocol.problems import Fixed
 from trueup.auditors.protocol.registry.known import known_failures
-from trueup.auditors.protocol.row import Row
+from trueup.auditors.protocol.violations import Patch
 from trueup.facts.foreign import is_foreign
 from trueup.model import Severity, Source, UnreadableError
 from trueup.repo.checkout import Checkout
@@ -65,7 +66,7 @@ class FleetAudit:
             what, severity = ("host", None) if member.is_host else ("repository", Severity.MINOR)
             message = f"the {what} is not here: {member.absence}"
             row.report(
-                Fixed.MISSING, row.state, source, START, member.name, message, None, severity
+                Fixed.MISSING.rule, row.state, source, START, member.name, message, None, severity
             )
         return row
 
@@ -140,8 +141,8 @@ class Inspection:
         doc = self._document(pack, path, source.text)
         blocks = [doc.blocks(name) for name in _block_names(pack, parts)]
         if corruption := corruption_in(doc.outline, (block for each in blocks for block in each)):
-            message = f"the file has {corruption.sign}; {corruption.remedy}"
-            self._stop(cells.CORRUPT, parts, source, message, corruption.place)
+            place, sign = corruption
+            self._stop(cells.CORRUPT, parts, source, f"the file has {sign}", place)
             return
         judge = Judge(self._row, doc, source, self._host)
         if source.text.strip():
@@ -163,7 +164,7 @@ class Inspection:
         patch: Patch | None = None,
     ) -> None:
         self._row.state = self._row.state or state
-        self._row.report(Fixed[state], state, source, place, source.path, message, patch)
+        self._row.report(Fixed[state].rule, state, source, place, source.path, message, patch)
         for part in parts:
             self._row.mark(part.id, state)
 
@@ -193,7 +194,9 @@ class Inspection:
         is_same = doc.outline.of(whole).split() == doc.outline.of(_extent(first, doc)).split()
         caveat = None if is_same else "The two blocks differ; move what is right into the first."
         patch = Patch((doc.without_lines(fence or whole),), caveat)
-        self._row.report(Fixed.DUPLICATE_BLOCK, name, source, block.opening, name, message, patch)
+        self._row.report(
+            Fixed.DUPLICATE_BLOCK.rule, name, source, block.opening, name, message, patch
+        )
 
 
 def _extent(block: FieldBlock, doc: Document) -> Range:

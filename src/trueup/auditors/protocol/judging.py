@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from trueup.auditors.protocol import checks, copies, sharing
-from trueup.auditors.protocol import row as cells
-from trueup.auditors.protocol.document import NO_REGISTRY, Document, Patch, Unchecked, Violation
+from trueup.auditors.protocol import checks, sharing
+from trueup.auditors.protocol import matrix as cells
+from trueup.auditors.protocol.document import Document
 from trueup.auditors.protocol.fixes import Fixer, spliced
 from trueup.auditors.protocol.fleet import Member
 from trueup.auditors.protocol.host import Host
+from trueup.auditors.protocol.matrix import Row
 from trueup.auditors.protocol.outline import Range
 from trueup.auditors.protocol.pack import Invariant, Shared
 from trueup.auditors.protocol.problems import Fixed, FleetProblem
-from trueup.auditors.protocol.row import Row
+from trueup.auditors.protocol.violations import NO_REGISTRY, Patch, Unchecked, Violation
 from trueup.model import Rule, Severity, Source
 
 Part = Invariant | Shared
 START = Range(0, 0)
-_SHOWN_FAULTS = 5
+_MAX_SHOWN = 5
 _DRIFT_CELLS = {Fixed.BEHIND: cells.BEHIND, Fixed.EDITED: cells.EDITED}
 
 
@@ -38,7 +39,7 @@ class Judge:
 
     def judge(self, parts: Sequence[Part]) -> None:
         invariants = [part for part in parts if isinstance(part, Invariant)]
-        failures = {rule.id: found for rule in invariants if (found := self._faults(rule))}
+        failures = {rule.id: found for rule in invariants if (found := self._violations(rule))}
         in_report_order = sorted(failures, key=lambda key: (failures[key][0].place, key))
         fixer = Fixer(self._doc, invariants, in_report_order)
         # The base of a change is only audited to tell old findings from new ones.
@@ -53,10 +54,9 @@ class Judge:
     def fail_all(self, parts: Sequence[Part], scaffold: Patch) -> None:
         """An empty file fails even the invariants that only forbid something."""
         for part in parts:
-            rule = part.rule if isinstance(part, Invariant) else None
-            rule_id, severity = (rule.id, rule.severity) if rule else (Fixed.MISSING_COPY, None)
+            rule = part.rule if isinstance(part, Invariant) else Fixed.MISSING_COPY.rule
             is_due = isinstance(part, Invariant) or not (part.optional or part.on_change)
-            applying = is_due and self._is_enabled(rule_id) and applies(part, self._doc.member)
+            applying = is_due and self._context.is_enabled(rule) and applies(part, self._doc.member)
             if applying is None:
                 self._row.leave_unchecked(part.id, NO_REGISTRY.reason)
                 continue
@@ -64,15 +64,9 @@ class Judge:
             if applying:
                 subject = cells.EMPTY if isinstance(part, Invariant) else part.id
                 message = f"the file is {cells.EMPTY}"
-                self._row.report(
-                    rule_id, part.id, self._source, START, subject, message, scaffold, severity
-                )
+                self._row.report(rule, part.id, self._source, START, subject, message, scaffold)
 
-    def _is_enabled(self, rule_id: str) -> bool:
-        """No rule of a protocol is opt-in, so its id alone decides."""
-        return self._context.is_enabled(Rule(rule_id, Severity.IMPORTANT, "", ""))
-
-    def _faults(self, invariant: Invariant) -> list[Violation]:
+    def _violations(self, invariant: Invariant) -> list[Violation]:
         """An invariant that is turned off is still run, so that no patch breaks it."""
         verdicts = checks.verdicts(invariant, self._doc)
         found = [each for each in verdicts or () if isinstance(each, Violation)]
@@ -85,33 +79,29 @@ class Judge:
                 self._row.leave_unchecked(invariant.id, each.reason)
         return found
 
-    def _report(
-        self, invariant: Invariant, faults: Sequence[Violation], patch: Patch | None
-    ) -> None:
-        evidence = [fault.message for fault in faults[:_SHOWN_FAULTS]]
-        if len(faults) > _SHOWN_FAULTS:
-            evidence.append(f"and {len(faults) - _SHOWN_FAULTS} more")
+    def _report(self, invariant: Invariant, found: list[Violation], patch: Patch | None) -> None:
+        evidence = [each.message for each in found[:_MAX_SHOWN]]
+        if len(found) > _MAX_SHOWN:
+            evidence.append(f"and {len(found) - _MAX_SHOWN} more")
         if not patch:
-            evidence.append(faults[0].decision)
-        rule, subjects = invariant.rule, [*dict.fromkeys(fault.subject for fault in faults)]
-        where = invariant.id, self._source, faults[0].place, self._subject(rule, subjects)
-        self._row.report(rule.id, *where, "; ".join(evidence), patch, rule.severity, subjects)
+            evidence.append(found[0].decision)
+        rule, subjects = invariant.rule, [*dict.fromkeys(each.subject for each in found)]
+        where = invariant.id, self._source, found[0].place, self._subject(rule, subjects)
+        self._row.report(rule, *where, "; ".join(evidence), patch, violations=subjects)
 
     def _subject(self, rule: Rule, subjects: Sequence[str]) -> str:
         """In a base, take the head's subject if the change only mended some of the violations."""
         for finding in self._context.head_findings:
             is_twin = (finding.rule, finding.repo) == (rule.id, self._row.label)
-            violations = (
-                finding.problem.violations if isinstance(finding.problem, FleetProblem) else None
-            )
-            if is_twin and violations and violations.issubset(subjects):
+            left = finding.problem.violations if isinstance(finding.problem, FleetProblem) else None
+            if is_twin and left and left.issubset(subjects):
                 return finding.subject
         return "; ".join(subjects)
 
     def _compare(self, shared: Shared, fixer: Fixer) -> None:
         doc, row = self._doc, self._row
-        is_there = copies.find_copy(shared, doc.outline)
-        has_copy = is_there or copies.opening_marker(shared, doc.outline)
+        is_there = sharing.find_copy(shared, doc.outline)
+        has_copy = is_there or sharing.opening_marker(shared, doc.outline)
         is_due = has_copy or doc.member.is_host or not (shared.optional or shared.on_change)
         applying = applies(shared, doc.member) if is_due else False
         canon = self._host.canon(doc.pack, shared)
@@ -130,7 +120,7 @@ class Judge:
         else:
             drifts = [] if is_there else [sharing.absent_copy(shared, doc, None)]
         for drift in drifts:
-            if self._is_enabled(drift.rule):
+            if self._context.is_enabled(drift.kind.rule):
                 self._report_drift(shared, drift, fixer)
 
     def _report_drift(self, shared: Shared, drift: sharing.Drift, fixer: Fixer) -> None:
@@ -140,8 +130,8 @@ class Judge:
             patch = None
         severity = Severity.MINOR if drift.is_declared else None
         if not drift.is_declared:
-            self._row.mark(shared.id, _DRIFT_CELLS.get(drift.rule, cells.FAIL))
+            self._row.mark(shared.id, _DRIFT_CELLS.get(drift.kind, cells.FAIL))
         place = drift.place
         self._row.report(
-            drift.rule, shared.id, self._source, place, shared.id, message, patch, severity
+            drift.kind.rule, shared.id, self._source, place, shared.id, message, patch, severity
         )

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from hashlib import sha256
 
 from trueup.auditors.contract import Outcome
 from trueup.auditors.protocol import checks, selection, sharing
-from trueup.auditors.protocol import row as cells
+from trueup.auditors.protocol import matrix as cells
 from trueup.auditors.protocol.fleet import Fleet
 from trueup.auditors.protocol.host import Host
 from trueup.auditors.protocol.inspection import FleetAudit
-from trueup.auditors.protocol.matrix import Matrix
+from trueup.auditors.protocol.matrix import Matrix, Row
 from trueup.auditors.protocol.problems import Fixed, FleetProblem
-from trueup.auditors.protocol.row import Row
-from trueup.auditors.protocol.rules import core
+from trueup.auditors.protocol.rules.built_in import INVARIANTS, check_of
 from trueup.auditors.protocol.settings import RunFacts
 from trueup.auditors.protocol.survey import Survey
 from trueup.model import Finding, Section
@@ -27,12 +27,12 @@ _MAX_NAMES = 20
 def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
     context, rule_set, audit = survey.context, survey.rule_set, survey.audit
     rules = [invariant.rule for pack in rule_set.packs for invariant in pack.rules]
-    built_in = {check.rule.id for check in core.INVARIANTS}
-    of_packs = (core.check_of(rule) for rule in rules if rule.id not in built_in)
+    built_in = {check.rule.id for check in INVARIANTS}
+    of_packs = (check_of(rule) for rule in rules if rule.id not in built_in)
     findings = [*findings, *(each for check in of_packs for each in survey.findings_of(check))]
     outcome, notes = Outcome(list(map(_with_marks, findings)), rules=rules), list(rule_set.notes)
     if audit:
-        with audit.host:
+        with closing(audit.host):
             notes += [*audit.notes, *_notes(audit.fleet, audit.host, audit.rows, audit.known)]
             outcome = _with_table(outcome, audit)
     # What is absent stays so, and a commit that has nothing to do with it needn't hear of it.
@@ -109,7 +109,7 @@ def _notes(
         issues.setdefault(name, []).append(key)
     for row in rows:
         name = row.member.name
-        if context.own_command and row.state in (cells.MISSING, cells.UNREADABLE, cells.CORRUPT):
+        if context.own_command and row.state in cells.STOPPED:
             yield f"{name} is {row.state}, so it was not audited in full."
         if row.member.prefix is None and not context.own_command:
             continue

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
+from trueup.auditors.contract import Table
 from trueup.auditors.protocol import patterns
 from trueup.auditors.protocol.outline import Outline, Range
 from trueup.auditors.protocol.patterns import PLACEHOLDER, check_regex
-from trueup.auditors.protocol.problems import invariant_rule
+from trueup.auditors.protocol.problems import pack_rule
 from trueup.model import Rule, nearest
 from trueup.text.globs import compile_glob, is_glob
 
@@ -63,12 +64,7 @@ ItemName = Annotated[int | str, BeforeValidator(_number_if_digits)]
 class PackTable(BaseModel):
     """Keys are kebab-case, and an unknown one is an error."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        alias_generator=lambda name: name.replace("_", "-"),
-        use_attribute_docstrings=True,
-    )
+    model_config = Table.__pydantic_config__ | {"frozen": True}
 
 
 class Pattern(PackTable):
@@ -233,7 +229,7 @@ class Invariant(Check):
 
     @property
     def rule(self) -> Rule:
-        return invariant_rule(self.id, self.summary, self.explanation, self.severity)
+        return pack_rule(self.id, self.summary, self.explanation, self.severity)
 
     @property
     def checks(self) -> list[Check]:

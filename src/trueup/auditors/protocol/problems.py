@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from trueup.model import Problem, Rule, Severity
+from trueup.text.bundled import bundled_table
 
 
 class Fixed(StrEnum):
@@ -17,6 +18,11 @@ class Fixed(StrEnum):
     EDITED = "protocol/edited"
     MISSING_COPY = "protocol/missing-copy"
 
+    @property
+    def rule(self) -> Rule:
+        name = self.partition("/")[2]
+        return pack_rule(name, **bundled_table("trueup.auditors.protocol", "fixed.toml")[name])
+
 
 @dataclass(frozen=True, kw_only=True)
 class FleetProblem(Problem):
@@ -29,5 +35,5 @@ class FleetProblem(Problem):
     violations: frozenset[str]
 
 
-def invariant_rule(name: str, summary: str, explanation: str, severity: str = "important") -> Rule:
+def pack_rule(name: str, summary: str, explanation: str, severity: str = "important") -> Rule:
     return Rule(f"protocol/{name}", Severity(severity), summary, explanation or summary)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from contextlib import closing
 
 from trueup.auditors.contract import Context
 from trueup.auditors.protocol.fleet import Fleet, Member
@@ -124,7 +125,7 @@ def fetch(fleet: Fleet, members: Sequence[Member]) -> None:
     past = {source_of(pack, each) for pack, each in shared if not each.on_change}
     _clone(fleet, remote, past)
     if fleet.host.clone:
-        with Host(fleet) as host:
+        with closing(Host(fleet)) as host:
             marked = {source_of(pack, each) for pack, each in host.shared if not each.on_change}
         if marked != past:
             _clone(fleet, [fleet.host], marked)

@@ -1,23 +1,29 @@
-"""Comparing a copy of shared text with the host's, and with what the host said before."""
+"""Finding a copy of shared text, and comparing it with what the host says or once said."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from trueup.auditors.protocol import copies, three_way
+from trueup.auditors.protocol import three_way
 from trueup.auditors.protocol.checks import items
 from trueup.auditors.protocol.checks.wording import item_name
-from trueup.auditors.protocol.document import Document, Patch
+from trueup.auditors.protocol.document import Document
 from trueup.auditors.protocol.outline import Outline, Range
 from trueup.auditors.protocol.pack import Shared
 from trueup.auditors.protocol.problems import Fixed
+from trueup.auditors.protocol.violations import Patch
 
 _CONFLICT = "The host and this file changed the same words. Both versions are kept; delete one."
 _DECLARE = "Give the reason. If there is none, undo the edit or make it in the host."
 _UNCOMMITTED = "an edit there that is not committed"
+_MARKER = re.compile(r"<!--\s*trueup:\s*(begin|end)\b[ \t]*([A-Za-z][\w-]{0,59})?\s*-->", re.I)
+_DECLARATION = re.compile(
+    r"<!--\s*trueup:\s*differs[ \t]+([A-Za-z][\w-]*+)[\s:—–]*+((?:[^<]|<(?!!--)){0,2000}?)-->", re.I
+)
 
 
 class HostVersion(NamedTuple):
@@ -27,7 +33,7 @@ class HostVersion(NamedTuple):
 
 
 class Drift(NamedTuple):
-    rule: Fixed
+    kind: Fixed
     message: str
     place: Range
     patch: Patch | None
@@ -56,9 +62,9 @@ class CanonicalText:
         past = () if self.shared.on_change else self.doc.checkout.versions(self.doc.path)
         for commit, source in past:
             outline = Outline(source.text, bold_rules=self.doc.pack.bold_rules)
-            if place := copies.find_copy(self.shared, outline):
+            if place := find_copy(self.shared, outline):
                 text, since = outline.of(place), f"commit {commit[:7]}"
-                if copies.gist(text) == copies.gist(found[-1].text):
+                if gist(text) == gist(found[-1].text):
                     found[-1] = HostVersion(found[-1].text, since)
                 else:
                     found.append(HostVersion(text, since))
@@ -66,36 +72,36 @@ class CanonicalText:
 
     @cached_property
     def gist(self) -> str:
-        return copies.gist(self.text)
+        return gist(self.text)
 
-    def origin_of(self, gist: str) -> int:
+    def origin_of(self, said: str) -> int:
         """The index of the version that a copy was most likely made from."""
-        if gist not in self._origins:
-            distances = [three_way.distance(gist, copies.gist(v.text)) for v in self.versions]
-            self._origins[gist] = distances.index(min(distances))
-        return self._origins[gist]
+        if said not in self._origins:
+            distances = [three_way.distance(said, gist(v.text)) for v in self.versions]
+            self._origins[said] = distances.index(min(distances))
+        return self._origins[said]
 
 
 def drift_of(canon: CanonicalText, doc: Document) -> Iterator[Drift]:
     shared, host = canon.shared, canon.doc.member.name
-    declared_at, reason = copies.declaration(shared, doc.outline) or (None, "")
-    if not (place := copies.find_copy(shared, doc.outline)):
+    declared_at, reason = declaration(shared, doc.outline) or (None, "")
+    if not (place := find_copy(shared, doc.outline)):
         if not reason:
             yield absent_copy(shared, doc, canon)
         return
     mine = doc.outline.of(place)
-    if (gist := copies.gist(mine)) == canon.gist:
+    if (said := gist(mine)) == canon.gist:
         return
     line = Range(place.start, min(doc.outline.line_at(place.start).end, place.end))
-    origin = 1 if shared.on_change else canon.origin_of(gist)
+    origin = 1 if shared.on_change else canon.origin_of(said)
     base = canon.versions[origin].text
-    is_edited = gist != copies.gist(base)
+    is_edited = said != gist(base)
     if origin:
         merged, is_clean = three_way.merge(base, mine, canon.text)
         message = f"{name_of(shared)} is behind {host}, since {canon.versions[origin - 1].since}"
         kept = "; the patch keeps what was edited here" if is_edited else ""
         patch = _replaced(place, mine, merged, None if is_clean else _CONFLICT)
-        if copies.gist(merged) != gist:
+        if gist(merged) != said:
             yield Drift(Fixed.BEHIND, message + kept, line, patch, bool(reason))
     if not is_edited or reason or shared.on_change:
         return
@@ -111,14 +117,14 @@ def drift_of(canon: CanonicalText, doc: Document) -> Iterator[Drift]:
             Fixed.EDITED, message, declared_at, Patch.replace(declared_at, comment, _DECLARE)
         )
     else:
-        message = f"{name_of(shared)} was edited here: {_first_difference(gist, copies.gist(base))}"
+        message = f"{name_of(shared)} was edited here: {_first_difference(said, gist(base))}"
         yield Drift(Fixed.EDITED, message, line, _declared(comment, shared, place, doc))
 
 
 def differs_on_purpose(canon: CanonicalText, doc: Document) -> bool:
-    _, reason = copies.declaration(canon.shared, doc.outline) or (None, "")
-    place = copies.find_copy(canon.shared, doc.outline) if reason else None
-    return bool(reason) and not (place and copies.gist(doc.outline.of(place)) == canon.gist)
+    _, reason = declaration(canon.shared, doc.outline) or (None, "")
+    place = find_copy(canon.shared, doc.outline) if reason else None
+    return bool(reason) and not (place and gist(doc.outline.of(place)) == canon.gist)
 
 
 def name_of(shared: Shared) -> str:
@@ -129,7 +135,7 @@ def name_of(shared: Shared) -> str:
 
 def absent_copy(shared: Shared, doc: Document, canon: CanonicalText | None) -> Drift:
     """`canon` is None in the host, which has nothing to copy from."""
-    if shared.is_marked and (opening := copies.opening_marker(shared, doc.outline)):
+    if shared.is_marked and (opening := opening_marker(shared, doc.outline)):
         message = f"{name_of(shared)} has no `<!-- trueup:end -->`; decide where it ends"
         return Drift(Fixed.MISSING_COPY, message, opening, None)
     if not canon:
@@ -145,7 +151,7 @@ def _new_block(canon: CanonicalText, doc: Document) -> Patch:
     block = f"<!-- trueup:begin {name} -->\n{canon.text}\n<!-- trueup:end {name} -->"
     if canon.text and (start := f"\n{doc.text}\n".find(f"\n{canon.text}\n")) >= 0:
         return Patch.replace(Range(start, start + len(canon.text)), block)
-    opening = copies.opening_marker(canon.shared, canon.doc.outline)
+    opening = opening_marker(canon.shared, canon.doc.outline)
     above = [s for s in canon.doc.outline.sections if opening and s.whole.holds(opening.start)]
     if above and above[-1].level > 1:
         if section := doc.outline.section(above[-1].title, exact=True):
@@ -176,7 +182,7 @@ def _declared(comment: str, shared: Shared, place: Range, doc: Document) -> Patc
     section = doc.outline.section(shared.section, exact=True) if shared.section else None
     if section and section.heading.end < place.start:
         return Patch.insert(section.heading.end, f"\n{comment}", _DECLARE)
-    if shared.is_marked and (opening := copies.opening_marker(shared, doc.outline)):
+    if shared.is_marked and (opening := opening_marker(shared, doc.outline)):
         return Patch.insert(opening.start, f"{comment}\n", _DECLARE)
     return doc.at_the_end(comment, _DECLARE)
 
@@ -196,3 +202,59 @@ def _first_difference(mine: str, theirs: str) -> str:
     if said and meant:
         return f"it says `{said}` where the host says `{meant}`"
     return f"it adds `{said}`" if said else f"it leaves out `{meant}`"
+
+
+def markers(outline: Outline) -> Iterator[re.Match[str]]:
+    for marker in _MARKER.finditer(outline.text):
+        is_quoted = outline.text[marker.start() - 1 : marker.start()] == "`"
+        if not is_quoted and not outline.in_code(marker.start()):
+            yield marker
+
+
+def marked_names(outline: Outline) -> list[str]:
+    return [marker[2] for marker in markers(outline) if marker[1].lower() == "begin" and marker[2]]
+
+
+def opening_marker(shared: Shared, outline: Outline) -> Range | None:
+    found = (m for m in markers(outline) if _is_marker(m, "begin", shared) and m[2])
+    return next((Range(*marker.span()) for marker in found), None)
+
+
+def find_copy(shared: Shared, outline: Outline) -> Range | None:
+    """The shared text, without its markers, its heading or its number."""
+    stretch = outline.whole
+    if shared.section:
+        if not (section := outline.section(shared.section, exact=True)):
+            return None
+        stretch = section.body
+    if shared.item is not None:
+        if not (item := outline.item(shared.item, stretch)):
+            return None
+        stretch = Range(item.digits.end + 1, item.whole.end)
+    elif shared.is_marked:
+        opening = opening_marker(shared, outline)
+        ends = (m.start() for m in markers(outline) if _is_marker(m, "end", shared))
+        end = next((each for each in ends if each > opening.start), None) if opening else None
+        if not opening or end is None:
+            return None
+        stretch = Range(opening.end, end)
+    text = outline.of(stretch)
+    start = stretch.start + len(text) - len(text.lstrip()) if text.strip() else stretch.start
+    return outline.trimmed(start, stretch.end)
+
+
+def _is_marker(marker: re.Match[str], edge: str, shared: Shared) -> bool:
+    return marker[1].lower() == edge and (marker[2] or shared.id).lower() == shared.id.lower()
+
+
+def declaration(shared: Shared, outline: Outline) -> tuple[Range, str] | None:
+    """Where a file declares that it differs on purpose, and the reason that it gives."""
+    for found in _DECLARATION.finditer(outline.text):
+        if found[1].lower() == shared.id.lower() and not outline.in_code(found.start()):
+            return Range(*found.span()), " ".join(found[2].strip("- ").split())
+    return None
+
+
+def gist(text: str) -> str:
+    """What a text says, whatever its line wraps and declarations."""
+    return " ".join(_DECLARATION.sub("", text).split())

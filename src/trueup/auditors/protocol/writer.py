@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from trueup.auditors.protocol.matrix import FAILING, Matrix
+from trueup.auditors.protocol.matrix import FAILING, KNOWN, STOPPED, Matrix
 from trueup.model import Finding, Report, Section
 from trueup.model.phrases import counted
 from trueup.report.diff import preview_of
@@ -18,8 +18,6 @@ from trueup.report.text import Paint, note_lines, width
 
 WIDTH = 80
 _MAX_NAME_WIDTH = 28
-_KNOWN = " (known)"
-_STOPPED = ("MISSING", "UNREADABLE", "CORRUPT")
 _DRIFT_RULES = ("protocol/behind", "protocol/edited", "protocol/missing-copy")
 # What a terminal's table has to say in fewer letters.
 _SHORT = {"UNCHECKED": "?"}
@@ -59,7 +57,7 @@ def render(report: Report, colour: bool = False) -> str:
 
 
 def _short(cell: str) -> str:
-    return _SHORT.get(cell, cell.replace(_KNOWN, "*"))
+    return _SHORT.get(cell, cell.replace(KNOWN, "*"))
 
 
 def _short_id(finding: Finding) -> str:
@@ -77,7 +75,7 @@ def _column_width(fleet: _Fleet, key: str) -> int:
 
 
 def _is_stopped(row: Mapping[str, str]) -> bool:
-    return len(cells := set(row.values())) == 1 and cells.pop() in _STOPPED
+    return len(cells := set(row.values())) == 1 and cells.pop() in STOPPED
 
 
 def _bands(fleet: _Fleet) -> list[list[str]]:
@@ -157,7 +155,7 @@ def _heading(
     name = first.repo or (next(iter(fleet.facts)) if len(fleet.facts) == 1 else "")
     kind = fleet.facts.get(name, {}).get("type")
     owner = f"{name} ({kind}): " if kind else f"{name}: " if name else ""
-    verdict = ("FAIL" if is_invariant else f"({first.severity})") + _KNOWN * first.known
+    verdict = ("FAIL" if is_invariant else f"({first.severity})") + KNOWN * first.known
     title = printable(owner + ", ".join(map(_short_id, alike)))
     yield f"{paint('bold', title)} {paint(first.severity, verdict)}"
     yield paint("dim", f"  {printable(first.path)}:{first.span.line}")

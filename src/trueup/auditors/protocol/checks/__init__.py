@@ -1,24 +1,17 @@
-"""The kinds of check that a pack is made of. Each is a function from a scope to faults."""
+"""The kinds of check that a pack is made of. Each is a function from a scope to violations."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from trueup.auditors.protocol.checks import fields, numbering, references, text
+from trueup.auditors.protocol.checks import fields, items, references, text
 from trueup.auditors.protocol.checks.scopes import scope_of
-from trueup.auditors.protocol.document import (
-    NO_REGISTRY,
-    Document,
-    Scope,
-    Unchecked,
-    Verdicts,
-    Violation,
-    quoted,
-)
+from trueup.auditors.protocol.document import Document, Scope, quoted
 from trueup.auditors.protocol.fleet import Member
 from trueup.auditors.protocol.pack import Check, Invariant
 from trueup.auditors.protocol.packs import HOST
+from trueup.auditors.protocol.violations import NO_REGISTRY, Unchecked, Verdicts, Violation
 
 # By the key that asks for it. Forbidden text comes first: replacing it often brings the required.
 _KINDS: dict[str, Callable[[Check, Scope, Document], Verdicts]] = {
@@ -26,8 +19,8 @@ _KINDS: dict[str, Callable[[Check, Scope, Document], Verdicts]] = {
     "forbid": text.forbid,
     "require": text.require,
     "stated_number": text.stated_number,
-    "numbering": numbering.contiguous,
-    "min_items": numbering.enough,
+    "numbering": items.contiguous,
+    "min_items": items.enough,
     "block": fields.block,
     "dependencies": fields.dependencies,
     "paths": references.paths,
@@ -68,7 +61,7 @@ def verdicts(rule: Invariant, doc: Document) -> list[Violation | Unchecked] | No
     )
 
 
-def faults(rule: Invariant, doc: Document) -> list[Violation]:
+def violations(rule: Invariant, doc: Document) -> list[Violation]:
     return [each for each in verdicts(rule, doc) or () if isinstance(each, Violation)]
 
 
@@ -79,7 +72,7 @@ def _run(check: Check, doc: Document) -> list[Violation | Unchecked]:
         for key, kind in _KINDS.items():
             if getattr(check, key):
                 found += kind(check, scope, doc)
-    if found and isinstance(check.item, int) and (disorder := numbering.disorder(check, doc)):
+    if found and isinstance(check.item, int) and (disorder := items.disorder(check, doc)):
         patches, decision = disorder
         return [
             replace(each, patches=patches, decision=decision)

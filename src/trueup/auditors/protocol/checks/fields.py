@@ -8,20 +8,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from trueup.auditors.protocol.document import (
-    NO_REGISTRY,
-    Document,
-    Patch,
-    Scope,
-    Unchecked,
-    Verdicts,
-    Violation,
-)
+from trueup.auditors.protocol.document import Document, Scope
 from trueup.auditors.protocol.field_block import Field, FieldBlock, field_name
 from trueup.auditors.protocol.fleet import Member
 from trueup.auditors.protocol.outline import Range
 from trueup.auditors.protocol.pack import Check
 from trueup.auditors.protocol.places import is_url, place_of, slashed
+from trueup.auditors.protocol.violations import NO_REGISTRY, Patch, Unchecked, Verdicts, Violation
 from trueup.repo.tree import join
 
 MAX_DEPENDENCIES = 2000

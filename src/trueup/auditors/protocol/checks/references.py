@@ -10,19 +10,12 @@ from itertools import islice
 from urllib.parse import unquote
 
 from trueup.auditors.protocol.checks import wording
-from trueup.auditors.protocol.document import (
-    NO_REGISTRY,
-    Document,
-    Patch,
-    Scope,
-    Splice,
-    Verdicts,
-    Violation,
-)
+from trueup.auditors.protocol.document import Document, Scope
 from trueup.auditors.protocol.outline import Range
 from trueup.auditors.protocol.pack import Check, HostFile
 from trueup.auditors.protocol.patterns import phrase_matches
 from trueup.auditors.protocol.places import place_of, slashed
+from trueup.auditors.protocol.violations import NO_REGISTRY, Patch, Splice, Verdicts, Violation
 from trueup.repo.tree import join
 
 MAX_PATHS = 500

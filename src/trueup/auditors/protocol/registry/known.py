@@ -62,12 +62,8 @@ def known_failures(
         is_prose = issue.repos == issue.invariants
         text = issue.invariants
         if is_prose:
-            for mention in mentions:
-                text = (
-                    text[: mention.start]
-                    + " " * (mention.end - mention.start)
-                    + text[mention.end :]
-                )
+            for _, start, end in mentions:
+                text = text[:start] + " " * (end - start) + text[end:]
         named = list(_invariants(registry, issue, text, spellings, bool(mentions)))
         if not named:
             if mentions:

@@ -48,9 +48,6 @@ class Registry:
     known_issues: Sequence[KnownIssue]
     packs: Sequence[str | InlinePack]
 
-    def find(self, name: str) -> Entry | None:
-        return self.entries.get(name.lower())
-
 
 def at_line(number: int) -> Line:
     return lambda: number

@@ -119,7 +119,7 @@ def _add_entry(draft: Draft, name: str | None, node: _Node, group: str) -> None:
     if "host" in words or texts.get("host", "").lower() in ("true", "yes", "on"):
         draft.hosts.append((name, node.line))
     if dependencies := fields.get("own-dep-repos"):
-        draft.expected.append((name, _names(dependencies), dependencies.line))
+        draft.expected.append((name, names_in(dependencies.listing), dependencies.line))
     if issues := fields.get("known-issues"):
         draft.known_issues += [KnownIssue(name, c.text, c.line) for _, c in issues.children()]
 
@@ -130,17 +130,12 @@ def _add_expectations(draft: Draft, node: _Node) -> None:
             fields = child.fields(_ENTRY)
             if not fields.keys() >= {"name", "own-dep-repos"}:
                 raise child.refusal("an expectation needs `name` and `own-dep-repos`")
-            draft.expected.append(
-                (fields["name"].text, _names(fields["own-dep-repos"]), child.line)
-            )
+            listed = names_in(fields["own-dep-repos"].listing)
+            draft.expected.append((fields["name"].text, listed, child.line))
         elif name.lower() in ("primary", "inherit") and isinstance(child.value, dict):
             _add_expectations(draft, child)
         else:
-            draft.expected.append((name, _names(child), child.line))
-
-
-def _names(node: _Node) -> list[str]:
-    return names_in(node.listing)
+            draft.expected.append((name, names_in(child.listing), child.line))
 
 
 def _known_issue(name: str | None, node: _Node) -> KnownIssue:

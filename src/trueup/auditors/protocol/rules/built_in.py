@@ -1,7 +1,7 @@
-"""The invariants of the built-in pack, read without validation, which would import pydantic."""
+"""The built-in pack's invariants, and the rules that hold under any pack."""
 
 from trueup.auditors.protocol.inputs import documents
-from trueup.auditors.protocol.problems import invariant_rule
+from trueup.auditors.protocol.problems import Fixed, pack_rule
 from trueup.auditors.protocol.survey import Survey
 from trueup.model import Check, Rule
 from trueup.text.bundled import bundled_table
@@ -11,7 +11,9 @@ def check_of(rule: Rule) -> Check[[Survey]]:
     return Check(rule, lambda survey: survey.problems_of(rule.id), [documents])
 
 
+# Read without validation, which would import pydantic.
 INVARIANTS = tuple(
-    check_of(invariant_rule(each["id"], each["summary"], each["explanation"]))
+    check_of(pack_rule(each["id"], each["summary"], each["explanation"]))
     for each in bundled_table("trueup.auditors.protocol", "core.toml")["rules"]
 )
+FIXED = tuple(check_of(each.rule) for each in Fixed)
