@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 COPILOT_INSTRUCTIONS = ".github/copilot-instructions.md"
@@ -16,7 +15,7 @@ CLAUDE_AGENTS, COPILOT_AGENTS = ".claude/agents", ".github/agents"
 COPILOT_SUFFIXES = (".agent.md", ".chatmode.md")
 
 
-class Kind(NamedTuple):
+class DocKind(NamedTuple):
     name: str
     # Matches the end of a path. What comes before the match is the project that the file serves.
     pattern: str
@@ -29,34 +28,33 @@ class Kind(NamedTuple):
 
 
 _TOOL = r"\.[\w-]+"
-SKILL = Kind("skill", rf"(?:{_TOOL}/skills?/(?:.+/)?)?SKILL\.md")
-SKILL_PAGE = Kind("skill-page", rf"{_TOOL}/skills?/.+\.md")
-CLAUDE_AGENT = Kind("claude-agent", rf"\{CLAUDE_AGENTS}/.+\.md")
-CLAUDE_COMMAND = Kind("claude-command", r"\.claude/commands/.+\.md")
-IMPORTED = Kind("imported", "", standing=True, imports=True)
-INCLUDED = Kind("included", "", standing=True)
+SKILL = DocKind("skill", rf"(?:{_TOOL}/skills?/(?:.+/)?)?SKILL\.md")
+SKILL_PAGE = DocKind("skill-page", rf"{_TOOL}/skills?/.+\.md")
+CLAUDE_AGENT = DocKind("claude-agent", rf"\{CLAUDE_AGENTS}/.+\.md")
+CLAUDE_COMMAND = DocKind("claude-command", r"\.claude/commands/.+\.md")
+IMPORTED = DocKind("imported", "", standing=True, imports=True)
+INCLUDED = DocKind("included", "", standing=True)
 
 _KINDS = (
-    Kind("agents", r"AGENTS(?:\.override)?\.md", standing=True),
-    Kind("claude", r"(?:\.claude/)?CLAUDE(?:\.local)?\.md", standing=True, imports=True),
-    Kind("gemini", r"(?:\.gemini/)?GEMINI\.md", standing=True, imports=True),
-    Kind("copilot", re.escape(COPILOT_INSTRUCTIONS), standing=True),
-    Kind("copilot-rule", r"\.github/instructions/.+\.instructions\.md", True, "applyTo"),
-    Kind("copilot-prompt", r"\.github/prompts/.+\.prompt\.md"),
-    Kind("copilot-agent", r"\.github/(?:agents|chatmodes)/.+\.md"),
-    Kind("single-rules-file", r"\.(?:cursor|windsurf|cline)rules", standing=True),
-    Kind("cursor-rule", r"\.cursor/rules/(?:.+\.mdc|.+/RULE\.md)", True, "globs"),
-    Kind("cursor-page", r"\.cursor/rules/.+\.md"),
-    Kind("workflow", r"\.(?:cursor/commands|windsurf/workflows|clinerules/workflows)/.+\.md"),
-    Kind("windsurf-rule", r"\.windsurf/rules/.+\.md", True, "globs"),
-    Kind("cline-rule", r"\.clinerules/.+\.(?:md|txt)", True, "paths"),
-    Kind("claude-rule", r"\.claude/rules/.+\.md", True, "paths", imports=True),
+    DocKind("agents", r"AGENTS(?:\.override)?\.md", standing=True),
+    DocKind("claude", r"(?:\.claude/)?CLAUDE(?:\.local)?\.md", standing=True, imports=True),
+    DocKind("gemini", r"(?:\.gemini/)?GEMINI\.md", standing=True, imports=True),
+    DocKind("copilot", re.escape(COPILOT_INSTRUCTIONS), standing=True),
+    DocKind("copilot-rule", r"\.github/instructions/.+\.instructions\.md", True, "applyTo"),
+    DocKind("copilot-prompt", r"\.github/prompts/.+\.prompt\.md"),
+    DocKind("copilot-agent", r"\.github/(?:agents|chatmodes)/.+\.md"),
+    DocKind("single-rules-file", r"\.(?:cursor|windsurf|cline)rules", standing=True),
+    DocKind("cursor-rule", r"\.cursor/rules/(?:.+\.mdc|.+/RULE\.md)", True, "globs"),
+    DocKind("cursor-page", r"\.cursor/rules/.+\.md"),
+    DocKind("workflow", r"\.(?:cursor/commands|windsurf/workflows|clinerules/workflows)/.+\.md"),
+    DocKind("windsurf-rule", r"\.windsurf/rules/.+\.md", True, "globs"),
+    DocKind("cline-rule", r"\.clinerules/.+\.(?:md|txt)", True, "paths"),
+    DocKind("claude-rule", r"\.claude/rules/.+\.md", True, "paths", imports=True),
     CLAUDE_COMMAND,
     CLAUDE_AGENT,
     SKILL,
     SKILL_PAGE,
 )
-
 _PROSE_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", ".txt", "rules")
 
 
@@ -64,17 +62,12 @@ def is_prose(path: str) -> bool:
     return path.endswith(_PROSE_ENDINGS)
 
 
-def classify(path: str) -> tuple[Kind, str] | None:
+def classify(path: str) -> tuple[DocKind, str] | None:
     """The file's kind and its project's folder, going by the path alone."""
     name = path.rpartition("/")[2]
     in_tool_folder = path.startswith(".") or "/." in path
     if in_tool_folder or name.startswith(("AGENTS", "CLAUDE", "GEMINI", "SKILL")):
-        for kind, pattern in _compiled():
-            if match := pattern.search(path):
+        for kind in _KINDS:
+            if match := re.search(rf"(?:^|/)(?:{kind.pattern})$", path):
                 return kind, path[: match.start()]
     return None
-
-
-@cache
-def _compiled() -> list[tuple[Kind, re.Pattern[str]]]:
-    return [(kind, re.compile(rf"(?:^|/)(?:{kind.pattern})$")) for kind in _KINDS]

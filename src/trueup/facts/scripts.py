@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from trueup.model import Source
+from trueup.facts.packages.formats import json_object
+from trueup.model import Source, UnreadableError
 from trueup.repo.tree import join
 from trueup.text.yaml import Node, YamlError, parse_yaml
 
@@ -53,14 +53,14 @@ class ScriptFormat(NamedTuple):
 
 def read_package(source: Source, read: Reader) -> Scripts:
     try:
-        package = json.loads(source.text)
+        package = json_object(source.path, source.text)
         scripts = {name: str(body) for name, body in (package.get("scripts") or {}).items()}
-        needs = frozenset(package.get("dependencies") or ()).union(
-            package.get("devDependencies") or ()
-        )
+        needs = {*(package.get("dependencies") or ()), *(package.get("devDependencies") or ())}
+    except UnreadableError as error:
+        return Scripts(error=str(error.__cause__ or error.cause))
     except (ValueError, AttributeError, TypeError, RecursionError) as error:
         return Scripts(error=str(error))
-    return Scripts(scripts, name=str(package.get("name", "")), dependencies=needs)
+    return Scripts(scripts, name=str(package.get("name", "")), dependencies=frozenset(needs))
 
 
 def read_makefile(source: Source, read: Reader) -> Scripts:

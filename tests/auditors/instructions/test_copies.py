@@ -50,3 +50,12 @@ def test_one_patch_mends_both_copies(project):
     project.move("src/a.py", "src/b.py")
     project.apply(project.findings("--staged")[0]["patch"])
     assert project.found() == []
+
+
+def test_a_patch_copies_no_fault_even_if_its_rule_is_not_selected(project):
+    text = "# Rules\n\nBe brief.\n\nTest first.\n"
+    project.commit({"AGENTS.md": text, "CLAUDE.md": text})
+    project.stage({"AGENTS.md": text + "\nRead [this](gone.md).\n"})
+    (finding,) = project.findings("--staged", "--select", "copy-drift")
+    assert finding["path"] == "CLAUDE.md"
+    assert project.run("--staged", "--select", "copy-drift", "--format", "patch").out == ""

@@ -6,7 +6,7 @@ import re
 from functools import cache, cached_property
 from typing import Any
 
-from trueup.auditors.instructions.document import Document
+from trueup.auditors.instructions.document import AgentFile
 from trueup.text.bundled import bundled_table
 from trueup.text.markdown import Block
 
@@ -24,12 +24,8 @@ def _pattern(*keys: str) -> re.Pattern[str]:
     return re.compile(entry, re.IGNORECASE | re.VERBOSE)
 
 
-def is_placeholder(name: str) -> bool:
-    return bool(_pattern("name", "placeholder").search(name))
-
-
-def is_placeholder_link(target: str) -> bool:
-    return bool(_pattern("name", "link").search(target))
+def is_placeholder(name: str, *, in_link: bool = False) -> bool:
+    return bool(_pattern("name", "link" if in_link else "placeholder").search(name))
 
 
 def _readable(markdown: str) -> str:
@@ -38,11 +34,9 @@ def _readable(markdown: str) -> str:
 
 
 class Surroundings:
-    def __init__(self, doc: Document, block: Block | None, start: int, end: int) -> None:
-        self._doc = doc
-        self._block = block
-        self._start = start
-        self._end = end
+    def __init__(self, doc: AgentFile, block: Block | None, start: int, end: int) -> None:
+        self._doc, self._block = doc, block
+        self._start, self._end = start, end
 
     @cached_property
     def _sentence(self) -> tuple[str, str]:

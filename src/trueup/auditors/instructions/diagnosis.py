@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterator
 
 from trueup.auditors.instructions.cues import is_placeholder
-from trueup.auditors.instructions.mentions import Form
+from trueup.auditors.instructions.mentions import Markup
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.spelling import real_case
 from trueup.auditors.instructions.staleness import stale, stale_pattern
 from trueup.auditors.instructions.unresolved import Diagnosis, Reasons, UnresolvedPath
 from trueup.facts.agent_files import is_prose
+from trueup.model import Severity
 
 _UNTRACKED = re.compile(
     # Output.
@@ -36,7 +37,7 @@ _NOT_WRONG_CASE = Reasons[UnresolvedPath, str, str](
 _NOT_MISSING = Reasons[UnresolvedPath, str](
     old_text=lambda p, place: p.untouched,
     shows_an_import=lambda p, place: p.doc.text[p.mention.start - 1] == "@",
-    route_or_sample=lambda p, place: p.is_from_root or p.mention.form is Form.SAMPLE,
+    route_or_sample=lambda p, place: p.is_from_root or p.mention.markup is Markup.SAMPLE,
     not_plainly_a_path=lambda p, place: not _is_plainly_a_path(p),
     names_another=lambda p, place: p.has_namesake or p.is_implied,
     other_project=lambda p, place: p.doc.is_template or not p.is_ours(place),
@@ -52,8 +53,11 @@ _NOT_MISSING = Reasons[UnresolvedPath, str](
 def diagnose(page: Page) -> Iterator[Diagnosis]:
     for mention in {each.start: each for each in page.mentions}.values():
         if page.is_wanted(mention.text) and (path := UnresolvedPath.of(page, mention)):
-            tests = (stale_pattern,) if "*" in mention.path else _TESTS
-            if found := next(filter(None, (test(path) for test in tests)), None):
+            if "*" in mention.path:
+                found = stale_pattern(path)
+            else:
+                found = _displaced(path) or _wrong_case(path) or stale(path) or _missing(path)
+            if found:
                 yield found
 
 
@@ -69,27 +73,24 @@ def _wrong_case(path: UnresolvedPath) -> Diagnosis | None:
         if real := real_case(path.page.tree, place):
             if _NOT_WRONG_CASE.first(path, place, real):
                 return None
-            return Diagnosis("case", path, place, real, None, path.is_file_or_folder)
+            severity = None if path.is_file_or_folder else Severity.MINOR
+            return Diagnosis("case", path, place, real, severity=severity)
     return None
 
 
 def _missing(path: UnresolvedPath) -> Diagnosis | None:
-    place = next((p for p in path.places if path.page.tree.is_folder(posixpath.dirname(p))), None)
-    if not place or _NOT_MISSING.first(path, place):
-        return None
-    return Diagnosis("missing", path, place)
+    place = next((p for p in path.places if path.page.tree.is_folder(posixpath.dirname(p))), "")
+    is_missing = place and not _NOT_MISSING.first(path, place)
+    return Diagnosis("missing", path, place) if is_missing else None
 
 
 def _is_plainly_a_path(path: UnresolvedPath) -> bool:
     mention = path.mention
-    if mention.form is Form.DRAWING:
+    if mention.markup is Markup.DRAWING:
         return mention.pinned and path.is_file_or_folder
     if mention.path.startswith("../") and "/" not in path.tail and not is_prose(path.tail):
         return False  # As likely as not, it is a sibling checkout.
     if mention.is_bare:
         return mention.path.endswith(".md") and path.doc.kind.standing and path.words.says("cited")
-    is_deep = mention.form is Form.SPAN and mention.path.count("/") >= 2
+    is_deep = mention.markup is Markup.SPAN and mention.path.count("/") >= 2
     return path.is_file or mention.text.endswith("/") or is_deep
-
-
-_TESTS = (_displaced, _wrong_case, stale, _missing)

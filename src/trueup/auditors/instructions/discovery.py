@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, islice
 
-from trueup.auditors.instructions.document import MAX_REFERENCES, Document, read_within_limits
+from trueup.auditors.instructions.document import MAX_REFERENCES, AgentFile, read_within_limits
 from trueup.auditors.instructions.references import imports_in
 from trueup.facts import agent_files
-from trueup.facts.agent_files import IMPORTED, SKILL, SKILL_PAGE, Kind, is_prose
+from trueup.facts.agent_files import IMPORTED, SKILL, SKILL_PAGE, DocKind, is_prose
 from trueup.facts.foreign import is_foreign
 from trueup.model import Source, UnreadableError
 from trueup.repo.tree import Tree, ancestors, join
@@ -25,13 +25,13 @@ _NOT_INSTRUCTIONS = ("changelog", "license", "history", "release-notes", "releas
 _WHOLE_PROJECT = ("agents", "claude", "gemini", "copilot", "single-rules-file")
 _TOOL_FOLDER = re.compile(r"(^|/)\.[\w-]+/(?=skills/|commands/|rules/|agents/)")
 OWN_NAME = re.compile(r"\b(?:AGENTS|CLAUDE|GEMINI)\.md")
-# A file's path, and the `kind`, `home`, `bundle` and `published` of its `Document`.
-_Candidate = tuple[str, Kind, str, str | None, bool]
+# A file's path, and the `kind`, `home`, `bundle` and `published` of its `AgentFile`.
+_Candidate = tuple[str, DocKind, str, str | None, bool]
 
 
 @dataclass
 class Inventory:
-    documents: dict[str, Document] = field(default_factory=dict)
+    documents: dict[str, AgentFile] = field(default_factory=dict)
     unreadable: list[UnreadableError] = field(default_factory=list)
     # How many imports lead to a file, by the shortest way from one that a client loads by itself.
     hops: dict[str, int] = field(default_factory=dict)
@@ -56,7 +56,7 @@ def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
             inventory.unreadable.append(error)
             continue
         places = () if real == path else (posixpath.dirname(path),)
-        inventory.documents[source.path] = Document(source, kind, home, bundle, places, published)
+        inventory.documents[source.path] = AgentFile(source, kind, home, bundle, places, published)
     _follow_imports(tree, inventory)
     inventory.unreadable += _dangling_links(tree)
     return inventory
@@ -79,9 +79,10 @@ def _candidates(tree: Tree, include: tuple[str, ...]) -> Iterator[_Candidate]:
             skill = next((f for f in above if f in skills and (f or is_of_root)), None)
             if not found and skill is not None and path.endswith(".md"):
                 found = SKILL_PAGE, skill
+            is_for_people = posixpath.basename(path).lower().startswith(_NOT_INSTRUCTIONS)
             if not found:
                 yield from islice(_in_plugins(path, plugins), 1)
-            elif found[0] is not SKILL_PAGE or not _is_for_people(path):
+            elif found[0] is not SKILL_PAGE or not is_for_people:
                 kind, home = found
                 bundle = skill if skill or kind in (SKILL, SKILL_PAGE) else None
                 loaded = "/." in f"/{path[len(home) :]}" or not linked.isdisjoint(above)
@@ -94,10 +95,6 @@ def _in_plugins(path: str, plugins: set[str]) -> Iterator[_Candidate]:
         is_listed = root in plugins or ("" in plugins and root.startswith("plugins/"))
         if name in _PLUGIN_FOLDERS and is_listed and path.endswith(".md"):
             yield path, _PLUGIN_FOLDERS[name], root, root, True
-
-
-def _is_for_people(path: str) -> bool:
-    return posixpath.basename(path).lower().startswith(_NOT_INSTRUCTIONS)
 
 
 def _skill_links(tree: Tree) -> dict[str, str | None]:
@@ -136,7 +133,7 @@ def _follow_imports(tree: Tree, inventory: Inventory) -> None:
                 except UnreadableError as error:
                     inventory.unreadable.append(error)
                     continue
-                fresh = Document(source, IMPORTED, doc.home, published=doc.published)
+                fresh = AgentFile(source, IMPORTED, doc.home, published=doc.published)
                 known = inventory.documents.get(path, fresh)
                 kind = known.kind._replace(imports=doc.kind.imports)
                 following.append(replace(known, kind=kind))
@@ -144,7 +141,7 @@ def _follow_imports(tree: Tree, inventory: Inventory) -> None:
         layer = following
 
 
-def pairs_of_copies(documents: Mapping[str, Document]) -> Iterator[tuple[Source, Source]]:
+def pairs_of_copies(documents: Mapping[str, AgentFile]) -> Iterator[tuple[Source, Source]]:
     """The files that may be kept as copies of each other, one for each client."""
     families: dict[str, list[Source]] = {}
     for path, doc in sorted(documents.items()):

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from trueup.facts.agent_files import Kind
+from trueup.facts.agent_files import DocKind
 from trueup.model import Obstacle, Source, UnreadableError
 from trueup.repo.tree import Tree, ancestors
 from trueup.text.front_matter import FrontMatter, read_front_matter
@@ -24,10 +24,10 @@ _TEMPLATE = re.compile(r"(?:^|[/._-])(?:templates?|assets|scaffold\w*|boilerplat
 _SAMPLE = re.compile(r"(?:^|[/._-])(?:examples?|samples?)[/._-]", re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
-class Document:
+@dataclass(eq=False)
+class AgentFile:
     source: Source
-    kind: Kind
+    kind: DocKind
     # The folder of the project that it serves.
     home: str
     # The folder of its skill or plugin.
@@ -37,17 +37,9 @@ class Document:
     # True for a skill or plugin that the repository publishes, rather than loads.
     published: bool = False
 
-    @property
-    def path(self) -> str:
-        return self.source.path
-
-    @property
-    def text(self) -> str:
-        return self.source.text
-
-    @property
-    def folder(self) -> str:
-        return posixpath.dirname(self.path)
+    def __post_init__(self) -> None:
+        self.path, self.text = self.source.path, self.source.text
+        self.folder = posixpath.dirname(self.path)
 
     @cached_property
     def blocks(self) -> list[Block]:

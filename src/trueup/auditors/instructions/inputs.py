@@ -16,12 +16,13 @@ _SCRIPT_FILES = ("package.json", "makefile", ".mk", "justfile", ".just")
 
 
 def edited_text(context: Context) -> bool | Reach:
-    """Pages that changed, and those that link to their headings."""
+    """Pages that changed, those that link to their headings, and the setting that cuts them."""
     change = context.change
     if change is None or any(map(context.tree.is_link, change.touched)):
         return True
     anchors = (f"{basename(path)}#" for path in change.modified if is_prose(path))
-    return any(map(is_prose, change.paths)) and Reach(change.touched, frozenset(anchors))
+    is_due = CODEX_CONFIG in change.paths or any(map(is_prose, change.paths))
+    return is_due and Reach(change.touched, frozenset(anchors))
 
 
 def removed_paths(context: Context) -> bool | Reach:
@@ -57,10 +58,6 @@ def removed_names(context: Context) -> bool | Reach:
         return False
     names = removed_definitions(change, context.tree, context.history, roughly=True)
     return len(names) > MAX_NAMES or Reach(words=frozenset(names))
-
-
-def codex_config(context: Context) -> Reach:
-    return Reach(context.change.paths & {CODEX_CONFIG}) if context.change else Reach()
 
 
 # What a rule declares if it holds the text against the tree.

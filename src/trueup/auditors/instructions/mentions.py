@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from trueup.auditors.instructions.directory_trees import drawn_entries, place_entries
-from trueup.auditors.instructions.document import Document
+from trueup.auditors.instructions.document import AgentFile
 from trueup.auditors.instructions.references import is_external
 from trueup.auditors.instructions.shell import SHELL_LANGUAGES, UNLABELLED, ShellCommand
 from trueup.repo.tree import Tree, join
@@ -31,17 +31,13 @@ _LEADS_TO_FOLDER = re.compile(r"\b(?:in|under|inside|into) $")
 _TAKE_FOLDERS = frozenset("cd pushd ls pytest mypy rspec eslint -C --prefix --dir --cwd".split())
 _FILE_FLAGS = ("-f", "--file", "--env-file")
 # Their arguments are files that need not exist, or are no files at all.
-_NO_INPUTS = frozenset(
-    """
-    mkdir touch rm rmdir tee echo printf test [ [[ if curl wget gh
-    """.split()
-)
+_NO_INPUTS = frozenset("mkdir touch rm rmdir tee echo printf test [ [[ if curl wget gh".split())
 _OUTPUT_FLAG = re.compile(
     r"-[obB]|--(?:out|dest|target|report|save|log|write|branch|filter|exclude|ignore)[\w-]*"
 )
 
 
-class Form(Enum):
+class Markup(Enum):
     SPAN = "span"
     PROSE = "prose"
     COMMAND = "command"
@@ -50,13 +46,13 @@ class Form(Enum):
 
 
 @dataclass(frozen=True)
-class Mention:
+class PathRef:
     """`text` is as written, from `start`. `path` is what it names, from one of the file's bases."""
 
     text: str
     start: int
     path: str
-    form: Form
+    markup: Markup
     block: Block
     # Further folders that it may start from, tried first.
     bases: tuple[str, ...] = ()
@@ -84,13 +80,13 @@ def has_extension(path: str) -> bool:
     return bool(_EXTENSION.search(path))
 
 
-def mentions_in(doc: Document, tree: Tree, commands: Sequence[ShellCommand]) -> Iterator[Mention]:
+def mentions_in(doc: AgentFile, tree: Tree, commands: Sequence[ShellCommand]) -> Iterator[PathRef]:
     drawn = set()
     for block in doc.blocks:
         if entries := drawn_entries(doc.text, block):
             drawn.add(block)
             for entry, path, base, pinned in place_entries(doc.bases, tree, entries):
-                yield Mention(entry.text, entry.start, path, Form.DRAWING, block, (base,), pinned)
+                yield PathRef(entry.text, entry.start, path, Markup.DRAWING, block, (base,), pinned)
         elif block.kind == "code":
             if block.language not in (*SHELL_LANGUAGES, "diff"):
                 yield from _sample(doc, block)
@@ -101,53 +97,55 @@ def mentions_in(doc: Document, tree: Tree, commands: Sequence[ShellCommand]) -> 
             yield from _arguments(command)
 
 
-def _mention(word: str, start: int, form: Form, block: Block, folder: str = "") -> Mention | None:
+def _mention(
+    word: str, start: int, markup: Markup, block: Block, folder: str = ""
+) -> PathRef | None:
     if root := _VARIABLE_ROOT.match(word):
         word, start = word[root.end() :], start + root.end()
     text = _LOCATION.sub("", word).removesuffix("...")
     if len(text) > MAX_PATH_LENGTH or not _PATH.fullmatch(text) or text.startswith(("@", "//")):
         return None
     spelled = text.replace("\\", "/")
-    is_plain_name = spelled.endswith(("file", "LICENSE")) and form is Form.SPAN
+    is_plain_name = spelled.endswith(("file", "LICENSE")) and markup is Markup.SPAN
     if not ("/" in spelled or has_extension(spelled) or spelled[0] == "." or is_plain_name):
         return None
     path = join("", spelled.lstrip("/"))
     if not path.strip("./*") or "(" in path.rpartition("/")[2][1:]:
         return None
     bases = (folder,) if folder else ()
-    return Mention(text, start, path, form, block, bases, is_anchored=bool(folder or root))
+    return PathRef(text, start, path, markup, block, bases, is_anchored=bool(folder or root))
 
 
-def _folder(word: str, start: int, form: Form, block: Block, within: str = "") -> Mention:
+def _folder(word: str, start: int, markup: Markup, block: Block, within: str = "") -> PathRef:
     bases = (within,) if within else ()
-    return Mention(word, start, word, form, block, bases, False, bool(within), names_folder=True)
+    return PathRef(word, start, word, markup, block, bases, False, bool(within), names_folder=True)
 
 
-def _words(doc: Document, block: Block, start: int, end: int, form: Form) -> Iterator[Mention]:
+def _words(doc: AgentFile, block: Block, start: int, end: int, markup: Markup) -> Iterator[PathRef]:
     for match in _WORD.finditer(doc.text, start, end):
         word = match[0]
         if "/" not in word and "." not in word[:-1]:
             continue
         trimmed = word.lstrip("*[").rstrip(".:?*]")
-        is_import = form is Form.SAMPLE and trimmed.startswith(("./", "../"))
+        is_import = markup is Markup.SAMPLE and trimmed.startswith(("./", "../"))
         is_pattern = doc.text.startswith(("/\\*", "/*"), match.start() + len(trimmed) - 1)
         if trimmed and "\\" not in trimmed and not is_import and not is_pattern:
             offset = match.start() + word.index(trimmed)
-            if mention := _mention(trimmed, offset, form, block):
+            if mention := _mention(trimmed, offset, markup, block):
                 yield mention
 
 
-def _sample(doc: Document, block: Block) -> Iterator[Mention]:
+def _sample(doc: AgentFile, block: Block) -> Iterator[PathRef]:
     """In code, only comments speak of the repository. Its strings are data for the example."""
     parts = [(block.start, block.end)]
     if block.language not in (*UNLABELLED, "markdown", "md"):
         parts = [match.span() for match in _COMMENT.finditer(doc.text, block.start, block.end)]
     for start, end in parts:
-        words = _words(doc, block, start, end, Form.SAMPLE)
+        words = _words(doc, block, start, end, Markup.SAMPLE)
         yield from (each for each in words if not each.is_bare and each.text[0] != "/")
 
 
-def _inline(doc: Document, tree: Tree, block: Block) -> Iterator[Mention]:
+def _inline(doc: AgentFile, tree: Tree, block: Block) -> Iterator[PathRef]:
     link: Inline | None = None
     hidden_until = 0
     for part in block.inlines:
@@ -157,44 +155,39 @@ def _inline(doc: Document, tree: Tree, block: Block) -> Iterator[Mention]:
             hidden_until = part.end
         if part.start < hidden_until:
             continue
-        found: list[Mention | None] = []
+        found: list[PathRef | None] = []
         if part.kind == "code":
             raw = doc.text[part.start : part.end]
             word, start = raw.strip(), part.start + len(raw) - len(raw.lstrip())
             if word.startswith("@") and has_extension(word) and "/" in word:
                 word, start = word[1:], start + 1
             if " " not in word or _is_spaced_path(word, doc, tree):
-                found = [_mention(word, start, Form.SPAN, block)]
+                found = [_mention(word, start, Markup.SPAN, block)]
             if not any(found) and _PLAIN_NAME.fullmatch(word) and _is_called_a_folder(doc, part):
-                found = [_folder(word, start, Form.SPAN, block)]
+                found = [_folder(word, start, Markup.SPAN, block)]
         elif part.kind == "text" or block.kind == "html":
-            found = [*_words(doc, block, part.start, part.end, Form.PROSE)]
+            found = [*_words(doc, block, part.start, part.end, Markup.PROSE)]
+        # A label that repeats its link's target is audited with the link.
+        is_label = link and part.start < link.end
+        target = link.value.removeprefix("mdc:").partition("#")[0] if link else None
         for mention in filter(None, found):
-            # A label that repeats its link's target is audited with the link.
-            repeats = (
-                link and part.start < link.end and (mention.is_bare or _repeats(mention, link))
-            )
-            if not repeats:
+            if not (is_label and (mention.is_bare or mention.text == target)):
                 yield mention
 
 
-def _is_called_a_folder(doc: Document, code: Inline) -> bool:
+def _is_called_a_folder(doc: AgentFile, code: Inline) -> bool:
     before = doc.text[max(code.start - 9, 0) : code.start - 1]
     is_labelled = doc.text.startswith((" folder", " directory"), code.end + 1)
     return is_labelled or bool(_LEADS_TO_FOLDER.search(before))
 
 
-def _repeats(mention: Mention, link: Inline) -> bool:
-    return link.value.removeprefix("mdc:").partition("#")[0] == mention.text
-
-
-def _is_name(command: ShellCommand, doc: Document, tree: Tree) -> bool:
+def _is_name(command: ShellCommand, doc: AgentFile, tree: Tree) -> bool:
     """Whether a code span that reads as a command is one name with spaces in it."""
     text = doc.text[command.words[0].start : command.words[-1].end]
     return command.block.kind != "code" and " " in text and _is_spaced_path(text, doc, tree)
 
 
-def _is_spaced_path(text: str, doc: Document, tree: Tree) -> bool:
+def _is_spaced_path(text: str, doc: AgentFile, tree: Tree) -> bool:
     """Tell `docs/User Guide.md` from `cat docs/guide.md` and `scripts/run.sh docs/guide.md`."""
     first = text.partition(" ")[0]
     if " " in (name := text.rstrip("/").rpartition("/")[2]) and tree.named(name):
@@ -206,22 +199,22 @@ def _is_spaced_path(text: str, doc: Document, tree: Tree) -> bool:
     return first[0].isupper() and not first.isupper()
 
 
-def _arguments(command: ShellCommand) -> Iterator[Mention]:
+def _arguments(command: ShellCommand) -> Iterator[PathRef]:
     words = command.words
     if words[0].text in _NO_INPUTS:
         return
     is_docker = words[0].text in ("docker", "docker-compose", "podman")
     if words[0].text in ("cp", "mv", "ln", "rsync"):
         words = words[:-1]
-    for previous, word in zip((None, *words), words, strict=False):
-        if word.is_output or (previous and _OUTPUT_FLAG.fullmatch(previous.text)):
+    for previous, word in zip(("", *(each.text for each in words)), words, strict=False):
+        if word.is_output or _OUTPUT_FLAG.fullmatch(previous):
             continue
-        if is_docker and not (previous and previous.text in _FILE_FLAGS):
+        if is_docker and previous not in _FILE_FLAGS:
             continue
-        if previous and previous.text in _TAKE_FOLDERS and _PLAIN_NAME.fullmatch(word.text):
-            yield _folder(word.text, word.start, Form.COMMAND, command.block, command.folder)
+        if previous in _TAKE_FOLDERS and _PLAIN_NAME.fullmatch(word.text):
+            yield _folder(word.text, word.start, Markup.COMMAND, command.block, command.folder)
         flag, _, value = word.text.rpartition("=") if word.text[:1] == "-" else ("", "", word.text)
         if value and not _OUTPUT_FLAG.fullmatch(flag) and " " not in value:
             start = word.end - len(value)
-            if mention := _mention(value, start, Form.COMMAND, command.block, command.folder):
+            if mention := _mention(value, start, Markup.COMMAND, command.block, command.folder):
                 yield mention

@@ -12,8 +12,8 @@ from typing import TypeVar
 
 from trueup.auditors.contract import Context
 from trueup.auditors.instructions.cues import Surroundings
-from trueup.auditors.instructions.document import MAX_REFERENCES, Document, too_many
-from trueup.auditors.instructions.mentions import Form, Mention, has_extension, mentions_in
+from trueup.auditors.instructions.document import MAX_REFERENCES, AgentFile, too_many
+from trueup.auditors.instructions.mentions import Markup, PathRef, has_extension, mentions_in
 from trueup.auditors.instructions.references import imports_in, links_in
 from trueup.auditors.instructions.shell import commands_in
 from trueup.model import Source, Span
@@ -28,7 +28,7 @@ _OUTPUT = re.compile(
 
 
 class Page:
-    def __init__(self, doc: Document, context: Context) -> None:
+    def __init__(self, doc: AgentFile, context: Context) -> None:
         """Find everything that the text refers to. Raises UnreadableError past a limit."""
         self.doc, self.context = doc, context
         self.tree, self.history = context.tree, context.history
@@ -71,8 +71,8 @@ class Page:
         return holds_word(self.history.text_before(removal, self.doc.path), word)
 
     @cached_property
-    def mentions_by_path(self) -> dict[str, list[Mention]]:
-        found: dict[str, list[Mention]] = {}
+    def mentions_by_path(self) -> dict[str, list[PathRef]]:
+        found: dict[str, list[PathRef]] = {}
         for mention in self.mentions:
             found.setdefault(mention.path, []).append(mention)
         return found
@@ -108,18 +108,16 @@ class Page:
         in_tool_folder = self.doc.home.startswith(".") and not self.doc.home.startswith(".github")
         if self.doc.kind.standing and not self.doc.published and not in_tool_folder:
             return True
-        stated = (each for each in self.mentions if each.form is not Form.SAMPLE)
+        stated = (each for each in self.mentions if each.markup is not Markup.SAMPLE)
         named = {each.path for each in stated if not each.is_bare and has_extension(each.path)}
-        outside = [base for base in self.doc.bases if not self._is_in_bundle(base)]
+        bundle = self.doc.bundle
+        outside = [b for b in self.doc.bases if not (bundle and f"{b}/".startswith(f"{bundle}/"))]
         real = sum(any(self.tree.exists(join(base, path)) for base in outside) for path in named)
         return real * 3 >= len(named) and real >= (3 if self.doc.published else len(named) > 2)
 
     @property
     def is_for_any_project(self) -> bool:
         return self.doc.published and not self.is_grounded
-
-    def _is_in_bundle(self, folder: str) -> bool:
-        return bool(self.doc.bundle) and f"{folder}/".startswith(f"{self.doc.bundle}/")
 
     @cached_property
     def _head_subjects(self) -> frozenset[str]:

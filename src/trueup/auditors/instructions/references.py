@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from trueup.auditors.instructions.document import Document
+from trueup.auditors.instructions.document import AgentFile
 from trueup.text.markdown import Block, Inline, link_definitions
 
 _IMPORT = re.compile(r"""(?<![^\s(*_])@((?:[^\s`'"<>()*,;\\]|\\ )+)""")
@@ -18,7 +18,7 @@ _COPILOT_FILE = re.compile(r"#file:([^\s`'\")]*[\w/])")
 
 
 @dataclass(frozen=True)
-class Reference:
+class FileLink:
     """`text` is the path as written, from `start`. `path` has its escapes undone."""
 
     text: str
@@ -37,7 +37,7 @@ class Reference:
         return self.start + len(self.text)
 
 
-def imports_in(doc: Document) -> Iterator[Reference]:
+def imports_in(doc: AgentFile) -> Iterator[FileLink]:
     if not _MAY_IMPORT.search(doc.text):
         return
     for block in doc.blocks:
@@ -47,10 +47,10 @@ def imports_in(doc: Document) -> Iterator[Reference]:
             if any(part.kind == "text" for part in block.inlines_at(match.start())):
                 text = match[1].partition("#")[0].rstrip(".:!?]_")
                 if text and not text.startswith(("~", "/", "$")):
-                    yield Reference(text, match.start(1), text.replace("\\ ", " "), block)
+                    yield FileLink(text, match.start(1), text.replace("\\ ", " "), block)
 
 
-def links_in(doc: Document) -> Iterator[Reference]:
+def links_in(doc: AgentFile) -> Iterator[FileLink]:
     """Links to files of the repository, or to headings."""
     found = [_link(doc, link, None) for link in link_definitions(doc.text)]
     for block in doc.blocks:
@@ -70,7 +70,7 @@ def is_external(target: str) -> bool:
     return bool(_SCHEME.match(target)) and not target.startswith("mdc:")
 
 
-def _link(doc: Document, link: Inline, block: Block | None) -> Reference | None:
+def _link(doc: AgentFile, link: Inline, block: Block | None) -> FileLink | None:
     opener = doc.text.rfind("](" if block else "]:", link.start, link.end)
     start = doc.text.find(link.value, opener, link.end)
     if not link.value or opener < 0 or start < 0:
@@ -81,7 +81,7 @@ def _link(doc: Document, link: Inline, block: Block | None) -> Reference | None:
 
 def _reference(
     target: str, start: int, block: Block | None, label: tuple[int, int] | None = None
-) -> Reference | None:
+) -> FileLink | None:
     from_home = target.startswith("mdc:")
     if from_home:
         target, start = target[4:], start + 4
@@ -90,4 +90,4 @@ def _reference(
     if is_external(text) or text.startswith("~"):
         return None
     anchor_start = start + len(place) + 1
-    return Reference(text, start, unquote(text), block, anchor, anchor_start, from_home, label)
+    return FileLink(text, start, unquote(text), block, anchor, anchor_start, from_home, label)

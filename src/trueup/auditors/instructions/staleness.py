@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from enum import Enum, auto
 
-from trueup.auditors.instructions.mentions import Form
+from trueup.auditors.instructions.mentions import Markup
 from trueup.auditors.instructions.page import holds_word
 from trueup.auditors.instructions.spelling import moved_folder
 from trueup.auditors.instructions.unresolved import Diagnosis, Reasons, UnresolvedPath
 from trueup.facts.agent_files import classify
 from trueup.facts.definitions import is_source
 from trueup.facts.foreign import is_foreign
+from trueup.model import Severity
 from trueup.repo.history import Removal
 from trueup.text.globs import GlobError, literal_folder, matches_any_path
 
@@ -72,24 +72,18 @@ _NAME_ONLY_ILLUSTRATES = Reasons[UnresolvedPath, Removal](
 )
 _NAME_IS_DOUBTFUL = Reasons[UnresolvedPath, Removal](
     example=lambda p, old: _is_example(p, old),
-    agent_file=lambda p, old: p.mention.form is Form.PROSE and classify(p.mention.path),
+    agent_file=lambda p, old: p.mention.markup is Markup.PROSE and classify(p.mention.path),
     not_code=lambda p, old: old.path not in p.starts and not is_source(old.path),
     common=lambda p, old: old.path not in p.starts and _COMMON_NAME.match(p.mention.path),
 )
 
 # For text that was written, or came to this file, when the path was gone already.
 _UNRELATED_IN_HINDSIGHT = Reasons[UnresolvedPath, Removal](
-    route_or_sample=lambda p, old: p.is_from_root or p.mention.form is Form.SAMPLE,
+    route_or_sample=lambda p, old: p.is_from_root or p.mention.markup is Markup.SAMPLE,
     names_another=lambda p, old: p.has_namesake or p.is_implied,
     other_project=lambda p, old: p.doc.is_template or not p.is_ours(old.path),
     excused=lambda p, old: p.words.excuses(),
 )
-
-
-class _Meant(Enum):
-    NO = auto()
-    LIKELY = auto()
-    SURELY = auto()
 
 
 def stale(path: UnresolvedPath) -> Diagnosis | None:
@@ -98,13 +92,13 @@ def stale(path: UnresolvedPath) -> Diagnosis | None:
         return None
     source, earlier = path.doc.source, page.history.text_before(old, path.doc.path)
     if earlier and source.line(source.line_of(path.mention.start)).strip() in earlier.text:
-        meant = _meant(path, old)
+        severity = _severity(path, old)
     elif path.has_namesake or path.words.tells_of_the_past():
         return None
     else:
-        meant = (_meant if holds_word(earlier, path.mention.text) else _in_hindsight)(path, old)
-    found = Diagnosis("stale", path, old.path, old.successor, old, meant is _Meant.SURELY)
-    return None if meant is _Meant.NO else found
+        was_named = holds_word(earlier, path.mention.text)
+        severity = _severity(path, old) if was_named else _in_hindsight(path, old)
+    return Diagnosis("stale", path, old.path, old.successor, old, severity) if severity else None
 
 
 def _find_removal(path: UnresolvedPath) -> Removal | None:
@@ -118,42 +112,44 @@ def _find_removal(path: UnresolvedPath) -> Removal | None:
     return history.find_removal(*former[:20], recent_only=recent_only)
 
 
-def _meant(path: UnresolvedPath, old: Removal) -> _Meant:
+def _severity(path: UnresolvedPath, old: Removal) -> Severity | None:
+    """Important if the mention surely meant that path, minor if it likely did."""
     if _MEANT_ANOTHER.first(path, old):
-        return _Meant.NO
+        return None
     if not old.successor and _MAY_COME_BACK.first(path):
-        return _Meant.LIKELY
+        return Severity.MINOR
     if path.mention.is_bare:
-        return _meant_by_name(path, old)
+        return _severity_of_name(path, old)
     is_ambiguous = path.has_namesake and not old.successor and old.path.count("/") < 2
-    return _Meant.LIKELY if is_ambiguous else _Meant.SURELY
+    return Severity.MINOR if is_ambiguous else Severity.IMPORTANT
 
 
-def _meant_by_name(path: UnresolvedPath, old: Removal) -> _Meant:
-    is_run = path.mention.form is Form.COMMAND or path.mention.text.startswith("./")
+def _severity_of_name(path: UnresolvedPath, old: Removal) -> Severity | None:
+    is_run = path.mention.markup is Markup.COMMAND or path.mention.text.startswith("./")
     if not is_run and _NAME_MEANT_ANOTHER.first(path):
-        return _Meant.NO
+        return None
     if not is_run and path.has_namesake:
-        return _Meant.SURELY if old.successor else _Meant.LIKELY
+        return Severity.IMPORTANT if old.successor else Severity.MINOR
     if _NAME_ONLY_ILLUSTRATES.first(path, old):
-        return _Meant.NO
-    return _Meant.LIKELY if _NAME_IS_DOUBTFUL.first(path, old) else _Meant.SURELY
+        return None
+    return Severity.MINOR if _NAME_IS_DOUBTFUL.first(path, old) else Severity.IMPORTANT
 
 
 def _is_example(path: UnresolvedPath, old: Removal) -> bool:
     return path.words.hints("example") and not (old.successor and path.doc.kind.standing)
 
 
-def _in_hindsight(path: UnresolvedPath, old: Removal) -> _Meant:
+def _in_hindsight(path: UnresolvedPath, old: Removal) -> Severity | None:
     mention, standing = path.mention, path.doc.kind.standing
+    is_span = mention.markup is Markup.SPAN
     if _UNRELATED_IN_HINDSIGHT.first(path, old):
-        return _Meant.NO
+        return None
     if mention.is_bare and not mention.pinned:
-        is_distinctive = mention.form is Form.SPAN and re.match(r"\w*[a-z][A-Z_-]", mention.path)
-        return _Meant.LIKELY if is_distinctive and standing and path.is_file else _Meant.NO
-    is_plain = path.is_file or mention.pinned or mention.form is Form.SPAN
-    is_run = standing and mention.form is Form.COMMAND
-    return _Meant.SURELY if old.path in path.starts and (is_plain or is_run) else _Meant.LIKELY
+        is_distinctive = is_span and re.match(r"\w*[a-z][A-Z_-]", mention.path)
+        return Severity.MINOR if is_distinctive and standing and path.is_file else None
+    is_run = standing and mention.markup is Markup.COMMAND
+    is_plain = path.is_file or mention.pinned or is_span or is_run
+    return Severity.IMPORTANT if is_plain and old.path in path.starts else Severity.MINOR
 
 
 def stale_pattern(path: UnresolvedPath) -> Diagnosis | None:
@@ -169,8 +165,8 @@ def stale_pattern(path: UnresolvedPath) -> Diagnosis | None:
                 new = moved_folder(folder, old)
                 moved = None if new is None else new + place[len(folder) :]
                 right = moved if moved and _covers(moved, path.page.tree.paths) else None
-                is_certain = bool(old.successor) or old.path == folder
-                return Diagnosis("stale", path, place, right, old, is_certain)
+                severity = None if old.successor or old.path == folder else Severity.MINOR
+                return Diagnosis("stale", path, place, right, old, severity)
     return None
 
 

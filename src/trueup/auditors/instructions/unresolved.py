@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import Generic, Literal, NamedTuple, TypeVarTuple
 
 from trueup.auditors.instructions.cues import Surroundings
-from trueup.auditors.instructions.mentions import Form, Mention, has_extension
+from trueup.auditors.instructions.mentions import Markup, PathRef, has_extension
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.spelling import exists_in_any_form
+from trueup.model import Severity
 from trueup.repo.history import Removal
 from trueup.repo.tree import join
 
@@ -31,7 +32,7 @@ class Reasons(Generic[*Claim]):
 
 
 class UnresolvedPath:
-    def __init__(self, page: Page, mention: Mention, starts: dict[str, str]) -> None:
+    def __init__(self, page: Page, mention: PathRef, starts: dict[str, str]) -> None:
         self.page, self.doc, self.mention = page, page.doc, mention
         # Each path that it could mean, the likeliest first, with the folder that it starts from.
         self.starts = starts
@@ -40,16 +41,16 @@ class UnresolvedPath:
         self.is_file = has_extension(mention.path)
         self.is_file_or_folder = self.is_file or mention.is_folder
         # Prose and code samples hold many words with dots and slashes that are no paths.
-        self.is_loose = mention.form in (Form.PROSE, Form.SAMPLE)
+        self.is_loose = mention.markup in (Markup.PROSE, Markup.SAMPLE)
         self.is_from_root = mention.text.startswith("/")
         self.untouched = page.is_untouched(mention.text)
 
     @classmethod
-    def of(cls, page: Page, mention: Mention) -> UnresolvedPath | None:
+    def of(cls, page: Page, mention: PathRef) -> UnresolvedPath | None:
         own = [join(base, folder) for folder in mention.bases for base in page.doc.bases]
         usual = page.doc.bases_of(mention.path)
         starts: dict[str, str] = {}
-        for base in mention.bases if mention.form is Form.DRAWING else (*own, *usual):
+        for base in mention.bases if mention.markup is Markup.DRAWING else (*own, *usual):
             place = join(base, mention.path)
             if not place.startswith(("..", "/")):
                 if exists_in_any_form(page.tree, place):
@@ -110,4 +111,4 @@ class Diagnosis(NamedTuple):
     # The path that it should name.
     right: str | None = None
     removal: Removal | None = None
-    is_certain: bool = True
+    severity: Severity | None = None

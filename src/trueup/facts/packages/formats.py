@@ -35,7 +35,10 @@ def read_text(files: Files, path: str) -> str:
 
 
 def read_json(files: Files, path: str, *, comments: bool = False) -> dict[str, Any]:
-    text = read_text(files, path)
+    return json_object(path, read_text(files, path), comments=comments)
+
+
+def json_object(path: str, text: str, *, comments: bool = False) -> dict[str, Any]:
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:

@@ -10,9 +10,10 @@ from itertools import chain
 from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.command_index import CommandIndex
 from trueup.auditors.instructions.cues import is_placeholder
-from trueup.auditors.instructions.invocations import Invocation, invocations_of
 from trueup.auditors.instructions.page import Page
+from trueup.auditors.instructions.shell import Invocation, invocations_of
 from trueup.auditors.instructions.survey import Survey
+from trueup.facts.foreign import is_foreign
 from trueup.facts.scripts import PACKAGE, Scripts
 from trueup.model import Fix, Problem, Severity
 from trueup.repo.history import Removal
@@ -39,11 +40,12 @@ class _Inquiry:
     def __init__(self, page: Page, index: CommandIndex, call: Invocation) -> None:
         self.page, self.index, self.call = page, index, call
         self.runner, self.name = call.runner, call.name.text
-        written = page.doc.text[call.start : call.name.end]
+        self.start = call.command.words[0].start
+        written = page.doc.text[self.start : call.name.end]
         self.subject = " ".join(written.replace("\\\n", "").split())
         self._is_in_a_block = call.command.block.kind == "code"
         self._runs_programs = call.may_be_program and call.program != "npm"
-        self.words = page.around(call.command.block, call.start, call.command.words[-1].end)
+        self.words = page.around(call.command.block, self.start, call.command.words[-1].end)
 
     def problem(self) -> Problem | None:
         page, call = self.page, self.call
@@ -74,7 +76,7 @@ class _Inquiry:
     ) -> Problem:
         page, word = self.page, self.call.name
         fix = Fix.replace(page.span(word.start, word.end), name) if name else None
-        return Problem(page.span(self.call.start, word.end), self.subject, message, fix, severity)
+        return Problem(page.span(self.start, word.end), self.subject, message, fix, severity)
 
     def _manifest_path(self) -> str | None:
         call, doc = self.call, self.page.doc
@@ -107,7 +109,8 @@ class _Inquiry:
         # A workspace's script counts as defined, so its removal counts too.
         if self.index.defined_elsewhere(self.runner, self.name, path):
             return None
-        others = sorted(p for p in change.paths if posixpath.basename(p) in self.runner.files)
+        own = (each for each in change.paths if not is_foreign(each))
+        others = sorted(each for each in own if posixpath.basename(each) in self.runner.files)
         removals = (self.index.removal(self.runner, p, self.name, recent=True) for p in others)
         return next(filter(None, removals), None)
 
@@ -160,9 +163,8 @@ class _Inquiry:
             return None
         if not page.named_before(removal, self.subject):
             return None
-        return self._problem(
-            f"`{self.subject}` has nothing to run: {removal.describe(removal.path)}"
-        )
+        ending = removal.describe(removal.path)
+        return self._problem(f"`{self.subject}` has nothing to run: {ending}")
 
     def _lost_package(self) -> Problem | None:
         page, package = self.page, f"{self.call.package}"
@@ -170,7 +172,7 @@ class _Inquiry:
             return None
         if not removal.successor:
             return self._problem(f"the package `{package}` was removed in this change")
-        start = page.doc.text.index(package, self.call.start + len(self.call.program))
+        start = page.doc.text.index(package, self.start + len(self.call.program))
         fix = Fix.replace(page.span(start, start + len(package)), removal.successor)
         message = f"the package `{package}` was renamed to `{removal.successor}` in this change"
         return replace(self._problem(message), fix=fix)

@@ -61,7 +61,6 @@ def _is_still_there(page: Page, name: str) -> bool:
     introduced = re.compile(rf"^[ \t]+{name}\b ?(?:[:=]|\(.*\{{$)|\bas {name}\b", re.MULTILINE)
     if not _DISTINCTIVE.match(name):  # A plain word that is still in use may mean anything.
         introduced = re.compile(rf"\b{name}\b")
-    sources = (page.tree.try_read(path) for path in page.tree.containing(name) if is_source(path))
-    return any(
-        each and (name in defined_in(each.text) or introduced.search(each.text)) for each in sources
-    )
+    sources = map(page.tree.try_read, filter(is_source, page.tree.containing(name)))
+    texts = (source.text for source in sources if source)
+    return any(name in defined_in(text) or introduced.search(text) for text in texts)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from functools import partial
 from urllib.parse import quote
 
 from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.anchors import has_anchor, renamed_anchor, text_with_anchor
-from trueup.auditors.instructions.cues import is_placeholder, is_placeholder_link
+from trueup.auditors.instructions.cues import is_placeholder
 from trueup.auditors.instructions.discovery import MAX_IMPORT_HOPS
 from trueup.auditors.instructions.mentions import has_extension
 from trueup.auditors.instructions.page import Page, holds_word
-from trueup.auditors.instructions.references import Reference
+from trueup.auditors.instructions.references import FileLink
 from trueup.auditors.instructions.spelling import exists_in_any_form, real_case, respell_from
 from trueup.auditors.instructions.survey import Survey
 from trueup.facts.agent_files import is_prose
@@ -54,7 +55,7 @@ def dead_import(survey: Survey) -> Iterator[Problem]:
                 yield problem
             elif is_deepest and is_prose(target) and tree.is_file(target) and target not in hops:
                 message = f"`{link.text}` never loads: imports stop at {MAX_IMPORT_HOPS} deep"
-                yield _problem(page, link, message, None)
+                yield Problem(page.span(link.start, link.end), link.text, message)
 
 
 @Survey.rule("instructions/dead-anchor", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
@@ -67,7 +68,7 @@ def dead_anchor(survey: Survey) -> Iterator[Problem]:
         yield from filter(None, (_lost_heading(page, link) for link in page.links if link.anchor))
 
 
-def _lost_heading(page: Page, link: Reference) -> Problem | None:
+def _lost_heading(page: Page, link: FileLink) -> Problem | None:
     subject = f"{link.text}#{link.anchor}"
     places = (join(base, link.path.lstrip("/")) for base in _bases(page, link))
     path = next(filter(page.tree.is_file, places), "") if link.path else page.doc.path
@@ -90,7 +91,7 @@ def _lost_heading(page: Page, link: Reference) -> Problem | None:
     return Problem(page.span(link.start, end), subject, message, fix, severity)
 
 
-def _was_dead_under_its_old_name(page: Page, path: str, link: Reference) -> bool:
+def _was_dead_under_its_old_name(page: Page, path: str, link: FileLink) -> bool:
     """Mending a link's path changes its subject, which must not make its old fault new."""
     change = page.context.change
     if not change or change.old_path(path) == path:
@@ -98,15 +99,16 @@ def _was_dead_under_its_old_name(page: Page, path: str, link: Reference) -> bool
     return holds_word(change.base.try_read(change.old_path(page.doc.path)), link.anchor)
 
 
-def _bases(page: Page, link: Reference) -> Sequence[str]:
+def _bases(page: Page, link: FileLink) -> Sequence[str]:
     """The right starting point first, then those that an agent would try next."""
     doc = page.doc
     first = doc.home if link.from_home or link.path.startswith("/") else doc.folder
     return list(dict.fromkeys([first, *doc.bases_of(link.path)]))
 
 
-def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) -> Problem | None:
+def _dead(page: Page, link: FileLink, bases: Sequence[str], is_import: bool) -> Problem | None:
     tree, path = page.tree, link.path.lstrip("/")
+    problem = partial(Problem, page.span(link.start, link.end), link.text)
     starts = {join(base, path): base for base in reversed(bases)}
     places = [place for place in reversed(starts) if not place.startswith("..")]
     if not page.is_wanted(link.text) or join(bases[0], path).startswith(".."):
@@ -118,7 +120,7 @@ def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) ->
     for place in places:
         if real := real_case(tree, place):
             message = f"`{link.text}` is spelled `{real}` in the repository"
-            return _problem(page, link, message, _fix(page, link, starts[place], real, is_import))
+            return problem(message, _fix(page, link, starts[place], real, is_import))
     untouched = page.is_untouched(link.text)
     words = page.around(link.block, link.start, link.end)
     if removal := page.history.find_removal(*places, recent_only=untouched):
@@ -128,10 +130,10 @@ def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) ->
         if tree.is_ignored(removal.path) or (is_example and not witnessed):
             return None
         fix = _fix(page, link, starts[removal.path], removal.successor, is_import)
-        return _problem(page, link, removal.describe(link.text), fix)
+        return problem(removal.describe(link.text), fix)
     if meant := page.meant_before_move(link.path):
         message = f"this file moved, so `{link.text}` now leads to `{places[0]}`, which is nothing"
-        return _problem(page, link, message, _fix(page, link, bases[0], meant, is_import))
+        return problem(message, _fix(page, link, bases[0], meant, is_import))
     if untouched or not _is_meant_to_work(page, link, is_import):
         return None
     is_excused = words.hints("example") or words.says("made", "optional")
@@ -143,18 +145,18 @@ def _dead(page: Page, link: Reference, bases: Sequence[str], is_import: bool) ->
     where = "" if places[0] == link.text else f" leads to `{places[0]}`, which"
     is_inside = places[0].startswith(f"{page.doc.bundle}/")
     severity = Severity.MINOR if (words.is_framed or page.doc.published) and not is_inside else None
-    return _problem(page, link, f"`{link.text}`{where} does not exist", fix, severity)
+    return problem(f"`{link.text}`{where} does not exist", fix, severity)
 
 
 def _is_file_name(path: str) -> bool:
     return is_prose(path) or is_source(path) or path.endswith(_DATA_ENDINGS)
 
 
-def _is_meant_to_work(page: Page, link: Reference, is_import: bool) -> bool:
+def _is_meant_to_work(page: Page, link: FileLink, is_import: bool) -> bool:
     """Tell a target that never existed from a route, a placeholder, a package or a path alias."""
     path = link.path
     is_elsewhere = page.doc.is_template or path[0] == "/" or "node_modules/" in path
-    if is_elsewhere or is_placeholder_link(path):
+    if is_elsewhere or is_placeholder(path, in_link=True):
         return False
     if not is_import:
         return _is_file_name(path) or ("/" in path and (has_extension(path) or path.endswith("/")))
@@ -163,13 +165,7 @@ def _is_meant_to_work(page: Page, link: Reference, is_import: bool) -> bool:
     return page.doc.kind.imports and (is_prose(path) or (is_local and _is_file_name(path)))
 
 
-def _problem(
-    page: Page, link: Reference, message: str, fix: Fix | None, severity: Severity | None = None
-) -> Problem:
-    return Problem(page.span(link.start, link.end), link.text, message, fix, severity)
-
-
-def _fix(page: Page, link: Reference, base: str, new: str | None, is_import: bool) -> Fix | None:
+def _fix(page: Page, link: FileLink, base: str, new: str | None, is_import: bool) -> Fix | None:
     if new is None:
         return None
     target = page.tree.try_read(new) if link.anchor and is_prose(new) else None

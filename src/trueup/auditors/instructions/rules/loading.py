@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from trueup.auditors.instructions import inputs
-from trueup.auditors.instructions.document import Document
+from trueup.auditors.instructions.document import AgentFile
 from trueup.auditors.instructions.survey import Survey
 from trueup.facts import agent_files
 from trueup.model import Edit, Fix, Obstacle, Problem, Severity, Source, Span
@@ -64,7 +64,7 @@ def front_matter(survey: Survey) -> Iterator[Problem]:
             yield from _front_matter_faults(page.doc)
 
 
-def _front_matter_faults(doc: Document) -> Iterator[Problem]:
+def _front_matter_faults(doc: AgentFile) -> Iterator[Problem]:
     matter, first_line = doc.front_matter, doc.source.line_span(1)
     blank = len(doc.text) - len(doc.text.lstrip())
     if matter is None and (late := read_front_matter(doc.text[blank:])) and late.fields:
@@ -97,7 +97,7 @@ def wrong_file_name(survey: Survey) -> Iterator[Problem]:
             yield Problem(doc.source.line_span(1), ".md", message)
 
 
-def _invalid_yaml(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
+def _invalid_yaml(doc: AgentFile, matter: FrontMatter) -> Iterator[Problem]:
     assert matter.error
     values = [
         (key, node) for key, value in matter.fields.items() for node in value.items or [value]
@@ -130,14 +130,14 @@ def _invalid_yaml(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
         yield from (p for p in _skill_fields(doc, matter) if p.subject != key)
 
 
-def _quoted(doc: Document, key: str, node: Node) -> Edit:
+def _quoted(doc: AgentFile, key: str, node: Node) -> Edit:
     # After a pattern, `#` starts a comment. In a description it is more likely meant as text.
     value = re.sub(r"\s+#.*", "", node.text) if key == doc.kind.scope_key else node.text
     span = doc.source.span(node.start, node.start + len(value))
     return Edit(span, json.dumps(" ".join(value.split()), ensure_ascii=False))
 
 
-def _skill_fields(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
+def _skill_fields(doc: AgentFile, matter: FrontMatter) -> Iterator[Problem]:
     def key_line(key: str) -> Span:
         return doc.source.line_span(doc.source.line_of(matter.keys.get(key, 0)))
 
@@ -172,9 +172,7 @@ def _skill_fields(doc: Document, matter: FrontMatter) -> Iterator[Problem]:
     yield Problem(key_line("name"), "name", message, fix, severity)
 
 
-@Survey.rule(
-    "instructions/size-limit", Severity.IMPORTANT, (*inputs.TEXT_AND_PATHS, inputs.codex_config)
-)
+@Survey.rule("instructions/size-limit", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
 def size_limit(survey: Survey) -> Iterator[Problem]:
     """A client stops reading before the file ends.
 

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterator
 
 from trueup.auditors.instructions import inputs
-from trueup.auditors.instructions.mentions import Form
+from trueup.auditors.instructions.mentions import Markup
 from trueup.auditors.instructions.spelling import respell, respell_from
 from trueup.auditors.instructions.survey import Survey
 from trueup.auditors.instructions.unresolved import Diagnosis
@@ -58,7 +58,7 @@ def _what_happened(found: Diagnosis) -> str:
         return f"this file moved, so `{mention.text}` no longer leads to `{found.right}`"
     if "*" in found.place and not found.right:
         return f"`{mention.text}` matches nothing now: {removal.describe(removal.path)}"
-    if mention.form is Form.DRAWING or (mention.is_bare and "/" in removal.path):
+    if mention.markup is Markup.DRAWING or (mention.is_bare and "/" in removal.path):
         return removal.describe(removal.path)
     return removal.describe(mention.text, found.right)
 
@@ -67,14 +67,14 @@ def _problem(found: Diagnosis, message: str) -> Problem:
     mention = found.path.mention
     span = found.path.page.span(mention.start, mention.end)
     text = _rewritten(found, found.right) if found.right else None
-    severity = None if found.is_certain else Severity.MINOR
-    return Problem(span, mention.text, message, Fix.replace(span, text) if text else None, severity)
+    fix = Fix.replace(span, text) if text else None
+    return Problem(span, mention.text, message, fix, found.severity)
 
 
 def _rewritten(found: Diagnosis, new: str) -> str | None:
     mention, old = found.path.mention, found.place
     text = respell(mention.text, old, new)
-    if mention.form is Form.DRAWING:
+    if mention.markup is Markup.DRAWING:
         # An entry can be renamed, but it takes a person to draw it under another parent.
         parent = old[: -len(mention.text.strip("/"))]
         return text if new.startswith(parent) and " " not in new else None
@@ -82,6 +82,6 @@ def _rewritten(found: Diagnosis, new: str) -> str | None:
         text = respell_from(mention.text, found.path.page.doc.folder, new)
     elif old in found.path.starts and (mention.is_anchored or mention.text.startswith("..")):
         text = respell_from(mention.text, found.path.starts[old], new)
-    if "`" in text or (" " in text and mention.form is not Form.SPAN):
+    if "`" in text or (" " in text and mention.markup is not Markup.SPAN):
         return None
     return text

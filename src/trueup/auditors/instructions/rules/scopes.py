@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.page import Page
+from trueup.auditors.instructions.shell import Word
 from trueup.auditors.instructions.spelling import moved_folder, real_case
 from trueup.auditors.instructions.survey import Survey
 from trueup.model import Fix, Problem, Severity
@@ -17,11 +17,6 @@ from trueup.text.globs import GlobError, is_glob, literal_folder, matches_any_pa
 
 # Commas part patterns, except inside braces.
 _PATTERN = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
-
-
-class _Pattern(NamedTuple):
-    text: str
-    start: int
 
 
 @Survey.rule("instructions/dead-scope", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
@@ -42,7 +37,7 @@ def dead_scope(survey: Survey) -> Iterator[Problem]:
             page.context.note(f"The scope of {page.doc.path} was not checked: {error}")
 
 
-def _patterns(page: Page) -> list[_Pattern]:
+def _patterns(page: Page) -> list[Word]:
     doc = page.doc
     matter = doc.front_matter if doc.kind.scope_key and not doc.describes_another_project else None
     value = matter.fields.get(f"{doc.kind.scope_key}") if matter else None
@@ -58,7 +53,7 @@ def _patterns(page: Page) -> list[_Pattern]:
             pattern = piece.strip().strip("\"'")
             start = doc.text.find(pattern, position, value.end)
             if start >= 0 and pattern not in ("", "null", "~") and not pattern.startswith("!"):
-                found.append(_Pattern(pattern, start))
+                found.append(Word(pattern, start))
                 position = start + len(pattern)
     return found
 
@@ -82,7 +77,7 @@ def _matches(page: Page, pattern: str, paths: list[str]) -> bool:
     )
 
 
-def _judge(page: Page, pattern: _Pattern, never_loads: bool) -> Problem | None:
+def _judge(page: Page, pattern: Word, never_loads: bool) -> Problem | None:
     text, anchored = pattern.text, _anchored(page, pattern.text)
     folder = literal_folder(anchored) if is_glob(text) else anchored
     if anchored.startswith("..") or page.tree.resolve(f"{folder}/*".lstrip("/")) is None:
@@ -93,7 +88,7 @@ def _judge(page: Page, pattern: _Pattern, never_loads: bool) -> Problem | None:
     removal = _last_match(page, text, folder, untouched)
     if untouched and not removal:
         return None
-    span = page.span(pattern.start, pattern.start + len(text))
+    span = page.span(pattern.start, pattern.end)
     guesses = _mended(page, text, folder, removal)
     mended = next((each for each in guesses if _matches(page, each, page.tree.paths)), None)
     if any(each.text == mended for each in _patterns(page)):
