@@ -42,7 +42,7 @@ def theirs(program, file):
 
 def compare(program, folder):
     tree = Repository.open(str(folder)).whole().tree
-    index = PackageIndex(FileKinds(tree, {}, lambda path: False), ())
+    index = PackageIndex(FileKinds(tree, (), lambda path: False), ())
     pinning = [each.path for each in index.manifests if each.path.endswith(PINNING)]
     for path in [*(each for each in tree.paths if reader_of(each, "locks")), *pinning]:
         (mine, set_aside), peer = ours(index, path), theirs(program, folder / path)

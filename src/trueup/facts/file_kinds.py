@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cache, cached_property, lru_cache
 from typing import Any, TypeVar
@@ -100,11 +100,11 @@ class FileKinds:
     def __init__(
         self,
         tree: Tree,
-        overrides: Mapping[str, Sequence[str]],
+        overrides: Iterable[tuple[str, Sequence[str]]],
         is_excluded: Callable[[str], bool],
     ) -> None:
         self.files, self._tree = files_of(tree), tree
-        self._overrides, self._is_excluded = overrides, is_excluded
+        self._overrides, self._is_excluded = dict(overrides), is_excluded
         self._roles: dict[str, Role] = {}
         self._known_languages: dict[str, str | None] = {}
         self._folder_roles: dict[str, frozenset[Role]] = {"": frozenset()}

@@ -13,15 +13,13 @@ from urllib.parse import quote
 
 import requests
 from pydantic import BaseModel, ValidationError
-from requests.adapters import HTTPAdapter
-from urllib3.util import Retry
 
 from trueup.facts.packages.model import ECOSYSTEMS
 from trueup.model.advisories import Answer, Origin, Release
 from trueup.model.phrases import counted
 from trueup.repo import cache
+from trueup.services.http import BoundedRetry, open_session
 from trueup.services.osv_records import Record
-from trueup.version import __version__
 
 DEFAULT_URL = "https://api.osv.dev"
 URL_VARIABLE = "TRUEUP_OSV_URL"
@@ -38,7 +36,7 @@ class OsvError(Exception):
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
     retries: int = 3
     backoff: float = 0.5
     timeout: float = 30
@@ -58,15 +56,14 @@ class _Batch(BaseModel):
     results: list[_Result]
 
 
-class _BoundedRetry(Retry):
-    def parse_retry_after(self, retry_after: str) -> float:
-        return min(super().parse_retry_after(retry_after), 20)
+class _Retry(BoundedRetry):
+    longest_wait = 20
 
 
 class OsvApi:
-    def __init__(self, environment: Mapping[str, str], patience: Patience | None = None) -> None:
+    def __init__(self, environment: Mapping[str, str], policy: RetryPolicy | None = None) -> None:
         self._url = (environment.get(URL_VARIABLE) or DEFAULT_URL).rstrip("/")
-        self._patience = patience or Patience()
+        self._policy = policy or RetryPolicy()
         listed = ",".join(environment.get(name, "") for name in ("GOPRIVATE", "GONOPROXY"))
         self._go_private = [each.strip(" /") for each in listed.split(",") if each.strip()]
         self._mentions: dict[Release, list[tuple[str, str]]] = {}
@@ -156,7 +153,7 @@ class OsvApi:
             raise OsvError(self._failure)
         method, url = "GET" if body is None else "POST", f"{self._url}/v1/{path}"
         try:
-            reply = self._session.request(method, url, json=body, timeout=self._patience.timeout)
+            reply = self._session.request(method, url, json=body, timeout=self._policy.timeout)
             if reply.status_code != 200:
                 raise OsvError(f"answered with status {reply.status_code}")
             return shape.model_validate_json(reply.content)
@@ -167,19 +164,15 @@ class OsvApi:
 
     @cached_property
     def _session(self) -> requests.Session:
-        retry = _BoundedRetry(
-            total=self._patience.retries,
-            backoff_factor=self._patience.backoff,
+        retry = _Retry(
+            total=self._policy.retries,
+            backoff_factor=self._policy.backoff,
             status_forcelist=(408, 429, 500, 502, 503, 504),
             # A query changes nothing, so a POST is safe to repeat.
             allowed_methods=None,
             raise_on_status=False,
         )
-        session = requests.Session()
-        session.headers["User-Agent"] = f"trueup/{__version__}"
-        for scheme in ("http://", "https://"):
-            session.mount(scheme, HTTPAdapter(max_retries=retry))
-        return session
+        return open_session(retry)
 
 
 def _query(release: Release) -> dict[str, Any]:

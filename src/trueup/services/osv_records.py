@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from packaging.utils import canonicalize_name
 from pydantic import BaseModel
 
 from trueup.facts.packages.model import ECOSYSTEMS
@@ -15,7 +16,7 @@ def package_key(ecosystem: str, name: str) -> str:
     """Identifies a package, by OSV's name for its ecosystem, however the two are spelled."""
     ecosystem = re.split("[.:]", ecosystem)[0]
     if ecosystem == "PyPI":
-        name = re.sub(r"[-_.]+", "-", name)
+        name = canonicalize_name(name)
     return f"{ecosystem} {name.lower() if ecosystem in ('PyPI', 'NuGet', 'Packagist') else name}"
 
 

@@ -142,3 +142,30 @@ def test_requirements_that_are_included(audit, database, path, flag, found):
     files = {path: f"{flag} deps/common.txt\n", "deps/common.txt": "-r common.txt\nlib==1.0\n"}
     report = audit(files, *database(advisory("X-1", "PyPI", "lib", "introduced 0")))
     assert [each["path"] for each in of_rule(report, "vulnerable-dependency")] == found
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "cause"),
+    [
+        ("package.json", '{\n"name": }', "not valid JSON (line 2)"),
+        ("package.json", '{"dependencies": ["a"]}', "wrong type"),
+        ("package.json", "[" * 100_000, "nests too deeply"),
+        ("yarn.lock", "a@1:\n<<<<<<< HEAD\n", "merge conflict at line 2"),
+        ("pnpm-lock.yaml", "not a lockfile\n", "line 1"),
+        ("bun.lockb", "\0", "binary"),
+        ("pyproject.toml", "[project\n", "not valid TOML"),
+        ("requirements.txt", "flask=1.0\n", "line 1 is not a requirement"),
+        ("go.mod", "module a\nrequire (\n", "never closed"),
+        ("pom.xml", "<project>", "not valid XML"),
+        ("a.csproj", '<!DOCTYPE a [<!ENTITY b "c">]><a/>', "entities"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_file_that_does_not_parse_makes_the_check_unknown(audit, path, text, cause):
+    report = audit(
+        {"package.json": dumps(dependencies={"lib": "^1.0.0"}), "index.js": "run();\n", path: text}
+    )
+    evidence = report["checks"]["dependencies"]["evidence"][0]
+    assert (statuses(report)["dependencies"], evidence["path"]) == ("unknown", path)
+    assert cause in evidence["message"]
+    assert "partial" in report["summary"]

@@ -23,7 +23,7 @@ PROJECT = npm_project({"qs": "6.5.2"}) | {"index.js": "run();\n"}
 
 
 def api(osv, **environment):
-    return client.OsvApi({"TRUEUP_OSV_URL": osv.url, **environment}, client.Patience(2, 0, 5))
+    return client.OsvApi({"TRUEUP_OSV_URL": osv.url, **environment}, client.RetryPolicy(2, 0, 5))
 
 
 def ids(answer, release=OLD_QS):

@@ -1,12 +1,21 @@
 """The stack of a codebase, and a score from eight checks, each with its evidence."""
 
-from trueup.auditors.contract import Auditor, BaseSurvey, Command, Context, Outcome, Runs, Steps
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from trueup.auditors.contract import Auditor, Command, Runs, Steps
+from trueup.auditors.health import inputs
 from trueup.auditors.health.settings import Settings
 
+if TYPE_CHECKING:
+    from trueup.auditors.health.survey import Survey
 
-def has_work(context: Context) -> bool:
-    # Any file can hold a secret, and a deleted one can take strict mode with it.
-    return context.change is None or bool(context.change.paths or context.options.get("overview"))
+
+def _steps() -> Steps[Survey]:
+    from trueup.auditors.health import overview, survey
+
+    return Steps(survey.Survey, overview.conclude)
 
 
 def _command() -> Command:
@@ -18,8 +27,9 @@ def _command() -> Command:
 AUDITOR = Auditor(
     "health",
     Settings,
-    lambda: Steps(BaseSurvey, lambda s, f: Outcome()),
+    _steps,
     _command,
     "detect the stack and score the codebase",
     runs=Runs.ON_REQUEST,
+    overview_inputs=[inputs.any_tree],
 )

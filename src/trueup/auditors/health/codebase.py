@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from trueup.auditors.contract import Context
+from trueup.auditors.health.settings import Settings
 from trueup.auditors.health.tables import patterns
-from trueup.facts.file_kinds import FileKinds, Role
+from trueup.facts.file_kinds import FileKinds, Role, is_binary
 from trueup.facts.files import count_lines, files_of, folder_of
 from trueup.facts.packages.index import PackageIndex
 from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Manifest
@@ -20,7 +21,20 @@ from trueup.model import Span
 from trueup.repo.tree import Tree, ancestors
 from trueup.text.word_lists import is_among
 
-T = TypeVar("T")
+Owner = TypeVar("Owner")
+Fact = TypeVar("Fact")
+
+
+def once(work_out: Callable[[Owner], Fact]) -> Callable[[Owner], Fact]:
+    """Keep the result with its survey or codebase, for a fact that rules and the score share."""
+
+    def remembered(owner: Owner) -> Fact:
+        facts: dict[object, Fact] = vars(owner).setdefault("_facts", {})
+        if work_out not in facts:
+            facts[work_out] = work_out(owner)
+        return facts[work_out]
+
+    return remembered
 
 
 @dataclass(eq=False)
@@ -46,21 +60,17 @@ class Codebase:
         self.context = context
         self.tree = tree
         self.files = files_of(tree)
-        settings = context.settings
-        self.kinds = FileKinds(tree, settings.get("roles", {}), context.is_excluded)
-        self.index = PackageIndex(self.kinds, settings.get("private-packages", ()))
-        self._facts: dict[object, Any] = {}
+        self.settings = Settings.of(context.settings)
+        self.kinds = FileKinds(tree, self.settings.roles.items(), context.is_excluded)
+        self.index = PackageIndex(self.kinds, self.settings.private_packages)
         self._above: dict[str, list[Package]] = {}
         self.code = self.files.code
         self.role = self.kinds.role
         self.language = self.kinds.language
 
-    def remembered(self, work: Callable[[Codebase], T]) -> T:
-        """The result of `work`, for a fact that a check and the overview both need."""
-        if work not in self._facts:
-            self._facts[work] = work(self)
-        fact: T = self._facts[work]
-        return fact
+    def is_scanned(self, path: str) -> bool:
+        """Whether secrets are looked for in a file."""
+        return not (is_binary(path) or self.kinds.is_left_out(path))
 
     def having(self, *roles: Role) -> list[str]:
         return [path for path in self.tree.paths if self.role(path) in roles]

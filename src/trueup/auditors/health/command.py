@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from trueup.auditors.health.settings import Options
 from trueup.console import flags
 from trueup.console.output import inform
 from trueup.engine.run import run as run_audit
-from trueup.model import Report, TrueupError
+from trueup.model import TrueupError
 
 if TYPE_CHECKING:
     from trueup.model.advisories import AdvisorySource, Answer, Release
-
-# Of each rule, in the terminal. The other formats have them all.
-_SHOWN = 10
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,14 +43,14 @@ def _score(text: str) -> int:
 
 
 def run(args: Namespace) -> int:
-    from trueup.auditors.health import state_files
+    from trueup.auditors.health import writer
 
     target = flags.target_of(args)
-    osv_db = args.osv_db and _from_folder(args.osv_db, args.folder)
-    options = advisory_options(offline=args.offline, osv_db=osv_db) | {"literal": args.literal}
-    state = state_files.read_state(target.repo.root) if args.write else None
+    osv_db = args.osv_db and flags.path_of(args.osv_db, args)
+    options = Options(_advisories(args.offline, osv_db), args.literal)._asdict()
+    state = writer.read_state(target.repo.root) if args.write else None
     request = flags.request_of(args, auditors=("health",), own_command=True, options=options)
-    report = state_files.with_requirements(run_audit(target, request), target.repo)
+    report = writer.with_requirements(run_audit(target, request), target.repo)
     score = report.data["health_score"]
     if score is None and (state or args.min_score is not None):
         flag = "--write" if state else "--min-score"
@@ -62,66 +58,42 @@ def run(args: Namespace) -> int:
             f"{flag} needs a score, but there is no source file in {target.repo.root}"
         )
     if state:
-        inform(f"wrote {' and '.join(state_files.write(target.repo.root, report, state))}")
-    status = flags.finish(report, args, text=_text)
+        inform(f"wrote {' and '.join(writer.write(target.repo.root, report, state))}")
+    status = flags.finish(report, args, text=writer.as_text)
     if isinstance(score, int) and score < (args.min_score or 0):
         inform(f"the health score of {score} is under the minimum of {args.min_score}")
         return 1
     return status
 
 
-def _from_folder(path: str, folder: str) -> str:
-    """A relative path may start where the command was typed, or in the folder that `-C` names."""
-    return path if os.path.exists(path) else os.path.normpath(os.path.join(folder, path))
-
-
 def advisory_options(*, offline: bool, osv_db: str | None) -> dict[str, Any]:
-    """The audit's source of advisories: the folder if there is one, or else OSV's API."""
+    return Options(_advisories(offline, osv_db))._asdict()
+
+
+def _advisories(offline: bool, osv_db: str | None) -> AdvisorySource | None:
+    """The folder if there is one, or else OSV's API."""
     if osv_db and not os.path.isdir(osv_db):
         raise TrueupError(
             f"--osv-db: {osv_db} is not a folder; name one of OSV records or zip files"
         )
-
-    def make() -> AdvisorySource:
-        if osv_db:
-            from trueup.services.osv_folder import OsvFolder
-
-            return OsvFolder(osv_db)
-        from trueup.services.osv import OsvApi
-
-        return OsvApi(os.environ)
-
-    return {"advisories": _OnDemand(make)} if osv_db or not offline else {}
+    return _OnDemand(osv_db) if osv_db or not offline else None
 
 
 class _OnDemand:
     """Spares a commit that touches no manifest the import of pydantic and requests."""
 
-    def __init__(self, make: Callable[[], AdvisorySource]) -> None:
-        self._make = make
+    def __init__(self, folder: str | None) -> None:
+        self._folder = folder
 
     @cached_property
     def _source(self) -> AdvisorySource:
-        return self._make()
+        if self._folder:
+            from trueup.services.osv_folder import OsvFolder
+
+            return OsvFolder(self._folder)
+        from trueup.services.osv import OsvApi
+
+        return OsvApi(os.environ)
 
     def look_up(self, releases: Sequence[Release]) -> Answer:
         return self._source.look_up(releases)
-
-
-def _text(report: Report, colour: bool) -> str:
-    from trueup.report import text
-    from trueup.report.labels import tally
-
-    seen: Counter[str] = Counter()
-    shown = []
-    for finding in report.findings:
-        seen[finding.rule] += 1
-        if seen[finding.rule] <= _SHOWN:
-            shown.append(finding)
-    cuts = [
-        f"{count - _SHOWN:,} more of `{rule}` are not shown; `--format markdown` has them all."
-        for rule, count in seen.items()
-        if count > _SHOWN
-    ]
-    short = replace(report, findings=tuple(shown), notes=(*report.notes, *cuts))
-    return text.render(short, colour).replace(tally(short), tally(report), 1)

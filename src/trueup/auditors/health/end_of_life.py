@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from trueup.auditors.health.checks.container import DOCKERFILES, is_for_shipping
 from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.tables import table
 from trueup.facts.file_kinds import Role
@@ -20,6 +19,15 @@ from trueup.text.word_lists import is_among
 
 _FROM = re.compile(r"(?im)^[ \t]*FROM[ \t]+(?:--\S+[ \t]+)*(\S+)(?:[ \t]+AS[ \t]+(\S+))?")
 _ARGUMENT = re.compile(r"""(?im)^[ \t]*ARG[ \t]+(\w+)=["']?([^\s"']+)""")
+DOCKERFILES = "Dockerfile* Containerfile* *.Dockerfile *.Containerfile"
+_NOT_FOR_SHIPPING = re.compile(
+    r"(?i)(?:^|/)\.(?:devcontainer|gitpod|cursor|clusterfuzzlite)"
+    r"|(?<![a-z])(?:tests?|e2e|playwright|cypress|devcontainer|dockerignore)(?![a-z])[^/]*$"
+)
+
+
+def is_for_shipping(path: str) -> bool:
+    return not _NOT_FOR_SHIPPING.search(path)
 
 
 class Pin(NamedTuple):
@@ -123,7 +131,7 @@ def _image_pins(codebase: Codebase, path: str) -> Iterator[Pin]:
 
 def _dotnet_pins(codebase: Codebase, path: str) -> Iterator[Pin]:
     """A program runs on the framework that it targets. For a library, that is only a floor."""
-    values = codebase.index.attempt(path, nuget.properties) or {}
+    values = codebase.index.settings(path, nuget.properties) or {}
     target = re.match(r"net(?:coreapp)?(\d+\.\d+)", values.get("targetframework", ""))
     is_program = values.get("outputtype", "").lower().endswith("exe")
     if target and (is_program or re.search(r"\.Sdk\.(?:Web|Worker)", codebase.files.text(path))):

@@ -1,18 +1,74 @@
-"""The JSON keys as tables, for people."""
+"""The score and the stack: the JSON keys of `summary.py`, and the same as tables."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
-from trueup.auditors.health.summary import title
-from trueup.model import Section
+from trueup.auditors.contract import Outcome
+from trueup.auditors.health.score import Assessment
+from trueup.auditors.health.summary import document, score_change, title
+from trueup.auditors.health.survey import Survey
+from trueup.model import Finding, Section, Span
+from trueup.model.phrases import listed
+from trueup.repo.change import Change
+from trueup.repo.tree import SUBMODULE
 
 _STATUS = {"not_applicable": "n/a"}
 _EVIDENCE_WIDTH = 160
 
 
-def sections(data: Mapping[str, Any]) -> Iterator[Section]:
+def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
+    context, findings = survey.context, list(dict.fromkeys(findings))
+    is_scored = survey.is_whole or (context.change and context.wants_overview)
+    assessment = Assessment(survey.whole()) if is_scored else None
+    for each in (survey, assessment.survey if assessment else survey):
+        for gap in chain.from_iterable(each.gaps[subject] for subject in sorted(each.gaps)):
+            context.note(gap)
+    for path, cause in sorted(survey.codebase.index.causes.items()):
+        context.note(f"`{path}` was not checked: {cause}.")
+    if assessment is None:
+        return Outcome(findings)
+    data = document(assessment)
+    _note_blind_spots(assessment)
+    if context.change:
+        data["score_change"] = score_change(_before(assessment, context.change), assessment)
+    return Outcome(findings, data, list(_sections(data)))
+
+
+def _note_blind_spots(assessment: Assessment) -> None:
+    codebase = assessment.codebase
+    note, entries = codebase.context.note, codebase.tree.entries
+    if assessment.score is None:
+        aside = [path for path in codebase.tree.paths if codebase.language(path)]
+        hint = ""
+        if aside:
+            hint = f" `{aside[0]}` has the role {codebase.role(aside[0])}; `roles` can change that."
+        note(f"There is no source file, so there is no health score.{hint}")
+    if submodules := sorted(path for path in entries if entries[path].startswith(SUBMODULE)):
+        note(f"Submodules are no part of the health score: {listed(submodules)}.")
+
+
+def _before(head: Assessment, change: Change) -> Assessment:
+    context = head.codebase.context
+    judged = (fault for result in head.results for fault in result.silenced)
+    silenced = {(each.rule, change.old_path(each.path), each.subject) for each in judged}
+
+    def was_silenced(fault: Finding) -> bool:
+        if fault.path not in change.paths:
+            return context.is_silenced(fault)
+        # The context knows only the head's comments. On line 0, only an override can apply.
+        had_comment = b"trueup:" in change.base.peek(fault.path)
+        is_twin = had_comment and (fault.rule, fault.path, fault.subject) in silenced
+        return is_twin or context.is_silenced(replace(fault, span=Span(fault.path, line=0)))
+
+    base = replace(head.survey.context, tree=change.base, is_silenced=was_silenced)
+    return Assessment(Survey(base))
+
+
+def _sections(data: Mapping[str, Any]) -> Iterator[Section]:
     if "score_change" in data:
         yield _change(data)
     yield _score(data)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from trueup.auditors.health.checks import (
+from trueup.auditors.health.rules import (
     api_docs,
     container,
     dependencies,
@@ -16,21 +16,20 @@ from trueup.auditors.health.checks import (
     tests,
     type_safety,
 )
-from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.tables import table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict
 from trueup.model import Finding
 
 CHECKS = {
-    "tests": tests,
-    "dependencies": dependencies,
-    "secrets": secrets,
-    "container": container,
-    "long_files": long_files,
-    "type_safety": type_safety,
-    "api_docs": api_docs,
-    "error_handling": error_handling,
+    "tests": tests.judge,
+    "dependencies": dependencies.judge,
+    "secrets": secrets.judge,
+    "container": container.judge,
+    "long_files": long_files.judge,
+    "type_safety": type_safety.judge,
+    "api_docs": api_docs.judge,
+    "error_handling": error_handling.judge,
 }
 # These say something even of a folder without source.
 _WITHOUT_SOURCE = ("dependencies", "secrets")
@@ -44,7 +43,7 @@ class Result:
     status: Status
     evidence: Sequence[Evidence]
     faults: Sequence[Finding]
-    findings: Sequence[Finding]
+    silenced: set[Finding]
 
     @property
     def penalty(self) -> int:
@@ -61,31 +60,24 @@ def wording(finding: Finding) -> dict[str, Any]:
 
 
 class Assessment:
-    def __init__(self, codebase: Codebase) -> None:
-        self.codebase = codebase
-        self.stack = Stack(codebase)
-        codebase.remembered(secrets.start_sweep)
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.codebase, self.stack = survey, survey.codebase, survey.stack
+        # Secrets come last, as their sweep goes on beside the rest.
         by_name = {name: self._result(name) for name in sorted(CHECKS, key="secrets".__eq__)}
         self.results = [by_name[name] for name in CHECKS]
 
     def _result(self, name: str) -> Result:
-        codebase = self.codebase
-        if codebase.lines or name in _WITHOUT_SOURCE:
-            verdict: Verdict = CHECKS[name].judge(codebase, self.stack)
+        if self.codebase.lines or name in _WITHOUT_SOURCE:
+            verdict = CHECKS[name](self.survey)
         else:
             verdict = Verdict.of(Status.NOT_APPLICABLE, "there is no source file")
         every_fault = list(dict.fromkeys(verdict.faults))
-        faults = [fault for fault in every_fault if not codebase.context.is_silenced(fault)]
-        evidence = [
-            *(Evidence(fault.message, fault.span) for fault in faults),
-            *(
-                Evidence(f"silenced: {fault.message}", fault.span)
-                for fault in (every_fault if not faults else ())
-            ),
-            *verdict.evidence,
-        ]
+        silenced = set(filter(self.survey.context.is_silenced, every_fault))
+        faults = [fault for fault in every_fault if fault not in silenced]
+        label = "" if faults else "silenced: "
+        evidence = [Evidence(label + fault.message, fault.span) for fault in faults or every_fault]
         status = Status.FAIL if faults else verdict.status
-        return Result(name, status, evidence, faults, [*every_fault, *verdict.warnings])
+        return Result(name, status, [*evidence, *verdict.evidence], faults, silenced)
 
     @property
     def failures(self) -> list[Result]:

@@ -1,9 +1,12 @@
-"""The `[health]` table of the configuration."""
+"""The `[health]` table of the configuration, and the options of `trueup health`."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from trueup.auditors.contract import Table
+
+if TYPE_CHECKING:
+    from trueup.model.advisories import AdvisorySource
 
 RoleName = Literal["source", "test", "generated", "vendored", "fixture", "example", "configuration"]
 
@@ -18,3 +21,9 @@ class Settings(Table):
     """Names of packages that are never sent to an advisory service. `*` is a wildcard."""
     ignore_advisories: list[str] = field(default_factory=list)
     """Advisories that don't apply here, by id or by alias."""
+
+
+class Options(NamedTuple):
+    advisories: "AdvisorySource | None" = None
+    # Ask every kind of project for what a service needs.
+    literal: bool = False

@@ -145,15 +145,15 @@ class Stack:
         codebase = self._codebase
         packages = [package for package in codebase.packages if package.sources]
         found = [package for package in packages if self.kind_of(package) is Kind.SERVICE]
-        if chosen := codebase.context.settings.get("kind"):
-            return (found or packages) if chosen == Kind.SERVICE else []
+        if chosen := codebase.settings.kind:
+            return (found or packages) if Kind(chosen) is Kind.SERVICE else []
         published = sum(codebase.size(each.sources) for each in packages if each.is_published)
         served = sum(codebase.size(each.sources) for each in found)
         return [] if published * 2 > self._total and served < self._total * _SIDE_SHOW else found
 
     @cached_property
     def kind(self) -> Kind:
-        if chosen := self._codebase.context.settings.get("kind"):
+        if chosen := self._codebase.settings.kind:
             return Kind(chosen)
         if self.services:
             return Kind.SERVICE

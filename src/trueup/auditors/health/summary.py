@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from trueup.auditors.health import end_of_life
-from trueup.auditors.health.checks import container, tests, type_safety
 from trueup.auditors.health.clues import FIELDS
 from trueup.auditors.health.codebase import Package
+from trueup.auditors.health.rules import container, tests, type_safety
 from trueup.auditors.health.score import Assessment, Result, wording
 from trueup.auditors.health.stack import Kind
 from trueup.auditors.health.tables import table
@@ -122,7 +122,7 @@ def _package(assessment: Assessment, package: Package) -> dict[str, Any]:
     codebase, stack = assessment.codebase, assessment.stack
     long_files = next(each for each in assessment.results if each.check == "long_files").faults
     own = set(package.sources)
-    builds = codebase.remembered(container.image_builds)
+    builds = container.image_builds(codebase)
     has_image = any(
         codebase.package_of(each.span.path) is package
         or (package.folder and package.folder in codebase.files.text(each.span.path))

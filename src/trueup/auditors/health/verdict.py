@@ -15,6 +15,10 @@ class Status(StrEnum):
     NOT_APPLICABLE = "not_applicable"
     UNKNOWN = "unknown"
 
+    @classmethod
+    def of(cls, passes: bool) -> Status:
+        return cls.PASS if passes else cls.FAIL
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -32,8 +36,6 @@ class Verdict:
     status: Status = Status.NOT_APPLICABLE
     evidence: Sequence[Evidence] = ()
     faults: Sequence[Finding] = ()
-    # Findings that cost no points.
-    warnings: Sequence[Finding] = ()
 
     @classmethod
     def of(cls, status: Status, message: str, span: Span | None = None) -> Verdict:

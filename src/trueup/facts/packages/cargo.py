@@ -41,11 +41,14 @@ def read_manifest(files: Files, path: str) -> Manifest:
 def _dependency(files: Files, path: str, key: str, entry: Any, runtime: bool) -> Dependency:
     details = _details(entry)
     features = list(details.get("features", ()))
-    for other in files.upwards(path, "Cargo.toml") if details.get("workspace") else ():
-        if shared := dig(files.parsed(other, formats.read_toml), "workspace", "dependencies", key):
+    if details.get("workspace"):
+        roots = (
+            files.parsed(each, formats.read_toml) for each in files.upwards(path, "Cargo.toml")
+        )
+        entries = (dig(root, "workspace", "dependencies", key) for root in roots)
+        if shared := next(filter(None, entries), None):
             details = _details(shared)
             features += details.get("features", ())
-            break
     wanted = details.get("version", "")
     exact = re.fullmatch(r"=\s*(\d+\.\d+\.\d+\S*)", wanted)
     origin = max((_ORIGINS[each] for each in details if each in _ORIGINS), default=Origin.PUBLIC)
@@ -54,7 +57,7 @@ def _dependency(files: Files, path: str, key: str, entry: Any, runtime: bool) ->
 
 
 def _details(entry: Any) -> dict[str, Any]:
-    return {"version": entry} if isinstance(entry, str) else dict(entry)
+    return {"version": entry} if isinstance(entry, str) else {**entry}
 
 
 def read_lock(files: Files, path: str) -> Lock:

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import tomli
 
-from trueup.facts.files import Files
+from trueup.facts.files import Files, name_of
 from trueup.model import UnreadableError
 from trueup.model.advisories import Origin
+from trueup.text.bundled import bundled_table
 from trueup.text.word_lists import is_among
 
 if TYPE_CHECKING:
@@ -20,9 +24,63 @@ if TYPE_CHECKING:
 PUBLIC_OPERATORS = (
     "npmjs yarnpkg pypi python crates rubygems packagist nuget maven apache gradle google spring"
 )
+T = TypeVar("T")
+# Files of a workspace, which the reader of a manifest below them looks into.
+_SHARED = (
+    "package.json",
+    "pnpm-workspace.yaml",
+    ".yarnrc.yml",
+    "Cargo.toml",
+    "gradle/libs.versions.toml",
+)
+MISSHAPEN = "one of its entries is missing or has the wrong type"
 MAX_MANIFEST_BYTES = 32 * 1024 * 1024
 _CONFLICT = re.compile(r"\n<<<<<<< ")
 _ENTRY = re.compile(r"""("[^"]*"|'[^']*'|[^\s"'][^ ]*?):?(?: +(.*))?""")
+
+
+def attempt(
+    files: Files, path: str, read: Callable[[Files, str], T], causes: dict[str, str]
+) -> T | None:
+    """What `read` makes of a file, or None, with the cause kept in `causes`."""
+    try:
+        return files.parsed(path, read)
+    except UnreadableError as error:
+        causes[error.path] = error.cause
+    except RecursionError:
+        causes[path] = "it nests too deeply"
+    except (AttributeError, LookupError, TypeError):
+        # Readers take a document's shape on trust. Where it is in order, the fault is trueup's.
+        if not any(_is_misshapen(files, each) for each in (path, *files.upwards(path, *_SHARED))):
+            raise
+        causes[path] = MISSHAPEN
+    return None
+
+
+def _is_misshapen(files: Files, path: str) -> bool:
+    for reader, shapes in bundled_table("trueup.facts.packages", "shapes.toml").items():
+        for names, shape in shapes.items():
+            if is_among(name_of(path), names):
+                with suppress(UnreadableError):
+                    return not fits(_NOTATIONS[reader](files, path), shape)
+    return False
+
+
+def fits(value: Any, shape: Any, outer: Any = None) -> bool:
+    """Whether a value has a shape, in the notation of `shapes.toml`."""
+    if shape == "same":
+        shape = outer
+    if isinstance(shape, str):
+        return shape == "any" or isinstance(value, str)
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(fits(each, shape[0]) for each in value)
+    if not isinstance(value, dict):
+        return "or" in shape and fits(value, shape["or"])
+    inner = {key.removesuffix("!"): each for key, each in shape.items()}
+    return all(key[:-1] in value for key in shape if key.endswith("!")) and all(
+        fits(each, inner.get(key, inner.get("*", "any")), outer or shape)
+        for key, each in value.items()
+    )
 
 
 # Messages give a line and never quote it, as it may hold a password.
@@ -142,3 +200,11 @@ def registry_origin(url: str | None) -> Origin:
     *_, operator, ending = f"..{host[1] if host else ''}".split(".")
     is_public = ending in ("org", "com", "io") and is_among(operator, PUBLIC_OPERATORS)
     return Origin.PUBLIC if is_public or not url else Origin.UNSURE
+
+
+_NOTATIONS: dict[str, Callable[[Files, str], Any]] = {
+    "json": partial(read_json, comments=True),
+    "toml": read_toml,
+    "yaml": read_yaml,
+    "outline": read_outline,
+}

@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 from trueup.facts.file_kinds import FileKinds, Role
 from trueup.facts.files import Files, folder_of, name_of
+from trueup.facts.packages import formats
 from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Lock, Manifest, Request
-from trueup.model import Span, UnreadableError
+from trueup.model import Span
 from trueup.model.advisories import Origin, Release
 from trueup.text.word_lists import is_among
 
@@ -45,6 +46,7 @@ class PackageIndex:
         self._lock_paths: dict[str, list[str]] = {}
         # Manifests and lockfiles that don't parse, with the cause.
         self.broken: dict[str, str] = {}
+        self._broken_settings: dict[str, str] = {}
 
     @cached_property
     def manifests(self) -> list[Manifest]:
@@ -137,20 +139,17 @@ class PackageIndex:
 
     def _read(self, path: str, reader: str) -> Any:
         module, _, function = reader.partition(".")
-        return self.attempt(path, getattr(import_module(f"{__package__}.{module}"), function))
+        read = getattr(import_module(f"{__package__}.{module}"), function)
+        return formats.attempt(self._files, path, read, self.broken)
 
-    def attempt(self, path: str, read: Callable[[Files, str], T]) -> T | None:
-        """What `read` makes of a file, or None, with the cause kept in `broken`."""
-        try:
-            return read(self._files, path)
-        except UnreadableError as error:
-            self.broken[error.path] = error.cause
-        except RecursionError:
-            self.broken[path] = "it nests too deeply"
-        # Readers take a valid document's shape on trust. This is their one check of it.
-        except (AttributeError, LookupError, TypeError, ValueError):
-            self.broken[path] = "one of its entries is missing or has the wrong type"
-        return None
+    def settings(self, path: str, read: Callable[[Files, str], T]) -> T | None:
+        """What `read` makes of a file that is asked about something else than packages."""
+        return formats.attempt(self._files, path, read, self._broken_settings)
+
+    @property
+    def causes(self) -> dict[str, str]:
+        """Why each file doesn't parse, whatever it was read for."""
+        return self._broken_settings | self.broken
 
 
 def reader_of(path: str, kind: str) -> str | None:

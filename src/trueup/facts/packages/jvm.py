@@ -157,10 +157,14 @@ def _read_catalog(files: Files, path: str) -> dict[str, list[str]]:
     found = {}
     for alias, entry in dig(document, "libraries").items():
         if isinstance(entry, dict):
+            if not entry.get("module") and not entry.keys() >= {"group", "name"}:
+                raise UnreadableError(path, formats.MISSHAPEN)
             module = entry.get("module") or f"{entry['group']}:{entry['name']}"
             entry = f"{module}:{version(entry)}"
         found[accessor(alias)] = [entry]
     for alias, members in dig(document, "bundles").items():
+        if any(accessor(each) not in found for each in members):
+            raise UnreadableError(path, formats.MISSHAPEN)
         found[f"bundles.{accessor(alias)}"] = [found[accessor(each)][0] for each in members]
     plugins = (entry for entry in dig(document, "plugins").values() if isinstance(entry, dict))
     return found | {entry["id"]: [version(entry)] for entry in plugins}

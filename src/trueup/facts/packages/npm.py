@@ -217,7 +217,10 @@ def read_bun_lock(files: Files, path: str) -> Lock:
         raise UnreadableError(path, "it is binary; `bun install --save-text-lockfile` converts it")
     document = formats.read_json(files, path, comments=True)
     by_key = {}
-    for key, (descriptor, *rest) in dig(document, "packages").items():
+    for key, entry in dig(document, "packages").items():
+        if not (isinstance(entry, list) and entry and isinstance(entry[0], str)):
+            raise UnreadableError(path, formats.MISSHAPEN)
+        descriptor, *rest = entry
         url = rest[0] if rest and isinstance(rest[0], str) else None
         by_key[key] = _release(*_split(descriptor), url)
     installed = {}

@@ -10,6 +10,7 @@ from trueup.facts.packages import formats
 from trueup.facts.packages.formats import dig, registry_origin
 from trueup.facts.packages.jvm import expand
 from trueup.facts.packages.model import Dependency, Lock, Manifest
+from trueup.model import UnreadableError
 from trueup.model.advisories import Origin, Release
 
 if TYPE_CHECKING:
@@ -83,6 +84,8 @@ def read_packages_config(files: Files, path: str) -> Manifest:
     origin = _feed_origin(files, path)
     dependencies = []
     for each in formats.read_xml(files, path).iter("package"):
+        if "id" not in each.attrib:
+            raise UnreadableError(path, formats.MISSHAPEN)
         wanted, runtime = each.get("version", ""), each.get("developmentDependency") != "true"
         dependencies.append(Dependency(each.attrib["id"], wanted, _pin(wanted), runtime, origin))
     return Manifest(path, "nuget", tuple(dependencies))

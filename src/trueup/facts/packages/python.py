@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
 from trueup.facts.files import Files, folder_of, name_of
 from trueup.facts.packages import formats
 from trueup.facts.packages.formats import dig, registry_origin
@@ -15,17 +18,10 @@ from trueup.model import UnreadableError
 from trueup.model.advisories import Origin, Release
 from trueup.repo.tree import join
 
-_REQUIREMENT = re.compile(
-    r"([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?\s*\(?((?:[<>=!~]=|[<>@])[^;)]*)?\)?\s*(?:;.*)?"
-)
 _FOR_DEVELOPMENT = re.compile(r"(?i)dev|test|lint|docs?\b|typing|local|build|bench|(?<![a-z])ci\b")
 _INDEX = re.compile(r"(?m)^[ \t]*(?:-i|--index-url|--extra-index-url|-f|--find-links)[ =]+(\S+)")
 _INCLUDE = re.compile(r"(?m)^[ \t]*(-r|-c|--requirement|--constraint)[ =]*(\S+)")
 _COMPILED_FROM_INPUT = re.compile(r"-r |\.toml\)|setup\.(?:py|cfg)\)")
-
-
-def canonical(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def _dependency(name: str, wanted: str, runtime: bool, extras: Iterable[str] = ()) -> Dependency:
@@ -33,17 +29,26 @@ def _dependency(name: str, wanted: str, runtime: bool, extras: Iterable[str] = (
     exact = re.fullmatch(r"(?:===?\s*)?(\d[\w.!+-]*)", wanted)
     origin = Origin.PRIVATE if wanted.startswith("@") else Origin.PUBLIC
     pin = exact[1] if exact else None
-    return Dependency(canonical(name), wanted, pin, runtime, origin, features=tuple(extras))
+    return Dependency(canonicalize_name(name), wanted, pin, runtime, origin, features=tuple(extras))
 
 
 def _requirements(path: str, lines: Iterable[Any], runtime: bool) -> Iterator[Dependency]:
     if isinstance(lines, str):
         raise UnreadableError(path, "its dependencies are not a list")
     for line in lines:
-        if isinstance(line, str) and (match := _REQUIREMENT.fullmatch(line.strip())):
-            yield _dependency(
-                match[1], match[3] or "", runtime, re.findall(r"[\w-]+", match[2] or "")
-            )
+        if isinstance(line, str) and (found := _requirement(line, runtime)):
+            yield found
+
+
+def _requirement(line: str, runtime: bool) -> Dependency | None:
+    try:
+        parsed = Requirement(line.partition(" #")[0].strip())
+    except InvalidRequirement:
+        return None
+    # A clause that confines the version comes first: `~=4.2,!=4.2.1`.
+    clauses = sorted(map(str, parsed.specifier), key=lambda each: (each[0] not in "=~", each))
+    wanted = f"@ {parsed.url}" if parsed.url else ",".join(clauses)
+    return _dependency(parsed.name, wanted, runtime, sorted(parsed.extras))
 
 
 def _from_table(entries: dict[str, Any], runtime: bool) -> Iterator[Dependency]:
@@ -93,8 +98,8 @@ def read_pyproject(files: Files, path: str) -> Manifest:
         found += _requirements(path, group, False)
     for name, group in dig(poetry, "group").items():
         found += _from_table(dig(group, "dependencies"), name == "main")
-    sources = {
-        canonical(name): _origin_of(source[0] if isinstance(source, list) else source)
+    sources: dict[str, Origin] = {
+        canonicalize_name(name): _origin_of(source[0] if isinstance(source, list) else source)
         for name, source in dig(uv, "sources").items()
     }
     found = [replace(each, origin=sources.get(each.name, each.origin)) for each in found]
@@ -116,7 +121,7 @@ def read_pyproject(files: Files, path: str) -> Manifest:
         path,
         "pypi",
         _with_indexes(found, urls),
-        name=canonical(metadata.get("name", "")),
+        name=canonicalize_name(metadata.get("name", "")),
         is_published="build-system" in document
         and bool(metadata.keys() & {"classifiers", "urls", "keywords"}),
         has_command=bool(metadata.get("scripts")),
@@ -133,13 +138,12 @@ def read_requirements(files: Files, path: str) -> Manifest:
     found = []
     for entry in re.finditer(r"(?m)^[ \t]*([^\s#-](?:.*\\\n)*.*)((?:\n[ \t]+#.*)*)", text):
         line = re.split(r"\s#|\s--?\w", " ".join(entry[1].replace("\\\n", " ").split()))[0].strip()
-        if not _REQUIREMENT.fullmatch(line) and not re.search(r"[/\\$]|^\.", line):
+        if each := _requirement(line, runtime):
+            is_named = each.name in asked or _COMPILED_FROM_INPUT.search(entry[0])
+            found.append(replace(each, indirect=(is_compiled or bool(asked)) and not is_named))
+        elif not re.search(r"[/\\$]|^\.", line):
             number = text.count("\n", 0, entry.start()) + 1
             raise UnreadableError(path, f"line {number} is not a requirement")
-        for each in _requirements(path, [line], runtime):
-            is_named = each.name in asked or _COMPILED_FROM_INPUT.search(entry[0])
-            indirect = (is_compiled or bool(asked)) and not is_named
-            found.append(replace(each, indirect=indirect))
     named = {join(folder_of(path), other): flag for flag, other in _INCLUDE.findall(text)}
     indexes = _INDEX.findall("\n".join([text, *map(files.text, named)]))
     includes = tuple(other for other, flag in named.items() if runtime and "r" in flag[:3])
@@ -187,7 +191,9 @@ def read_toml_lock(files: Files, path: str) -> Lock:
         origin = (
             by_type.get(source["type"], Origin.PRIVATE) if "type" in source else _origin_of(source)
         )
-        releases.append(Release("pypi", canonical(entry["name"]), entry.get("version", ""), origin))
+        releases.append(
+            Release("pypi", canonicalize_name(entry["name"]), entry.get("version", ""), origin)
+        )
     members = frozenset(each.name for each in releases if each.origin is Origin.LOCAL)
     return Lock.flat(releases, members)
 
@@ -197,7 +203,10 @@ def read_pipfile_lock(files: Files, path: str) -> Lock:
     return Lock.flat(
         [
             Release(
-                "pypi", canonical(name), entry.get("version", "").lstrip("="), _origin_of(entry)
+                "pypi",
+                canonicalize_name(name),
+                entry.get("version", "").lstrip("="),
+                _origin_of(entry),
             )
             for section, entries in document.items()
             if section != "_meta"

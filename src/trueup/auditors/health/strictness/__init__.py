@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from trueup.auditors.health.verdict import Status
 from trueup.model import Fix, Span
 
 
 @dataclass(frozen=True)
 class Strictness:
-    # None if it can't be told.
-    is_strict: bool | None
+    status: Status
     reason: str
     span: Span | None = None
     fix: Fix | None = None
+
+    @property
+    def is_strict(self) -> bool:
+        return self.status is Status.PASS

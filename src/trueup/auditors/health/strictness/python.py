@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.strictness import Strictness
+from trueup.auditors.health.verdict import Status
 from trueup.facts.file_kinds import Role
 from trueup.facts.files import folder_of
 from trueup.facts.packages import formats
@@ -45,20 +46,20 @@ def setting_in(codebase: Codebase, path: str) -> Strictness | None:
     """What a configuration file says of type checking, if anything."""
     files = codebase.files
     text = files.text(path)
-    reader = formats.read_toml if path.endswith(".toml") else None
-    if reader and not codebase.index.attempt(path, lambda files, path: files.parsed(path, reader)):
-        cause = codebase.index.broken.get(path)
-        return Strictness(None, cause, Span(path)) if cause else None
+    if path.endswith(".toml") and not codebase.index.settings(path, formats.read_toml):
+        cause = codebase.index.causes.get(path)
+        return Strictness(Status.UNKNOWN, cause, Span(path)) if cause else None
     is_dedicated = not path.endswith(("pyproject.toml", "setup.cfg", ".ini"))
     sections = [(0, len(text))] if is_dedicated else [m.span() for m in _SECTION.finditer(text)]
     for start, end in sections:
         if strict := _STRICT.search(text, start, end):
-            return Strictness(True, "the type checker is strict", files.span(path, *strict.span()))
+            return Strictness(
+                Status.PASS, "the type checker is strict", files.span(path, *strict.span())
+            )
     if not sections:
         return None
-    return Strictness(
-        False, "the type checker is not strict", files.span(path, sections[0][0], sections[0][0])
-    )
+    span = files.span(path, sections[0][0], sections[0][0])
+    return Strictness(Status.FAIL, "the type checker is not strict", span)
 
 
 def of_package(codebase: Codebase, paths: Sequence[str]) -> Strictness:
@@ -70,19 +71,19 @@ def of_package(codebase: Codebase, paths: Sequence[str]) -> Strictness:
     settings += _mentions(codebase, place)
     if decided := next((each for each in settings if each.is_strict), None):
         return decided
-    if broken := next((each for each in settings if each.is_strict is None), None):
+    if broken := next((each for each in settings if each.status is Status.UNKNOWN), None):
         return broken
     if not settings:
-        return Strictness(False, "neither mypy nor pyright is set up")
+        return Strictness(Status.FAIL, "neither mypy nor pyright is set up")
     annotated, total = _annotations(codebase, paths)
     reason = f"the type checker is not strict, and {annotated:,} of {total:,} functions have types"
-    return Strictness(annotated * 2 > total, reason, settings[0].span)
+    return Strictness(Status.of(annotated * 2 > total), reason, settings[0].span)
 
 
 def _mentions(codebase: Codebase, place: str) -> Iterator[Strictness]:
     """A checker that is installed or run, though nothing configures it."""
     for manifest, dependency in codebase.depends_on(place, _CHECKERS):
-        yield Strictness(False, "", codebase.index.locate(manifest, dependency))
+        yield Strictness(Status.FAIL, "", codebase.index.locate(manifest, dependency))
     for path in codebase.named(_RUNNERS, (Role.CONFIGURATION, Role.CI)):
         if codebase.role(path) is Role.CI or place.startswith(folder_of(path)):
             code = codebase.code(path)
@@ -90,7 +91,9 @@ def _mentions(codebase: Codebase, place: str) -> Iterator[Strictness]:
                 [r"mypy(?![\w-]).*(?:\n\s+args:.*)?", r"pyright\b.*"], quoted=True
             ):
                 is_strict = bool(re.search(r"--strict(?![\w-])", match[0]))
-                yield Strictness(is_strict, "the type checker is run strictly", code.span(match))
+                yield Strictness(
+                    Status.of(is_strict), "the type checker is run strictly", code.span(match)
+                )
 
 
 def _annotations(codebase: Codebase, paths: Sequence[str]) -> tuple[int, int]:

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.strictness import Strictness
+from trueup.auditors.health.verdict import Status
 from trueup.facts.files import Files, folder_of
 from trueup.facts.packages import formats
+from trueup.facts.packages.formats import fits
 from trueup.facts.packages.npm import read_package_json
 from trueup.model import Fix, Span, UnreadableError
 from trueup.repo.tree import ancestors, join
@@ -52,7 +54,7 @@ class Tsconfigs:
 
     def of_file(self, path: str, option: str) -> Strictness:
         if option == "checkJs" and re.search(r"@ts-check\b|@flow\b", self._files.text(path)[:1000]):
-            return Strictness(True, "the file asks to be checked", Span(path))
+            return Strictness(Status.PASS, "the file asks to be checked", Span(path))
         for folder in ancestors(path):
             configs = self._in_folder.get(folder, [])
             # `tsconfig.json` is the shortest name, and what an editor uses.
@@ -61,13 +63,14 @@ class Tsconfigs:
             ]
             if own:
                 return self.of_config(self._project(own[0], path), option)
-        return Strictness(False, f"no tsconfig or jsconfig sets `{option}`")
+        return Strictness(Status.FAIL, f"no tsconfig or jsconfig sets `{option}`")
 
     def _project(self, config: str, path: str) -> str:
         """A config that only lists references hands its files on to one of them."""
         try:
             document = self._files.parsed(config, _read)
-            if document.get("include") or document.get("files") != []:
+            is_hub = not document.get("include") and document.get("files") == []
+            if not is_hub or not fits(document, {"references": [{"path!": "text"}]}):
                 return config
             targets = [
                 self._existing(join(folder_of(config), r["path"]))
@@ -76,11 +79,13 @@ class Tsconfigs:
             projects = [target for target in targets if target]
             fitting = (each for each in projects if self._includes(each, path))
             return next(fitting, None) or next(iter(projects), config)
-        except (UnreadableError, GlobError, LookupError, TypeError, AttributeError):
+        except (UnreadableError, GlobError):
             return config
 
     def _includes(self, config: str, path: str) -> bool:
         listed = self._files.parsed(config, _read).get("include", ["**/*"])
+        if not fits(listed, ["text"]):
+            raise UnreadableError(config, "its `include` is not a list of patterns")
         return matches_ignore_patterns(
             path, tuple(f"/{join(folder_of(config), p)}" for p in listed)
         )
@@ -90,7 +95,9 @@ class Tsconfigs:
             try:
                 self._answers[config, option] = self._decide(config, option)
             except UnreadableError as error:
-                self._answers[config, option] = Strictness(None, error.cause, Span(error.path))
+                self._answers[config, option] = Strictness(
+                    Status.UNKNOWN, error.cause, Span(error.path)
+                )
         return self._answers[config, option]
 
     def _decide(self, config: str, option: str) -> Strictness:
@@ -104,14 +111,14 @@ class Tsconfigs:
                 else None
             )
             reason = f"`{option}` is {'on' if is_on else 'off'}"
-            return Strictness(is_on, reason, span or Span(found.path), fix)
+            return Strictness(Status.of(is_on), reason, span or Span(found.path), fix)
         if option == "strict" and (
             "deno." in config or self._compiler(config) >= _STRICT_BY_DEFAULT_FROM
         ):
-            return Strictness(True, "this compiler is strict by default", Span(config))
+            return Strictness(Status.PASS, "this compiler is strict by default", Span(config))
         span = self._find(config, '"compilerOptions"') or Span(config)
         fix = self._insertion(config) if option == "strict" else None
-        return Strictness(False, f"`{option}` is not set", span, fix)
+        return Strictness(Status.FAIL, f"`{option}` is not set", span, fix)
 
     def _option(self, config: str, option: str, chain: tuple[str, ...]) -> _Value | None:
         if config in chain or len(chain) > _MAX_DEPTH:

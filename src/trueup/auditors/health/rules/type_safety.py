@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.codebase import Codebase, once
+from trueup.auditors.health.inputs import whole_tree
 from trueup.auditors.health.strictness import Strictness, others, python
 from trueup.auditors.health.strictness.tsconfig import Tsconfigs
+from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.verdict import Evidence, Status, Verdict
 from trueup.facts.file_kinds import Role, is_statically_typed
 from trueup.facts.files import folder_of, name_of
-from trueup.model import Finding, Problem, Severity, Span, rule
+from trueup.model import Problem, Severity, Span
+from trueup.repo.change import Change
 from trueup.text.word_lists import is_among
 
 # A language counts from this share of the source lines.
@@ -29,47 +31,47 @@ _CONFIGURED = {
 _BY_FILE = {"C#": others.of_csharp, "PHP": others.of_php, "Ruby": others.of_ruby}
 
 
-@rule("health/no-type-safety", Severity.MINOR)
-def no_type_safety(
-    codebase: Codebase, language: str, lax: Mapping[str, Strictness]
-) -> Iterator[Problem]:
+@Survey.rule("health/no-type-safety", Severity.MINOR, [whole_tree])
+def no_type_safety(survey: Survey) -> Iterator[Problem]:
     """A language with a fifth of the source lines is not type-checked. This costs 10 points.
 
     TypeScript needs `strict`, and JavaScript `checkJs`. Python needs mypy or pyright, either strict
     or over mostly annotated code. C# needs nullable references; PHP needs PHPStan, Psalm or
     `strict_types`; Ruby needs Sorbet or Steep. Go, Rust, Java and Kotlin pass.
     """
-    covered: dict[Strictness, list[str]] = {}
-    for path, strictness in lax.items():
-        covered.setdefault(strictness, []).append(path)
-    for strictness, paths in covered.items():
-        manifests = codebase.package_of(paths[0]).manifests
-        span = strictness.span or Span(manifests[0].path if manifests else paths[0])
-        message = (
-            f"{codebase.size(paths):,} lines of {language} lack type safety: {strictness.reason}"
-        )
-        yield Problem(span, language, message, strictness.fix)
+    if not survey.is_project:
+        return
+    codebase = survey.codebase
+    for language, status, covered in _languages(codebase):
+        if status is not Status.FAIL:
+            continue
+        for strictness, paths in covered.items():
+            manifests = codebase.package_of(paths[0]).manifests
+            span = strictness.span or Span(manifests[0].path if manifests else paths[0])
+            lack = f"{codebase.size(paths):,} lines of {language} lack type safety"
+            yield Problem(span, language, f"{lack}: {strictness.reason}", strictness.fix)
 
 
-@rule("health/strict-turned-off", Severity.MINOR, change_only=True)
-def strict_turned_off(base: Codebase, head: Codebase) -> Iterator[Problem]:
+@Survey.rule("health/strict-turned-off", Severity.MINOR, change_only=True)
+def strict_turned_off(survey: Survey) -> Iterator[Problem]:
     """A change turned strict type checking off.
 
     This covers a tsconfig and all that extend it, the settings of mypy and pyright, and nullable
     references in C#. Deleting the file that held the setting counts, if its code stays behind.
     """
-    change = head.context.change
-    assert change
+    if not (change := survey.context.change):
+        return
+    base, head = Codebase(survey.context, change.base), survey.codebase
     before, after = _settings(base, change.paths), _settings(head, change.paths)
     lost = {}
     for old_path in (path for path, strictness in before.items() if strictness.is_strict):
         path = change.new_path(old_path)
         if path not in head.tree.entries:
-            yield from _left_unchecked(base, head, path)
+            yield from _left_unchecked(change, base, head, path)
             continue
-        now = after.get(path) or Strictness(False, "its setting is gone")
+        now = after.get(path) or Strictness(Status.FAIL, "its setting is gone")
         is_moved = any(each.is_strict for other, each in after.items() if other not in before)
-        if now.is_strict is False and (path in after or not is_moved):
+        if now.status is Status.FAIL and (path in after or not is_moved):
             lost[path] = now
     # The file that was edited stands for all those that extend it.
     for path in sorted(lost.keys() & change.touched or lost):
@@ -77,19 +79,16 @@ def strict_turned_off(base: Codebase, head: Codebase) -> Iterator[Problem]:
         yield Problem(lost[path].span or Span(path), "strict", message, lost[path].fix)
 
 
-RULES = (no_type_safety.rule, strict_turned_off.rule)
-
-
-def _left_unchecked(base: Codebase, head: Codebase, deleted: str) -> Iterator[Problem]:
+def _left_unchecked(
+    change: Change, base: Codebase, head: Codebase, deleted: str
+) -> Iterator[Problem]:
     """The first file that a deleted configuration kept strict, and that nothing else does now."""
-    change = head.context.change
-    assert change
     language = next(name for name, files in _CONFIGURED.items() if is_among(deleted, files))
     for old_path in base.tree.under(folder_of(deleted)):
         path = change.new_path(old_path)
         if path in head.tree.entries and head.language(path) == language:
-            was, now = base.remembered(survey).get(old_path), head.remembered(survey).get(path)
-            if was and now and was.is_strict and now.is_strict is False:
+            was, now = _by_file(base).get(old_path), _by_file(head).get(path)
+            if was and now and was.is_strict and now.status is Status.FAIL:
                 message = f"deleting `{deleted}` turns strict type checking off: {now.reason}"
                 yield Problem(now.span or Span(path), "strict", message, now.fix)
                 return
@@ -122,12 +121,8 @@ def _is_tsconfig(codebase: Codebase, path: str) -> bool:
     )
 
 
-def review(codebase: Codebase, paths: Collection[str]) -> Iterator[Finding]:
-    if change := codebase.context.change:
-        yield from strict_turned_off(Codebase(codebase.context, change.base), codebase)
-
-
-def survey(codebase: Codebase) -> dict[str, Strictness]:
+@once
+def _by_file(codebase: Codebase) -> dict[str, Strictness]:
     """The strictness of each source file whose language has a rule."""
     tsconfigs = Tsconfigs(codebase)
     found: dict[str, Strictness] = {}
@@ -141,28 +136,25 @@ def survey(codebase: Codebase) -> dict[str, Strictness]:
                 found |= dict.fromkeys(paths, python.of_package(codebase, paths))
             elif is_statically_typed(language):
                 found |= dict.fromkeys(
-                    paths, Strictness(True, "it is statically typed", Span(paths[0]))
+                    paths, Strictness(Status.PASS, "it is statically typed", Span(paths[0]))
                 )
     return found
 
 
 def status_of(codebase: Codebase, paths: Sequence[str]) -> dict[str, Status]:
     """How each language ends that has its share of these files' lines."""
-    strictness, total = codebase.remembered(survey), codebase.size(paths)
+    strictness, total = _by_file(codebase), codebase.size(paths)
     found = {}
     for language, some in codebase.by_language(paths).items():
-        lines: Counter[bool | None] = Counter()
+        lines: Counter[Status] = Counter()
         for path in (each for each in some if each in strictness):
-            lines[strictness[path].is_strict] += codebase.lines[path]
+            lines[strictness[path].status] += codebase.lines[path]
         if lines.total() and lines.total() >= total * SHARE:
             # A few stray scripts don't make a strict codebase lax.
             enough = min(total * SHARE, lines.total() / 2)
-            if lines[False] >= enough:
-                found[language] = Status.FAIL
-            else:
-                found[language] = (
-                    Status.UNKNOWN if lines[False] + lines[None] >= enough else Status.PASS
-                )
+            lax, unknown = lines[Status.FAIL], lines[Status.UNKNOWN]
+            unless_lax = Status.UNKNOWN if lax + unknown >= enough else Status.PASS
+            found[language] = Status.FAIL if lax >= enough else unless_lax
     return found
 
 
@@ -171,23 +163,25 @@ def worst(statuses: Collection[Status]) -> Status:
     return next((status for status in order if status in statuses), Status.NOT_APPLICABLE)
 
 
-def judge(codebase: Codebase, stack: Stack) -> Verdict:
-    statuses = status_of(codebase, list(codebase.lines))
-    if not statuses:
-        return Verdict.of(
-            Status.NOT_APPLICABLE, "no main language has a type checker that trueup knows"
-        )
-    strictness, languages = codebase.remembered(survey), codebase.by_language(codebase.lines)
-    faults: list[Finding] = []
-    evidence = []
-    for language, status in statuses.items():
-        wanted = {Status.PASS: True, Status.FAIL: False}.get(status)
-        deciding = {
-            p: strictness[p] for p in languages[language] if strictness[p].is_strict is wanted
-        }
-        if status is Status.FAIL:
-            faults += no_type_safety(codebase, language, deciding)
-        elif deciding:
-            commonest = Counter(deciding.values()).most_common(1)[0][0]
-            evidence.append(Evidence(f"{language}: {commonest.reason}", commonest.span))
-    return Verdict(worst(set(statuses.values()) - {Status.FAIL}), evidence, faults)
+def _languages(codebase: Codebase) -> Iterator[tuple[str, Status, dict[Strictness, list[str]]]]:
+    """Each main language, how it ends, and the files that end so, by their setting."""
+    strictness, languages = _by_file(codebase), codebase.by_language(codebase.lines)
+    for language, status in status_of(codebase, list(codebase.lines)).items():
+        covered: dict[Strictness, list[str]] = {}
+        for path in languages[language]:
+            if strictness[path].status is status:
+                covered.setdefault(strictness[path], []).append(path)
+        yield language, status, covered
+
+
+def judge(survey: Survey) -> Verdict:
+    if not (languages := list(_languages(survey.codebase))):
+        reason = "no main language has a type checker that trueup knows"
+        return Verdict.of(Status.NOT_APPLICABLE, reason)
+    statuses, evidence = set(), []
+    for language, status, covered in languages:
+        if status is not Status.FAIL:
+            statuses.add(status)
+            if commonest := max(covered, key=lambda each: len(covered[each]), default=None):
+                evidence.append(Evidence(f"{language}: {commonest.reason}", commonest.span))
+    return Verdict(worst(statuses), evidence, survey.findings_of(no_type_safety))

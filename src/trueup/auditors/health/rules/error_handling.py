@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.codebase import Codebase, once
+from trueup.auditors.health.inputs import whole_tree
+from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.tables import patterns, table
 from trueup.auditors.health.verdict import Status, Verdict
 from trueup.facts.file_kinds import Role, is_script
-from trueup.model import Problem, Severity, Span, rule
+from trueup.model import Problem, Severity, Span
 from trueup.model.phrases import counted
 from trueup.text.code import Body
 
@@ -34,50 +35,59 @@ class Tally:
         return self.real * LINES_A_SITE < self.lines
 
 
-@rule("health/no-error-handling", Severity.MINOR)
-def no_error_handling(codebase: Codebase, tally: Tally) -> Iterator[Problem]:
+@Survey.rule("health/no-error-handling", Severity.MINOR, [whole_tree])
+def no_error_handling(survey: Survey) -> Iterator[Problem]:
     """The code has no central error handler, and little handling of its own. This costs 5 points.
 
     Little means under one handling site in 1,000 source lines, or more empty handlers than real
     ones. Raising a framework's HTTP errors is handling, and so are Go's checks and Rust's `?`.
     """
+    if not survey.is_project or _without_fault(survey):
+        return
+    tally = _count(survey.codebase)
     real = counted(tally.real, "real handling site")
     if tally.first_empty and tally.empty > tally.real:
         message = f"{counted(tally.empty, 'empty handler')} against {real}, and no central handler"
         yield Problem(tally.first_empty, "error handling", message)
-    elif tally.is_sparse:
+    else:
         message = f"{real} in {tally.lines:,} lines, and no central handler"
-        yield Problem(codebase.anchor, "error handling", message)
+        yield Problem(survey.codebase.anchor, "error handling", message)
 
 
-RULES = (no_error_handling.rule,)
+def judge(survey: Survey) -> Verdict:
+    return _without_fault(survey) or Verdict(faults=survey.findings_of(no_error_handling))
 
 
-def judge(codebase: Codebase, stack: Stack) -> Verdict:
+@once
+def _without_fault(survey: Survey) -> Verdict | None:
+    codebase = survey.codebase
     total = codebase.size(codebase.lines)
     if total < LEAST_LINES:
         return Verdict.of(Status.NOT_APPLICABLE, f"there are under {LEAST_LINES} source lines")
-    paths = [path for path in codebase.lines if patterns("handling", codebase.language(path))]
+    paths = _parsable(codebase)
     if codebase.size(paths) * 2 < total:
         return Verdict.of(
             Status.UNKNOWN, "most of the code is in languages that trueup can't parse"
         )
     pages = codebase.named(table("code")["conventions"]["error_pages"], _OWN_ROLES)
     product = (path for path in paths if not is_script(path))
-    if (
-        central := Span(pages[0])
-        if pages
-        else next(codebase.search("central_handlers", product), None)
-    ):
+    handlers = codebase.search("central_handlers", product)
+    if central := Span(pages[0]) if pages else next(handlers, None):
         return Verdict.of(Status.PASS, "a central error handler", central)
-    tally = _count(codebase, paths)
-    if faults := list(no_error_handling(codebase, tally)):
-        return Verdict(faults=faults)
+    tally = _count(codebase)
+    if tally.is_sparse or tally.empty > tally.real:
+        return None
     sites = ("at least " if tally.is_cut_short else "") + counted(tally.real, "real handling site")
     return Verdict.of(Status.PASS, f"{sites} in {tally.lines:,} lines", tally.first_real)
 
 
-def _count(codebase: Codebase, paths: list[str]) -> Tally:
+def _parsable(codebase: Codebase) -> list[str]:
+    return [path for path in codebase.lines if patterns("handling", codebase.language(path))]
+
+
+@once
+def _count(codebase: Codebase) -> Tally:
+    paths = _parsable(codebase)
     tally = Tally(codebase.size(paths))
     handlers = {path: patterns("handlers", codebase.language(path)) for path in paths}
     counts = {path: len(codebase.code(path).candidates(handlers[path])) for path in paths}

@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.facts.file_kinds import Role
 from trueup.facts.files import count_lines
-from trueup.model import Finding, Problem, Severity, Span, rule
+from trueup.model import Problem, Severity, Span
 from trueup.text.code import TEST_MODULE, Code, annotated_item
 
 LIMIT = 300
 
 
-@rule("health/long-file", Severity.MINOR)
-def long_file(codebase: Codebase, paths: Iterable[str]) -> Iterator[Problem]:
+@Survey.rule("health/long-file", Severity.MINOR)
+def long_file(survey: Survey) -> Iterator[Problem]:
     """A source file has more than 300 lines. Any number of them cost 10 points.
 
     Tests, generated and vendored files, and Rust's `cfg(test)` modules don't count. For a change,
     only a file that crosses the limit is reported.
     """
-    lengths = {path: length_of(codebase.code(path)) for path in paths}
+    codebase = survey.codebase
+    sources = (p for p in survey.paths if codebase.language(p) and codebase.role(p) is Role.SOURCE)
+    lengths = {path: length_of(codebase.code(path)) for path in sources}
     for path in sorted(lengths, key=lambda path: (-lengths[path], path)):
         if lengths[path] > LIMIT:
             # The line that crosses the limit is the likeliest to be part of a change.
@@ -32,13 +33,13 @@ def long_file(codebase: Codebase, paths: Iterable[str]) -> Iterator[Problem]:
             )
 
 
-RULES = (long_file.rule,)
-
-
 def length_of(code: Code) -> int:
     length = count_lines(code.text)
-    modules = list(TEST_MODULE.finditer(code.text)) if code.grammar == "rust" else []
-    if length <= LIMIT or not modules:
+    if (
+        length <= LIMIT
+        or code.grammar != "rust"
+        or not (modules := list(TEST_MODULE.finditer(code.text)))
+    ):
         return length
     # The usual case needs no syntax tree: one module that ends with the file.
     tail = code.text[modules[0].start() :].rstrip()
@@ -52,13 +53,8 @@ def length_of(code: Code) -> int:
     return length - len(test_lines)
 
 
-def review(codebase: Codebase, paths: Iterable[str]) -> Iterator[Finding]:
-    code = (path for path in paths if codebase.language(path))
-    return long_file(codebase, (path for path in code if codebase.role(path) is Role.SOURCE))
-
-
-def judge(codebase: Codebase, stack: Stack) -> Verdict:
-    faults = list(long_file(codebase, (p for p, count in codebase.lines.items() if count > LIMIT)))
+def judge(survey: Survey) -> Verdict:
+    codebase, faults = survey.codebase, survey.findings_of(long_file)
     if unread := {p: cause for p, cause in codebase.files.unread.items() if p in codebase.lines}:
         return Verdict(Status.UNKNOWN, unreadable(unread), faults)
     evidence = [] if faults else [Evidence(f"no source file has more than {LIMIT} lines")]

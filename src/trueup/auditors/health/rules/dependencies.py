@@ -6,16 +6,16 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from trueup.auditors.health import end_of_life as calendar
-from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.codebase import Codebase, once
+from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.facts.file_kinds import Role
 from trueup.facts.files import name_of
 from trueup.facts.packages.index import Use, reader_of
 from trueup.facts.packages.model import ECOSYSTEMS, Manifest
 from trueup.facts.packages.versions import first_fixed, sort_key
-from trueup.model import Finding, Problem, Severity, Span, rule
-from trueup.model.advisories import Advisory, AdvisorySource, Answer, Origin, Release
+from trueup.model import Problem, Severity, Span
+from trueup.model.advisories import Advisory, Answer, Origin, Release
 from trueup.model.phrases import counted, listed
 from trueup.repo.tree import ancestors
 from trueup.text.word_lists import is_among
@@ -25,57 +25,56 @@ NO_SOURCE = (
 )
 
 
-@rule("health/vulnerable-dependency", Severity.IMPORTANT, security_score=7.0)
-def vulnerable_dependency(
-    codebase: Codebase, uses: Iterable[Use], answer: Answer
-) -> Iterator[Problem]:
+@Survey.rule("health/vulnerable-dependency", Severity.IMPORTANT, security_score=7.0)
+def vulnerable_dependency(survey: Survey) -> Iterator[Problem]:
     """The exact version of a direct runtime dependency has an advisory. This costs 15 points.
 
     The version comes from the lockfile, or from a pin in the manifest. Withdrawn and informational
     advisories don't count. If one doesn't apply to your use, list it in `ignore-advisories`.
     """
-    for use in uses:
+    codebase, answer = survey.codebase, _core_answer(survey)
+    for use in _core_uses(survey):
         affected = [release for release in use.releases if answer.checked.get(release)]
         if affected and not _only_tests_import(codebase, use):
             span = codebase.index.locate(use.manifest, use.dependency)
             yield from _problems(codebase, span, affected, answer)
 
 
-@rule("health/vulnerable-other-dependency", Severity.MINOR, opt_in=True, security_score=4.0)
-def vulnerable_other_dependency(
-    codebase: Codebase, others: dict[str, list[Release]], answer: Answer
-) -> Iterator[Problem]:
+@Survey.rule("health/vulnerable-other-dependency", Severity.MINOR, opt_in=True, security_score=4.0)
+def vulnerable_other_dependency(survey: Survey) -> Iterator[Problem]:
     """An indirect or a development dependency has an advisory. This costs no points.
 
     The rule is off by default, as few of these can be reached in production. With it on, every
     public package of the lockfiles is looked up.
     """
+    others = _other_releases(survey.codebase, _uses(survey), _core_releases(survey))
+    every = _core_releases(survey).union(*others.values())
+    # This is asked apart, as the score must not depend on whether this rule is on.
+    _core_answer(survey)
+    answer = _look_up(survey, every)
     for path, releases in others.items():
         for release in filter(answer.checked.get, releases):
-            yield from _problems(
-                codebase, codebase.files.locate(path, release.name), [release], answer
-            )
+            span = survey.codebase.files.locate(path, release.name)
+            yield from _problems(survey.codebase, span, [release], answer)
 
 
-@rule("health/end-of-life", Severity.MINOR)
-def end_of_life(pins: Iterable[calendar.Pin]) -> Iterator[Problem]:
+@Survey.rule("health/end-of-life", Severity.MINOR)
+def end_of_life(survey: Survey) -> Iterator[Problem]:
     """A framework or the pinned runtime gets no more security fixes. This costs 15 points.
 
     The dates come from a table that ships with trueup, and are compared with that table's date, so
     the score never changes overnight. A floor, such as `engines` or Go's `go` line, is no pin.
     """
-    for pin in dict.fromkeys(pins):
+    runtimes = calendar.runtime_pins(survey.codebase, survey.paths)
+    for pin in (*runtimes, *calendar.framework_pins(survey.codebase, _core_uses(survey))):
         if ended := calendar.ended(pin):
             yield Problem(pin.span, pin.product, ended)
-
-
-RULES = (vulnerable_dependency.rule, vulnerable_other_dependency.rule, end_of_life.rule)
 
 
 def _problems(
     codebase: Codebase, span: Span, releases: Sequence[Release], answer: Answer
 ) -> Iterator[Problem]:
-    ignored = {name.upper() for name in codebase.context.settings.get("ignore-advisories", ())}
+    ignored = {name.upper() for name in codebase.settings.ignore_advisories}
     for group in _merged({a: None for release in releases for a in answer.checked[release]}):
         if ignored.isdisjoint(name.upper() for advisory in group for name in advisory.names):
             release = next(r for r in releases if not set(group).isdisjoint(answer.checked[r]))
@@ -116,14 +115,33 @@ def _only_tests_import(codebase: Codebase, use: Use) -> bool:
     return bool(users) and all(codebase.role(path) is Role.TEST for path in users)
 
 
-def review(codebase: Codebase, paths: Collection[str]) -> Iterator[Finding]:
-    yield from end_of_life(calendar.runtime_pins(codebase, paths))
+@once
+def _manifests(survey: Survey) -> list[Manifest]:
+    if survey.is_whole or not survey.context.shortcuts:
+        return survey.codebase.index.manifests
     # A catalog or a parent's properties can change the version in any manifest of its ecosystem.
-    ecosystems = {each for path in paths for each in _ecosystems_of(path)}
-    if ecosystems:
-        manifests = [each for each in codebase.index.manifests if each.ecosystem in ecosystems]
-        verdict = _judge(codebase, manifests, ())
-        yield from (*verdict.faults, *verdict.warnings)
+    if not (ecosystems := {each for path in survey.paths for each in _ecosystems_of(path)}):
+        return []
+    return [each for each in survey.codebase.index.manifests if each.ecosystem in ecosystems]
+
+
+@once
+def _uses(survey: Survey) -> list[Use]:
+    index = survey.codebase.index
+    return [use for m in _manifests(survey) if not index.is_for_tests(m) for use in index.uses(m)]
+
+
+def _core_uses(survey: Survey) -> list[Use]:
+    return [use for use in _uses(survey) if use.is_core]
+
+
+def _core_releases(survey: Survey) -> set[Release]:
+    return {release for use in _core_uses(survey) for release in use.releases}
+
+
+@once
+def _core_answer(survey: Survey) -> Answer:
+    return _look_up(survey, _core_releases(survey))
 
 
 def _ecosystems_of(path: str) -> Iterator[str]:
@@ -134,60 +152,36 @@ def _ecosystems_of(path: str) -> Iterator[str]:
             yield name
 
 
-def judge(codebase: Codebase, stack: Stack) -> Verdict:
-    pins = calendar.runtime_pins(codebase, codebase.tree.paths)
-    return _judge(codebase, codebase.index.manifests, pins)
-
-
-def _judge(
-    codebase: Codebase, manifests: Sequence[Manifest], pins: Iterable[calendar.Pin]
-) -> Verdict:
-    index, context = codebase.index, codebase.context
-    declared = [
-        use for each in manifests if not index.is_for_tests(each) for use in index.uses(each)
-    ]
-    uses = [use for use in declared if use.is_core]
-    core = {release: None for use in uses for release in use.releases}
-    wants_others = context.is_enabled(vulnerable_other_dependency.rule)
-    others = _other_releases(codebase, declared, core) if wants_others else {}
-    answer = _look_up(codebase, uses, [*core, *(each for some in others.values() for each in some)])
-    for gap in answer.gaps:
-        context.note(gap)
-    faults = [
-        *vulnerable_dependency(codebase, uses, answer),
-        *end_of_life([*pins, *calendar.framework_pins(codebase, uses)]),
-    ]
-    evidence = unreadable(index.broken)
-    if checked := sum(release in answer.checked for release in core):
+def judge(survey: Survey) -> Verdict:
+    answer, uses, manifests = _core_answer(survey), _core_uses(survey), _manifests(survey)
+    broken = survey.codebase.index.broken
+    evidence, gaps = unreadable(broken), [Evidence(gap) for gap in answer.gaps]
+    if checked := len(answer.checked):
         dated = f"; the newest advisory read is of {answer.dated}" if answer.dated else ""
-        evidence.append(
-            Evidence(f"{counted(checked, 'direct runtime dependency')} looked up{dated}")
-        )
-    gaps = [Evidence(gap) for gap in answer.gaps]
-    if index.broken or answer.failed or (uses and not checked):
-        status, evidence = Status.UNKNOWN, evidence + gaps if index.broken else gaps + evidence
+        count = counted(checked, "direct runtime dependency")
+        evidence.append(Evidence(f"{count} looked up{dated}"))
+    status = Status.PASS
+    if broken or answer.failed or (uses and not checked):
+        status, evidence = Status.UNKNOWN, evidence + gaps if broken else gaps + evidence
     elif uses:
-        status, evidence = Status.PASS, evidence + gaps
+        evidence += gaps
     elif manifests:
-        status, evidence = (
-            Status.PASS,
-            [Evidence("no direct runtime dependency", Span(manifests[0].path))],
-        )
+        evidence = [Evidence("no direct runtime dependency", Span(manifests[0].path))]
     else:
         status, evidence = Status.NOT_APPLICABLE, [Evidence("no manifest that trueup reads")]
     evidence.append(Evidence(f"end-of-life dates are as of {calendar.as_of()}"))
-    return Verdict(
-        status, evidence, faults, list(vulnerable_other_dependency(codebase, others, answer))
-    )
+    faults = survey.findings_of(vulnerable_dependency) + survey.findings_of(end_of_life)
+    return Verdict(status, evidence, faults)
 
 
-def _look_up(codebase: Codebase, uses: Sequence[Use], releases: Iterable[Release]) -> Answer:
-    source: AdvisorySource | None = codebase.context.options.get("advisories")
-    if not source:
-        return Answer(gaps=[NO_SOURCE])
-    wanted = sorted({release for release in releases if release.origin <= Origin.UNSURE})
-    answer = source.look_up(wanted) if wanted else Answer()
-    answer.gaps += _gaps(uses)
+def _look_up(survey: Survey, releases: Iterable[Release]) -> Answer:
+    answer = Answer(gaps=[NO_SOURCE])
+    if source := survey.options.advisories:
+        wanted = sorted(release for release in releases if release.origin <= Origin.UNSURE)
+        answer = source.look_up(wanted) if wanted else Answer()
+        answer.gaps += _gaps(_core_uses(survey))
+    if survey.is_whole or _manifests(survey):
+        survey.gaps["advisories"] = answer.gaps
     return answer
 
 

@@ -6,26 +6,30 @@ import re
 from collections.abc import Iterator
 
 from trueup.auditors.health.clues import RUNNER
-from trueup.auditors.health.codebase import Codebase, Package
-from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.codebase import Codebase, Package, once
+from trueup.auditors.health.inputs import whole_tree
+from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.tables import table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict
 from trueup.facts.file_kinds import case_patterns
-from trueup.model import Problem, Severity, Span, rule
+from trueup.model import Problem, Severity, Span
 from trueup.model.phrases import counted
 from trueup.text.code import Body, Code
 from trueup.text.word_lists import is_among
 
 
-@rule("health/no-tests", Severity.MINOR)
-def no_tests(codebase: Codebase, stack: Stack) -> Iterator[Problem]:
+@Survey.rule("health/no-tests", Severity.MINOR, [whole_tree])
+def no_tests(survey: Survey) -> Iterator[Problem]:
     """The project has no test case with a body. This costs 25 points.
 
     A configured runner, an empty or skipped test, and tests that are commented out, vendored or
     part of a fixture don't count. Rust's inline `#[test]` functions do.
     """
+    if not survey.is_project or _without_fault(survey):
+        return
+    codebase = survey.codebase
     files = [path for package in codebase.packages for path in package.tests]
-    runner = next(iter(stack.ranked(RUNNER)), None)
+    runner = next(iter(survey.stack.ranked(RUNNER)), None)
     if files:
         message = f"no test case has a body, in {counted(len(files), 'test file')}"
         yield Problem(Span(files[0]), "tests", message)
@@ -33,9 +37,6 @@ def no_tests(codebase: Codebase, stack: Stack) -> Iterator[Problem]:
         yield Problem(runner.span, "tests", f"{runner.name} is set up, but there is no test file")
     else:
         yield Problem(codebase.anchor, "tests", "there is no test file")
-
-
-RULES = (no_tests.rule,)
 
 
 def first_test(codebase: Codebase, package: Package) -> Span | None:
@@ -60,11 +61,17 @@ def _is_skipped(code: Code, offset: int) -> bool:
     return False
 
 
-def judge(codebase: Codebase, stack: Stack) -> Verdict:
+def judge(survey: Survey) -> Verdict:
+    return _without_fault(survey) or Verdict(faults=survey.findings_of(no_tests))
+
+
+@once
+def _without_fault(survey: Survey) -> Verdict | None:
+    codebase = survey.codebase
     by_size = sorted(codebase.packages, key=lambda package: -len(package.tests))
     if span := next(filter(None, (first_test(codebase, package) for package in by_size)), None):
         return Verdict(Status.PASS, [Evidence("a test case with a body", span)])
     if unread := [p for each in by_size for p in each.tests if p in codebase.files.unread]:
         cause = codebase.files.unread[unread[0]]
         return Verdict.of(Status.UNKNOWN, f"can't be read: {cause}", Span(unread[0]))
-    return Verdict(faults=list(no_tests(codebase, stack)))
+    return None

@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.codebase import Codebase, once
+from trueup.auditors.health.inputs import whole_tree
 from trueup.auditors.health.stack import Kind, Stack
+from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.tables import patterns, table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.facts.file_kinds import Role
-from trueup.model import Problem, Severity, Span, rule
+from trueup.model import Problem, Severity, Span
 from trueup.text.word_lists import is_among
 
 _ENDPOINT = re.compile(r"(?:GET|POST|PUT|PATCH|DELETE)\b[ \t|`*:\]-]+(?:https?://[^\s/]+)?/\S*")
@@ -35,44 +37,58 @@ _SET_UP = re.compile(
 )
 
 
-@rule("health/no-api-docs", Severity.MINOR)
-def no_api_docs(span: Span, kind: Kind) -> Iterator[Problem]:
+@Survey.rule("health/no-api-docs", Severity.MINOR, [whole_tree])
+def no_api_docs(survey: Survey) -> Iterator[Problem]:
     """A service doesn't describe its routes, or a library its use. This costs 5 points.
 
     For a service, any of these will do: an OpenAPI, GraphQL or proto schema, a Postman collection,
     a generator that is in use, or a list of endpoints in the docs. A library or a tool needs a
     reference or a usage example.
     """
-    if kind is Kind.SERVICE:
+    if not survey.is_project or _without_fault(survey):
+        return
+    stack = survey.stack
+    span = (_first_route(survey) or stack.anchor) if stack.services else survey.codebase.anchor
+    if stack.kind is Kind.SERVICE:
         message = "the service has routes, but no API schema, generator or list of endpoints"
     else:
-        message = f"the {kind} has no reference or usage documentation"
+        message = f"the {stack.kind} has no reference or usage documentation"
     yield Problem(span, "API documentation", message)
 
 
-RULES = (no_api_docs.rule,)
+def judge(survey: Survey) -> Verdict:
+    return _without_fault(survey) or Verdict(faults=survey.findings_of(no_api_docs))
 
 
-def judge(codebase: Codebase, stack: Stack) -> Verdict:
-    is_literal = codebase.context.options.get("literal")
+@once
+def _without_fault(survey: Survey) -> Verdict | None:
+    codebase, stack, is_literal = survey.codebase, survey.stack, survey.options.literal
     if stack.services:
-        paths = [path for package in stack.services for path in package.sources]
-        paths += codebase.named("config/routes.rb config/initializers/*.rb")
-        if found := next(_service_docs(codebase, stack, paths), None):
+        if found := next(_service_docs(codebase, stack, _service_paths(survey)), None):
             return Verdict(Status.PASS, [found])
-        # A client's calls can look like routes, so the likelier files go first.
-        paths.sort(key=lambda path: not re.search("(?i)route|urls|controller", path))
-        route = next(codebase.search("routes", paths), None)
-        if not route and not is_literal:
-            return Verdict.of(Status.NOT_APPLICABLE, "the service declares no routes")
-        return Verdict(faults=list(no_api_docs(route or stack.anchor, stack.kind)))
+        if is_literal or _first_route(survey):
+            return None
+        return Verdict.of(Status.NOT_APPLICABLE, "the service declares no routes")
     if broken := stack.blind_spots:
         return Verdict(Status.UNKNOWN, unreadable(broken))
     if stack.kind is Kind.CLIENT and not is_literal:
         return Verdict.of(Status.NOT_APPLICABLE, "a client offers no API")
-    if found := next(_usage_docs(codebase), None):
-        return Verdict(Status.PASS, [found])
-    return Verdict(faults=list(no_api_docs(codebase.anchor, stack.kind)))
+    found = next(_usage_docs(codebase), None)
+    return Verdict(Status.PASS, [found]) if found else None
+
+
+def _service_paths(survey: Survey) -> list[str]:
+    paths = [path for package in survey.stack.services for path in package.sources]
+    return paths + survey.codebase.named("config/routes.rb config/initializers/*.rb")
+
+
+@once
+def _first_route(survey: Survey) -> Span | None:
+    # A client's calls can look like routes, so the likelier files go first.
+    paths = sorted(
+        _service_paths(survey), key=lambda p: not re.search("(?i)route|urls|controller", p)
+    )
+    return next(survey.codebase.search("routes", paths), None)
 
 
 def _service_docs(codebase: Codebase, stack: Stack, paths: list[str]) -> Iterator[Evidence]:
@@ -92,10 +108,9 @@ def _service_docs(codebase: Codebase, stack: Stack, paths: list[str]) -> Iterato
         yield Evidence("API documentation is generated", span)
     for path in _manuals(codebase):
         text = codebase.files.text(path)
-        found = [
-            *_ENDPOINT.finditer(text),
-            *(_ENDPOINT_FIRST.finditer(text) if "|" in text else ()),
-        ]
+        found = list(_ENDPOINT.finditer(text))
+        if "|" in text:
+            found += _ENDPOINT_FIRST.finditer(text)
         distinct = len({match[0] for match in found})
         if distinct >= _LEAST_ENDPOINTS or (distinct and _has_one_route(codebase, paths)):
             yield Evidence("a list of endpoints", codebase.files.span(path, *found[0].span()))
@@ -114,10 +129,9 @@ def _usage_docs(codebase: Codebase) -> Iterator[Evidence]:
         for block in _CODE_BLOCK.finditer(files.text(path)):
             if _SET_UP.sub("", "".join(block.groups(""))).strip():
                 yield Evidence("a usage example", files.span(path, block.start(), block.start()))
+    roles = set(Role) - {Role.VENDORED, Role.EXCLUDED}
     for source in table("api_docs")["references"]:
-        for path in codebase.named(
-            source["files"], tuple(set(Role) - {Role.VENDORED, Role.EXCLUDED})
-        ):
+        for path in codebase.named(source["files"], roles):
             if span := files.find(path, source["pattern"]):
                 yield Evidence("a generated reference", span)
 

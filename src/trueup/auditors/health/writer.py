@@ -1,4 +1,4 @@
-"""The files that `trueup health` shares with a team of agents, under `.ai_agency`."""
+"""The report for a terminal, and the files that agents share under `.ai_agency`."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import json
 import os
 import re
 import stat
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,11 +20,15 @@ from trueup.repo.own_files import check_place
 from trueup.repo.repository import Repository
 from trueup.repo.tree import MAX_FILE_BYTES
 from trueup.report.escape import markdown_message
+from trueup.report.labels import tally
 from trueup.report.markdown import notes_block, section_block
+from trueup.report.text import render
 
 STATE = f"{AGENCY_FOLDER}/memory/state.json"
 SCRATCHPAD = f"{AGENCY_FOLDER}/memory/scratchpad.md"
 REPORT = f"{AGENCY_FOLDER}/specs/project_health.md"
+# Of each rule, in the terminal. The other formats have them all.
+_SHOWN = 10
 _MAX_QUOTED_LINES = 300
 # Marks a number while it is carried as text, so that `1.10` and `1e400` come back as they were.
 _NUMBER = f"number-{os.urandom(8).hex()}:"
@@ -33,6 +38,22 @@ _NUMBER = f"number-{os.urandom(8).hex()}:"
 class State:
     source: Source
     values: dict[str, Any]
+
+
+def as_text(report: Report, colour: bool) -> str:
+    seen: Counter[str] = Counter()
+    shown = []
+    for finding in report.findings:
+        seen[finding.rule] += 1
+        if seen[finding.rule] <= _SHOWN:
+            shown.append(finding)
+    cuts = [
+        f"{count - _SHOWN:,} more of `{rule}` are not shown; `--format markdown` has them all."
+        for rule, count in seen.items()
+        if count > _SHOWN
+    ]
+    short = replace(report, findings=tuple(shown), notes=(*report.notes, *cuts))
+    return render(short, colour).replace(tally(short), tally(report), 1)
 
 
 def _read(root: str, path: str) -> Source | None:

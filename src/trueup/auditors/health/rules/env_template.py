@@ -4,28 +4,33 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
-from trueup.auditors.health.codebase import Codebase
-from trueup.auditors.health.stack import Stack
+from trueup.auditors.health.codebase import Codebase, once
+from trueup.auditors.health.exposure import hits_in, untracked
+from trueup.auditors.health.inputs import whole_tree
+from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.verdict import Status, Verdict, unreadable
 from trueup.facts.environment import Read, is_conventional, is_env_file, is_template, reads_in
 from trueup.facts.file_kinds import Role
 from trueup.facts.files import count_lines, folder_of
-from trueup.model import Edit, Fix, Problem, Severity, Span, rule
+from trueup.model import Edit, Fix, Problem, Severity, Span
 from trueup.model.phrases import counted, listed
 from trueup.repo.tree import ancestors, join
 
 TEMPLATE = ".env.example"
 
 
-@rule("health/no-env-template", Severity.MINOR)
-def no_env_template(codebase: Codebase, stack: Stack, reads: Sequence[Read]) -> Iterator[Problem]:
+@Survey.rule("health/no-env-template", Severity.MINOR, [whole_tree])
+def no_env_template(survey: Survey) -> Iterator[Problem]:
     """A service reads environment variables, and no template lists them. This costs 20 points.
 
     Whoever sets it up has to search the code for them. The patch adds a template with names only.
     A tracked `.env` that holds only placeholders counts as one.
     """
+    if not survey.is_whole or _without_fault(survey):
+        return
+    codebase, stack, reads = survey.codebase, survey.stack, _service_reads(survey)
     folder = posixpath.commonpath([package.folder for package in stack.services] or [""])
     path = join(folder, TEMPLATE)
     names = sorted({read.name for read in reads_in(codebase.kinds, codebase.tree.under(folder))})
@@ -42,16 +47,17 @@ def no_env_template(codebase: Codebase, stack: Stack, reads: Sequence[Read]) -> 
     yield Problem(reads[0].span if reads else codebase.anchor, TEMPLATE, message, fix)
 
 
-@rule("health/unlisted-variable", Severity.MINOR)
-def unlisted_variable(codebase: Codebase, paths: Iterable[str]) -> Iterator[Problem]:
+@Survey.rule("health/unlisted-variable", Severity.MINOR)
+def unlisted_variable(survey: Survey) -> Iterator[Problem]:
     """The code reads an environment variable that the env template doesn't list.
 
     This costs no points. A name that is commented out in the template counts as listed. Variables
     of the platform, such as `NODE_ENV`, and a framework's stock settings are left out.
     """
+    codebase = survey.codebase
     templates = [path for path in _env_files(codebase) if is_template(path)]
     by_folder = {folder_of(path): path for path in sorted(templates, key=len, reverse=True)}
-    covered = [path for path in paths if not by_folder.keys().isdisjoint(ancestors(path))]
+    covered = [path for path in survey.paths if not by_folder.keys().isdisjoint(ancestors(path))]
     if not any(reads_in(codebase.kinds, covered)):
         return
     known = {name for path in templates for name in re.findall(r"\w+", codebase.files.text(path))}
@@ -65,9 +71,6 @@ def unlisted_variable(codebase: Codebase, paths: Iterable[str]) -> Iterator[Prob
             fix = Fix((_appended(codebase, template, f"{read.name}=\n"),))
             message = f"`{read.name}` is read here, but `{template}` doesn't list it"
             yield Problem(read.span, read.name, message, fix)
-
-
-RULES = (no_env_template.rule, unlisted_variable.rule)
 
 
 def _appended(codebase: Codebase, path: str, text: str) -> Edit:
@@ -91,26 +94,37 @@ def _env_files(codebase: Codebase) -> list[str]:
     return sorted(found, key=lambda path: (not is_template(path), path.count("/"), path))
 
 
-def judge(codebase: Codebase, stack: Stack, holding_secrets: Collection[str]) -> Verdict:
+@once
+def _service_reads(survey: Survey) -> list[Read]:
+    codebase, owners = survey.codebase, set(survey.stack.services)
+    paths = (path for path in survey.paths if owners and codebase.package_of(path) in owners)
+    reads = (read for read in reads_in(codebase.kinds, paths) if not is_conventional(read.name))
+    return sorted(reads, key=lambda read: (read.is_optional, read.span))
+
+
+def judge(survey: Survey) -> Verdict:
+    return _without_fault(survey) or Verdict(
+        Status.PASS, faults=survey.findings_of(no_env_template)
+    )
+
+
+@once
+def _without_fault(survey: Survey) -> Verdict | None:
+    codebase, stack = survey.codebase, survey.stack
     candidates = _env_files(codebase)
     if candidates and is_template(candidates[0]):
         return Verdict.of(Status.PASS, "an env template", Span(candidates[0]))
-    owners = set(stack.services)
-    paths = (path for path in codebase.tree.paths if owners and codebase.package_of(path) in owners)
-    reads = [read for read in reads_in(codebase.kinds, paths) if not is_conventional(read.name)]
-    reads.sort(key=lambda read: (read.is_optional, read.span))
-    is_wanted = reads or codebase.context.options.get("literal")
-    for path in candidates if is_wanted else ():
+    reads = _service_reads(survey)
+    if not reads and not (survey.options.literal and codebase.lines):
+        if not stack.services and (broken := stack.blind_spots):
+            return Verdict(Status.UNKNOWN, unreadable(broken))
+        reason = "no service reads variables of its own, so none needs an env template"
+        return Verdict.of(Status.PASS, reason)
+    for path in candidates:
         words = set(re.findall(r"\w+", codebase.files.text(path)))
-        lists_some = not reads or any(read.name in words for read in reads)
-        if words and lists_some and path not in holding_secrets and not path.endswith(".envrc"):
-            return Verdict.of(
-                Status.PASS, "an env file of placeholders serves as the template", Span(path)
-            )
-    if is_wanted:
-        return Verdict(Status.PASS, faults=list(no_env_template(codebase, stack, reads)))
-    if not owners and (broken := stack.blind_spots):
-        return Verdict(Status.UNKNOWN, unreadable(broken))
-    return Verdict.of(
-        Status.PASS, "no service reads variables of its own, so none needs an env template"
-    )
+        lists_some = words and (not reads or any(read.name in words for read in reads))
+        is_private = path.endswith(".envrc") or path in untracked(codebase)
+        if lists_some and not is_private and not hits_in(codebase, path):
+            reason = "an env file of placeholders serves as the template"
+            return Verdict.of(Status.PASS, reason, Span(path))
+    return None

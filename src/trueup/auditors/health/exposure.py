@@ -1,0 +1,73 @@
+"""How sure it is that a secret is exposed, given its place and its past."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from trueup.auditors.health.codebase import Codebase, once
+from trueup.facts.file_kinds import Role
+from trueup.facts.secrets.scan import find_named_secrets, worth_reporting
+from trueup.facts.secrets.tokens import PATTERNS, Hit, find_tokens
+from trueup.repo.change import Change
+from trueup.repo.git_trees import WorkTree
+from trueup.text.code import TEST_MODULE, Code
+
+# Why a match in a file of this role only warns.
+_DOUBTS = {
+    Role.VENDORED: "it is in vendored code",
+    Role.FIXTURE: "it is in a fixture",
+    Role.EXAMPLE: "it is in an example",
+    Role.TEST: "it is in a test",
+    Role.DOCUMENTATION: "it is in documentation",
+    Role.CI: "it is in the CI set-up",
+}
+# Made-up keys are the rule in these, so only a provider's token is worth a word.
+_FULL_OF_SAMPLES = (Role.VENDORED, Role.FIXTURE, Role.TEST)
+_BUNDLE_SIZE = 20_000
+
+
+def hits_in(codebase: Codebase, path: str, may_hold_token: bool = True) -> list[Hit]:
+    role = codebase.role(path)
+    if not codebase.is_scanned(path) or (role in _FULL_OF_SAMPLES and not may_hold_token):
+        return []
+    code = codebase.code(path)
+    found = list(find_tokens(code)) if may_hold_token else []
+    # A small built file is the project's own module, whose source git may well ignore.
+    is_bundle = role is Role.BUILT and len(code.text) > _BUNDLE_SIZE
+    if role in _FULL_OF_SAMPLES or is_bundle:
+        found = [hit for hit in found if not hit.doubt]
+    elif role is not Role.GENERATED:
+        found += find_named_secrets(code)
+    return list(_settled(code, role, found)) if found else []
+
+
+def _settled(code: Code, role: Role, found: list[Hit]) -> Iterator[Hit]:
+    """The hits, with the doubt that their place gives them."""
+    module = TEST_MODULE.search(code.text) if code.grammar == "rust" else None
+    tests_from = code.span(module).line if module else code.text.count("\n") + 1
+    if role not in _DOUBTS and re.search(PATTERNS["test_support"], code.path):
+        tests_from = 0
+    for hit in worth_reporting(code, found):
+        place = Role.TEST if hit.span.line > tests_from else role
+        yield replace(hit, doubt=_DOUBTS.get(place) or hit.doubt)
+
+
+def with_moves(change: Change, codebase: Codebase, hits: list[Hit]) -> Iterator[Hit]:
+    """A secret that the change only moved from another file is old debt, and only warns."""
+    base = Codebase(codebase.context, change.base)
+    values = {hit.value for hit in hits}
+    holders = (p for p in sorted(change.paths) if any(v in base.files.text(p) for v in values))
+    homes: dict[str, set[str]] = {}
+    for old in (hit for path in holders for hit in hits_in(base, path) if not hit.doubt):
+        homes.setdefault(old.value, set()).add(change.new_path(old.span.path))
+    for hit in hits:
+        places = homes.get(hit.value, set())
+        is_moved = places and hit.span.path not in places and not hit.doubt
+        yield replace(hit, doubt=f"it was in `{min(places)}` before") if is_moved else hit
+
+
+@once
+def untracked(codebase: Codebase) -> set[str]:
+    return set(codebase.tree.untracked) if isinstance(codebase.tree, WorkTree) else set()
