@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.auditors.health.osv_server import OsvServer
+from tests.services.osv_server import OsvServer
 
 
 @pytest.fixture(scope="session")

@@ -65,13 +65,16 @@ def read_lock(files: Files, path: str) -> Lock:
     releases = [
         Release("cargo", e["name"], e["version"], _origin(e.get("source"))) for e in entries
     ]
-    members = {e["name"]: e.get("dependencies", ()) for e in entries if "source" not in e}
+    # Where several versions are locked, a member's list says "name version".
+    members = {
+        entry["name"]: {tuple(each.split()[:2]) for each in entry.get("dependencies", ())}
+        for entry in entries
+        if "source" not in entry
+    }
     by_name = Lock.flat(releases, frozenset(members)).resolve
 
     def resolve(request: Request) -> Sequence[Release]:
-        # Where several versions are locked, a member's list says "name version".
-        used = {tuple(each.split()[:2]) for each in members.get(request.owner, ())}
-        found = by_name(request)
+        found, used = by_name(request), members.get(request.owner, ())
         return [each for each in found if (each.name, each.version) in used] or found
 
     return Lock(releases, resolve)

@@ -140,7 +140,11 @@ class PackageIndex:
     def _read(self, path: str, reader: str) -> Any:
         module, _, function = reader.partition(".")
         read = getattr(import_module(f"{__package__}.{module}"), function)
-        return formats.attempt(self._files, path, read, self.broken)
+        found = formats.attempt(self._files, path, read, self.broken)
+        if found and not all(isinstance(each, str) for each in found.texts()):
+            self.broken[path] = formats.MISSHAPEN
+            return None
+        return found
 
     def settings(self, path: str, read: Callable[[Files, str], T]) -> T | None:
         """What `read` makes of a file that is asked about something else than packages."""

@@ -43,6 +43,13 @@ class Manifest:
     # Further files of its format, which list more of what it needs at run time.
     includes: tuple[str, ...] = ()
 
+    def texts(self) -> list[object]:
+        """What was copied from the file, where any type may have stood."""
+        return [
+            self.name,
+            *(text for each in self.dependencies for text in (each.name, each.wanted)),
+        ]
+
 
 class Request(NamedTuple):
     """A manifest's question to a lockfile. `folder` is the manifest's, from the lockfile's."""
@@ -56,6 +63,9 @@ class Request(NamedTuple):
 class Lock:
     releases: Sequence[Release]
     resolve: Callable[[Request], Sequence[Release]]
+
+    def texts(self) -> list[object]:
+        return [text for each in self.releases for text in (each.name, each.version)]
 
     @classmethod
     def flat(cls, releases: Sequence[Release], members: frozenset[str] = frozenset()) -> Lock:

@@ -1,7 +1,6 @@
 """The two sources of advisories."""
 
 import json
-import time
 import zipfile
 
 import pytest
@@ -15,19 +14,8 @@ from tests.auditors.health.samples import (
     of_rule,
     statuses,
 )
-from trueup.model.advisories import Release
-from trueup.services import osv as client
 
-OLD_QS = Release("npm", "qs", "6.5.2")
 PROJECT = npm_project({"qs": "6.5.2"}) | {"index.js": "run();\n"}
-
-
-def api(osv, **environment):
-    return client.OsvApi({"TRUEUP_OSV_URL": osv.url, **environment}, client.RetryPolicy(2, 0, 5))
-
-
-def ids(answer, release=OLD_QS):
-    return [each.id for each in answer.checked[release]]
 
 
 def test_the_command_names_the_advisory_and_the_first_fixed_version(project, osv):
@@ -48,55 +36,6 @@ def test_offline_and_the_hook_ask_nobody_and_say_so(project, osv, command):
     assert any("Vulnerabilities were not checked" in note for note in notes)
 
 
-def test_queries_go_in_batches_within_the_limit(osv):
-    releases = [Release("npm", f"p{number}", "1.0.0") for number in range(1000)]
-    osv.add(QS, "qs", "6.5.2")
-    answer = api(osv).look_up([*releases, OLD_QS])
-    assert [len(batch) for batch in osv.batches] == [1000, 1]
-    assert (len(answer.checked), ids(answer)) == (1001, ["GHSA-qs"])
-
-
-def test_only_unfinished_queries_are_sent_again(osv):
-    osv.page_size = 2
-    for number in range(5):
-        osv.add(QS | {"id": f"A-{number}"}, "qs", "6.5.2")
-    answer = api(osv).look_up([Release("npm", "ms", "2.0.0"), OLD_QS])
-    assert ids(answer) == [f"A-{number}" for number in range(5)]
-    assert [len(batch) for batch in osv.batches] == [2, 1, 1, 1]
-
-
-@pytest.mark.parametrize("script", [[429, 503], ["drop"], [None, 500, 502]])
-def test_a_passing_fault_is_retried(osv, script):
-    osv.add(QS, "qs", "6.5.2")
-    osv.script = list(script)
-    answer = api(osv).look_up([OLD_QS])
-    assert (answer.failed, ids(answer)) == (False, ["GHSA-qs"])
-
-
-@pytest.mark.parametrize(
-    ("script", "cause"),
-    [
-        ([500] * 3, "status 500"),
-        (["drop"] * 3, "could not be reached"),
-        (["<html>"], "not in its format"),
-        (["{}"], "not in its format"),
-        (['{"results": []}'], "0 results for 1"),
-        (['{"results": [{"next_page_token": "x"}]}'] * client.MAX_PAGES, "pages"),
-        ([None, 404], "status 404"),
-    ],
-)
-def test_a_lasting_fault_checks_nothing(osv, script, cause):
-    osv.add(QS, "qs", "6.5.2")
-    osv.script = list(script)
-    source = api(osv)
-    answer = source.look_up([OLD_QS])
-    assert (answer.failed, answer.checked) == (True, {})
-    assert cause in answer.gaps[0]
-    asked = len(osv.requests)
-    assert source.look_up([OLD_QS]).failed
-    assert len(osv.requests) == asked
-
-
 def test_a_failing_service_makes_the_score_partial(project, osv):
     osv.script = [400]
     project.commit(PROJECT)
@@ -104,17 +43,6 @@ def test_a_failing_service_makes_the_score_partial(project, osv):
     assert (statuses(report)["dependencies"], report["partial"]) == ("unknown", True)
     assert "status 400" in report["checks"]["dependencies"]["evidence"][0]["message"]
     assert "dependencies" not in [d["check"] for d in report["scoring_breakdown"]["deductions"]]
-
-
-def test_answers_are_cached_for_an_hour_and_records_until_modified(osv, monkeypatch):
-    osv.add(QS, "qs", "6.5.2")
-    for _ in range(2):
-        assert ids(api(osv).look_up([OLD_QS])) == ["GHSA-qs"]
-    assert osv.requests == ["/v1/querybatch", "/v1/vulns/GHSA-qs"]
-    later = time.time() + client.FRESH_SECONDS + 1
-    monkeypatch.setattr(client.time, "time", lambda: later)
-    assert ids(api(osv).look_up([OLD_QS])) == ["GHSA-qs"]
-    assert osv.requests[2:] == ["/v1/querybatch"]
 
 
 def test_private_and_workspace_packages_are_never_sent(project, osv):
@@ -148,12 +76,6 @@ def test_private_and_workspace_packages_are_never_sent(project, osv):
         notes = project.report("health", *flags)["notes"]
         assert {query["package"]["name"] for query in osv.queries} == {"qs"}
         assert any("may be private: 7 packages" in note for note in notes)
-
-
-def test_goprivate_is_honoured_and_crates_go_by_package_url(osv):
-    releases = [Release("go", "github.com/corp/b", "1.0.0"), Release("cargo", "time", "0.1.0")]
-    api(osv, GOPRIVATE="example.com,github.com/corp").look_up(releases)
-    assert osv.queries == [{"package": {"purl": "pkg:cargo/time"}, "version": "0.1.0"}]
 
 
 def test_a_folder_may_hold_zip_files_at_any_depth(audit, tmp_path, osv):
@@ -195,3 +117,13 @@ def test_a_crate_is_matched_by_the_first_word_of_its_ecosystem(audit, database):
 def test_a_missing_folder_is_refused(project):
     result = project.run("health", "--osv-db", "nowhere")
     assert (result.status, "nowhere is not a folder" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("rule", ["secret", "vulnerable-other-dependency"])
+def test_the_score_does_not_depend_on_the_selection(audit, database, rule):
+    files = npm_project({"qs": "6.5.2"}, {"tool": "1.0.0"}) | {"a.js": "run();\n"}
+    flags = database(QS, advisory("GHSA-tool", "npm", "tool", "introduced 0") | {"aliases": 5})
+    usual, selected = audit(files, *flags), audit({}, *flags, "--select", rule)
+    assert usual["checks"]["dependencies"]["status"] == "fail"
+    for key in ("health_score", "partial", "checks"):
+        assert selected[key] == usual[key]
