@@ -11,7 +11,7 @@ from trueup.facts.files import name_of
 from trueup.model import Span
 from trueup.text.bundled import bundled_table
 from trueup.text.code import Code
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 _KNOWN = bundled_table("trueup.facts", "environment.toml")
 
@@ -24,23 +24,25 @@ class Read(NamedTuple):
 
 
 def is_template(path: str) -> bool:
-    return is_among(name_of(path), _KNOWN["files"]["templates"])
+    return matches_any_glob(name_of(path), _KNOWN["files"]["templates"])
 
 
 def is_env_file(path: str) -> bool:
     is_code = path.endswith((".js", ".ts", ".mjs", ".php", ".py", ".md"))
-    return not is_code and (is_among(name_of(path), _KNOWN["files"]["plain"]) or is_template(path))
+    return not is_code and (
+        matches_any_glob(name_of(path), _KNOWN["files"]["plain"]) or is_template(path)
+    )
 
 
 def is_conventional(name: str) -> bool:
-    return is_among(name, _KNOWN["platform"]["conventional"])
+    return matches_any_glob(name, _KNOWN["platform"]["conventional"])
 
 
 def reads_in(kinds: FileKinds, paths: Iterable[str], but: Container[str] = ()) -> Iterator[Read]:
     """The first read of each of the project's own variables, in each file."""
 
     def is_wanted(name: str) -> bool:
-        return name not in but and not is_among(name, _KNOWN["platform"]["variables"])
+        return name not in but and not matches_any_glob(name, _KNOWN["platform"]["variables"])
 
     for path in paths:
         role, language = kinds.role(path), kinds.language(path)
@@ -48,7 +50,7 @@ def reads_in(kinds: FileKinds, paths: Iterable[str], but: Container[str] = ()) -
             continue
         in_settings = _KNOWN["variables_in_settings"].items()
         listed = by_language(_KNOWN["variables"], language) or next(
-            (some for names, some in in_settings if is_among(path, names)), None
+            (some for names, some in in_settings if matches_any_glob(path, names)), None
         )
         if not listed:
             continue

@@ -13,7 +13,7 @@ from trueup.facts.foreign import JVM_SOURCES, foreign_folder
 from trueup.repo.tree import Tree, ancestors
 from trueup.text.bundled import bundled_table
 from trueup.text.globs import matches_ignore_patterns
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 
 class Role(StrEnum):
@@ -78,11 +78,11 @@ def is_test(path: str) -> bool:
 
 
 def is_binary(path: str) -> bool:
-    return is_among(path.rpartition(".")[2], _table()["binary"])
+    return matches_any_glob(path.rpartition(".")[2], _table()["binary"])
 
 
 def is_statically_typed(language: str) -> bool:
-    return is_among(language, _table()["statically_typed"])
+    return matches_any_glob(language, _table()["statically_typed"])
 
 
 def by_language(entries: Mapping[str, T], language: str | None) -> T | None:
@@ -197,7 +197,7 @@ class FileKinds:
     def _manifest_folders(self) -> frozenset[str]:
         manifests = _table()["manifests"]
         return frozenset(
-            folder_of(p) for p in self._tree.entries if is_among(name_of(p), manifests)
+            folder_of(p) for p in self._tree.entries if matches_any_glob(name_of(p), manifests)
         )
 
     @cached_property
@@ -215,7 +215,7 @@ class FileKinds:
 
     def _is_framework_setting(self, path: str) -> bool:
         return ("config/" in path or "settings" in path) and any(
-            is_among(path[len(marker) - len(name) :], words)
+            matches_any_glob(path[len(marker) - len(name) :], words)
             for name, words in _table()["settings"].items()
             for marker in self.files.upwards(path, name)
         )
@@ -275,13 +275,13 @@ def _linguist_rules(text: str) -> Iterator[tuple[str, Role, bool]]:
 
 
 def _roles_by_path(path: str) -> frozenset[Role]:
-    by_folders = (role for role, words in _words("paths").items() if is_among(path, words))
+    by_folders = (role for role, words in _words("paths").items() if matches_any_glob(path, words))
     return _roles_named(name_of(path), "names").union(by_folders)
 
 
 @lru_cache(maxsize=20_000)
 def _roles_named(name: str, key: str) -> frozenset[Role]:
-    return frozenset(role for role, words in _words(key).items() if is_among(name, words))
+    return frozenset(role for role, words in _words(key).items() if matches_any_glob(name, words))
 
 
 def _table() -> dict[str, Any]:

@@ -49,7 +49,7 @@ class Advisory:
 
 
 @dataclass
-class Answer:
+class AdvisoryAnswer:
     # Each release that was checked, with the advisories that affect it.
     checked: dict[Release, list[Advisory]] = field(default_factory=dict)
     # Why some releases were not checked.
@@ -61,4 +61,4 @@ class Answer:
 
 
 class AdvisorySource(Protocol):
-    def look_up(self, releases: Sequence[Release]) -> Answer: ...
+    def look_up(self, releases: Sequence[Release]) -> AdvisoryAnswer: ...

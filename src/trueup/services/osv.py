@@ -15,7 +15,7 @@ import requests
 from pydantic import BaseModel, ValidationError
 
 from trueup.facts.packages.model import ECOSYSTEMS
-from trueup.model.advisories import Answer, Origin, Release
+from trueup.model.advisories import AdvisoryAnswer, Origin, Release
 from trueup.model.phrases import counted
 from trueup.repo import cache
 from trueup.services.http import BoundedRetry, open_session
@@ -71,9 +71,9 @@ class OsvApi:
         # After one failure the service is left alone, or each later question would wait again.
         self._failure: str | None = None
 
-    def look_up(self, releases: Sequence[Release]) -> Answer:
+    def look_up(self, releases: Sequence[Release]) -> AdvisoryAnswer:
         public = [release for release in releases if self._may_send(release)]
-        answer = Answer()
+        answer = AdvisoryAnswer()
         try:
             self._load_mentions(public)
             self._load_records({each for release in public for each in self._mentions[release]})

@@ -12,7 +12,7 @@ from typing import Any
 
 from trueup.facts.packages.model import ECOSYSTEMS
 from trueup.facts.packages.versions import affects
-from trueup.model.advisories import Answer, Release
+from trueup.model.advisories import AdvisoryAnswer, Release
 from trueup.repo import cache
 from trueup.services.osv_records import Record, key_of, package_key
 
@@ -35,16 +35,16 @@ class OsvFolder:
         self._folder = os.path.abspath(folder)
         self._archives: dict[str, zipfile.ZipFile] = {}
 
-    def look_up(self, releases: Sequence[Release]) -> Answer:
+    def look_up(self, releases: Sequence[Release]) -> AdvisoryAnswer:
         try:
             return self._answer(releases)
         finally:
             while self._archives:
                 self._archives.popitem()[1].close()
 
-    def _answer(self, releases: Sequence[Release]) -> Answer:
+    def _answer(self, releases: Sequence[Release]) -> AdvisoryAnswer:
         index = self._index
-        answer, damaged = Answer(dated=index["dated"]), set(index["damaged"])
+        answer, damaged = AdvisoryAnswer(dated=index["dated"]), set(index["damaged"])
         covered = {key.partition(" ")[0] for key in index["places"]}
         uncovered = set()
         for release in releases:

@@ -24,19 +24,19 @@ def key_of(release: Release) -> str:
     return package_key(ECOSYSTEMS[release.ecosystem]["osv"], release.name)
 
 
-class Package(BaseModel):
+class AffectedPackage(BaseModel):
     ecosystem: str = ""
     name: str = ""
 
 
-class Range(BaseModel):
+class VersionRange(BaseModel):
     type: str
     events: list[dict[str, str]] = []
 
 
 class Affected(BaseModel):
-    package: Package = Package()
-    ranges: list[Range] | None = None
+    package: AffectedPackage = AffectedPackage()
+    ranges: list[VersionRange] | None = None
     versions: list[str] | None = None
     database_specific: dict[str, Any] | None = None
 

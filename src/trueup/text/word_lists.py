@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 
-def is_among(name: str, words: str) -> bool:
+def matches_any_glob(name: str, words: str) -> bool:
     """Whether `name` is one of `words`, in any case."""
     return _matcher(words)(name.lower())
 

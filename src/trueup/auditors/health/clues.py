@@ -13,7 +13,7 @@ from trueup.auditors.health.tables import table
 from trueup.facts.file_kinds import Role, by_language
 from trueup.facts.packages.model import Dependency, Manifest
 from trueup.model import Span
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 BACKEND, FRONTEND, DATABASE, ORM, RUNNER = FIELDS = (
     "backend_framework",
@@ -95,8 +95,8 @@ def _from_manifest(codebase: Codebase, manifest: Manifest, package: Package) -> 
 
 
 def _is_named(dependency: Dependency, names: str) -> bool:
-    return is_among(dependency.name, names) or any(
-        is_among(f"{dependency.name}+{feature}", names) for feature in dependency.features
+    return matches_any_glob(dependency.name, names) or any(
+        matches_any_glob(f"{dependency.name}+{feature}", names) for feature in dependency.features
     )
 
 
@@ -127,7 +127,7 @@ def _spelled(
 ) -> Iterator[Clue]:
     """The clue whose value the match's group spells."""
     for name, entry in table("stack")[field].items():
-        if is_among(match[1], entry.get("words", name)):
+        if matches_any_glob(match[1], entry.get("words", name)):
             span = codebase.files.span(path, *match.span(1))
             yield Clue(field, name, trust, codebase.package_of(path), span)
 

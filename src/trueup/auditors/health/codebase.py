@@ -19,7 +19,7 @@ from trueup.facts.packages.index import PackageIndex
 from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Manifest
 from trueup.model import Span
 from trueup.repo.tree import Tree, ancestors
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 Owner = TypeVar("Owner")
 Fact = TypeVar("Fact")
@@ -80,7 +80,9 @@ class Codebase:
         endings = " ".join(f"{name} */{name}" for name in names.split())
         hints = {max(re.split(r"\[.*?\]|[*?]", name.lower()), key=len) for name in names.split()}
         likely = {path for hint in hints for path in self._paths_holding(hint)}
-        found = (path for path in likely if is_among(path, endings) and self.role(path) in roles)
+        found = (
+            path for path in likely if matches_any_glob(path, endings) and self.role(path) in roles
+        )
         return sorted(found, key=lambda path: (path.count("/"), path))
 
     def _paths_holding(self, hint: str) -> Iterator[str]:
@@ -140,7 +142,9 @@ class Codebase:
         """Declarations of any of `names`, in the manifests beside `path` and above it."""
         for folder in ancestors(path):
             for manifest in self._by_folder.get(folder, Package(folder)).manifests:
-                yield from ((manifest, d) for d in manifest.dependencies if is_among(d.name, names))
+                yield from (
+                    (manifest, d) for d in manifest.dependencies if matches_any_glob(d.name, names)
+                )
 
     def search(self, topic: str, paths: Iterable[str]) -> Iterator[Span]:
         """The first live match in each file of a topic of `data/code.toml`."""

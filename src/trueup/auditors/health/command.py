@@ -15,7 +15,7 @@ from trueup.engine.run import run as run_audit
 from trueup.model import TrueupError
 
 if TYPE_CHECKING:
-    from trueup.model.advisories import AdvisorySource, Answer, Release
+    from trueup.model.advisories import AdvisoryAnswer, AdvisorySource, Release
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -95,5 +95,5 @@ class _OnDemand:
 
         return OsvApi(os.environ)
 
-    def look_up(self, releases: Sequence[Release]) -> Answer:
+    def look_up(self, releases: Sequence[Release]) -> AdvisoryAnswer:
         return self._source.look_up(releases)

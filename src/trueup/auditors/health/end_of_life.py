@@ -12,10 +12,10 @@ from trueup.auditors.health.tables import table
 from trueup.facts.file_kinds import Role
 from trueup.facts.files import name_of
 from trueup.facts.packages import nuget
-from trueup.facts.packages.index import Use
+from trueup.facts.packages.index import PackageUse
 from trueup.model import Span
 from trueup.model.advisories import Origin
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 _FROM = re.compile(r"(?im)^[ \t]*FROM[ \t]+(?:--\S+[ \t]+)*(\S+)(?:[ \t]+AS[ \t]+(\S+))?")
 _ARGUMENT = re.compile(r"""(?im)^[ \t]*ARG[ \t]+(\w+)=["']?([^\s"']+)""")
@@ -66,12 +66,12 @@ def _numbers(version: str) -> tuple[int, ...]:
     return tuple(map(int, leading[0].split("."))) if leading else ()
 
 
-def framework_pins(codebase: Codebase, uses: Iterable[Use]) -> Iterator[Pin]:
+def framework_pins(codebase: Codebase, uses: Iterable[PackageUse]) -> Iterator[Pin]:
     seen = set()
     for use in uses:
         for product, entry in table("end_of_life")["products"].items():
             names = entry.get(use.manifest.ecosystem, "")
-            if use.origin > Origin.UNSURE or not is_among(use.dependency.name, names):
+            if use.origin > Origin.UNSURE or not matches_any_glob(use.dependency.name, names):
                 continue
             for version in [each.version for each in use.releases] or [_confined(use)]:
                 # Nought is what a project's own development builds are called.
@@ -83,7 +83,7 @@ def framework_pins(codebase: Codebase, uses: Iterable[Use]) -> Iterator[Pin]:
                     yield Pin(product, version, codebase.index.locate(use.manifest, use.dependency))
 
 
-def _confined(use: Use) -> str:
+def _confined(use: PackageUse) -> str:
     """The leading numbers that every version in a range shares: "4" for `^4.2.0`."""
     match = re.fullmatch(
         r"(\^|~[=>]?|==|)\s*v?(\d+(?:\.\d+)*)(\.[*x])?(?:,.*)?", use.dependency.wanted
@@ -102,13 +102,13 @@ def runtime_pins(codebase: Codebase, paths: Iterable[str]) -> Iterator[Pin]:
     names = " ".join([DOCKERFILES, "*.csproj", *(entry["files"] for entry in entries)])
     for path in paths:
         name = name_of(path)
-        if not is_among(name, names) or codebase.role(path) is not Role.CONFIGURATION:
+        if not matches_any_glob(name, names) or codebase.role(path) is not Role.CONFIGURATION:
             continue
-        if is_among(name, DOCKERFILES) and is_for_shipping(path) and ".dev" not in name:
+        if matches_any_glob(name, DOCKERFILES) and is_for_shipping(path) and ".dev" not in name:
             yield from _image_pins(codebase, path)
         elif name.endswith(".csproj"):
             yield from _dotnet_pins(codebase, path)
-        for entry in (each for each in entries if is_among(name, each["files"])):
+        for entry in (each for each in entries if matches_any_glob(name, each["files"])):
             if match := re.search(entry["pattern"], codebase.files.text(path), re.MULTILINE):
                 yield Pin(entry["product"], match[1], codebase.files.span(path, *match.span(1)))
 
@@ -125,7 +125,7 @@ def _image_pins(codebase: Codebase, path: str) -> Iterator[Pin]:
         written = re.sub(r"\$\{?(\w+)\}?", lambda match: arguments.get(match[1], "?"), stage[1])
         image, _, tag = written.partition("@")[0].rpartition(":")
         for product, names in table("deployment")["images"].items():
-            if is_among(image, names) and (stage is shipped or product == "Go"):
+            if matches_any_glob(image, names) and (stage is shipped or product == "Go"):
                 yield Pin(product, tag, codebase.files.span(path, *stage.span(1)))
 
 

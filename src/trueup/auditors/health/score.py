@@ -36,7 +36,7 @@ _WITHOUT_SOURCE = ("dependencies", "secrets")
 
 
 @dataclass(frozen=True)
-class Result:
+class CheckResult:
     """A verdict, once the findings that the user silenced are set aside."""
 
     check: str
@@ -66,7 +66,7 @@ class Assessment:
         by_name = {name: self._result(name) for name in sorted(CHECKS, key="secrets".__eq__)}
         self.results = [by_name[name] for name in CHECKS]
 
-    def _result(self, name: str) -> Result:
+    def _result(self, name: str) -> CheckResult:
         if self.codebase.lines or name in _WITHOUT_SOURCE:
             verdict = CHECKS[name](self.survey)
         else:
@@ -77,16 +77,16 @@ class Assessment:
         label = "" if faults else "silenced: "
         evidence = [Evidence(label + fault.message, fault.span) for fault in faults or every_fault]
         status = Status.FAIL if faults else verdict.status
-        return Result(name, status, [*evidence, *verdict.evidence], faults, silenced)
+        return CheckResult(name, status, [*evidence, *verdict.evidence], faults, silenced)
 
     @property
-    def failures(self) -> list[Result]:
+    def failures(self) -> list[CheckResult]:
         """The failed checks, by points to regain."""
         failed = (result for result in self.results if result.faults and self.codebase.lines)
         return sorted(failed, key=lambda result: -result.penalty)
 
     @property
-    def unknown(self) -> list[Result]:
+    def unknown(self) -> list[CheckResult]:
         return [result for result in self.results if result.status is Status.UNKNOWN]
 
     @property

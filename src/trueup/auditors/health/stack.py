@@ -15,7 +15,7 @@ from trueup.facts.packages.index import reader_of
 from trueup.facts.packages.model import ECOSYSTEMS
 from trueup.model import Span
 from trueup.repo.tree import join, paths_under
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 # Beside published packages, one with less of the code than this doesn't speak for the whole.
 _SIDE_SHOW = 0.05
@@ -23,7 +23,7 @@ _PAGES = "index.html public/index.html src/main/AndroidManifest.xml"
 _EXPORTS_PAGES = r"""^[^/\n]*\boutput: *["']export"""
 
 
-class Kind(StrEnum):
+class ProjectKind(StrEnum):
     SERVICE = "service"
     CLIENT = "client"
     TOOL = "tool"
@@ -33,7 +33,7 @@ class Kind(StrEnum):
 class Stack:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
-        self._kinds: dict[Package, Kind] = {}
+        self._kinds: dict[Package, ProjectKind] = {}
 
     @cached_property
     def _clues(self) -> dict[tuple[str, Package | None], list[Clue]]:
@@ -71,7 +71,7 @@ class Stack:
 
     def _speaks_for_all(self, clue: Clue) -> bool:
         """A library's adapter for a framework doesn't make that its framework."""
-        if self.services or self.kind is Kind.CLIENT:
+        if self.services or self.kind is ProjectKind.CLIENT:
             return True
         size = self._weight(clue.package, self._languages(clue))
         return "standard" not in clue.entry and size >= self._total * _SIDE_SHOW
@@ -97,32 +97,34 @@ class Stack:
     def _total(self) -> int:
         return self._codebase.size(self._codebase.lines)
 
-    def kind_of(self, package: Package) -> Kind:
+    def kind_of(self, package: Package) -> ProjectKind:
         if package not in self._kinds:
             self._kinds[package] = self._decide_kind(package)
         return self._kinds[package]
 
-    def _decide_kind(self, package: Package) -> Kind:
+    def _decide_kind(self, package: Package) -> ProjectKind:
         known = table("stack")["kinds"]
         names = [d.name for each in package.manifests for d in each.dependencies if not d.indirect]
-        has_screen = any(is_among(name, known["terminal"]) for name in names)
-        has_commands = has_screen or any(is_among(name, known["command_line"]) for name in names)
+        has_screen = any(matches_any_glob(name, known["terminal"]) for name in names)
+        has_commands = has_screen or any(
+            matches_any_glob(name, known["command_line"]) for name in names
+        )
         is_started = _is_started(package)
         is_run = is_started or self._has(package, known["deployment"])
         for entry in self._servers(package):
             # A tool may serve HTTP on the side, for a login or a profiler.
             is_aside = package.is_published or has_screen or (has_commands and "needs" in entry)
             if is_started and "entry" in entry and not is_aside:
-                return Kind.SERVICE
+                return ProjectKind.SERVICE
             if (is_run or not is_aside) and (
                 self._has(package, entry.get("markers", ""))
                 or find_in(self._codebase, package, entry.get("entry", ()))
             ):
-                return Kind.SERVICE
+                return ProjectKind.SERVICE
         if has_commands or any(manifest.has_command for manifest in package.manifests):
-            return Kind.TOOL
+            return ProjectKind.TOOL
         is_client = self._has(package, _PAGES) or self.ranked(FRONTEND, package)
-        return Kind.CLIENT if is_client and not package.is_published else Kind.LIBRARY
+        return ProjectKind.CLIENT if is_client and not package.is_published else ProjectKind.LIBRARY
 
     def _servers(self, package: Package) -> Iterator[dict[str, Any]]:
         """The entries of the server frameworks that a package can use."""
@@ -144,27 +146,27 @@ class Stack:
     def services(self) -> list[Package]:
         codebase = self._codebase
         packages = [package for package in codebase.packages if package.sources]
-        found = [package for package in packages if self.kind_of(package) is Kind.SERVICE]
+        found = [package for package in packages if self.kind_of(package) is ProjectKind.SERVICE]
         if chosen := codebase.settings.kind:
-            return (found or packages) if Kind(chosen) is Kind.SERVICE else []
+            return (found or packages) if ProjectKind(chosen) is ProjectKind.SERVICE else []
         published = sum(codebase.size(each.sources) for each in packages if each.is_published)
         served = sum(codebase.size(each.sources) for each in found)
         return [] if published * 2 > self._total and served < self._total * _SIDE_SHOW else found
 
     @cached_property
-    def kind(self) -> Kind:
+    def kind(self) -> ProjectKind:
         if chosen := self._codebase.settings.kind:
-            return Kind(chosen)
+            return ProjectKind(chosen)
         if self.services:
-            return Kind.SERVICE
-        sizes: Counter[Kind] = Counter()
+            return ProjectKind.SERVICE
+        sizes: Counter[ProjectKind] = Counter()
         for package in (each for each in self._codebase.packages if each.sources):
             kind = self.kind_of(package)
             # A library that is not published is only a part of the others.
-            is_part = kind is Kind.LIBRARY and not package.is_published
+            is_part = kind is ProjectKind.LIBRARY and not package.is_published
             sizes[kind] += self._codebase.size(package.sources) // (10 if is_part else 1)
-        del sizes[Kind.SERVICE]
-        return sizes.most_common(1)[0][0] if sizes else Kind.LIBRARY
+        del sizes[ProjectKind.SERVICE]
+        return sizes.most_common(1)[0][0] if sizes else ProjectKind.LIBRARY
 
     @property
     def blind_spots(self) -> dict[str, str]:

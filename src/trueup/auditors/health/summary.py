@@ -10,8 +10,8 @@ from trueup.auditors.health import end_of_life
 from trueup.auditors.health.clues import FIELDS
 from trueup.auditors.health.codebase import Package
 from trueup.auditors.health.rules import container, tests, type_safety
-from trueup.auditors.health.score import Assessment, Result, wording
-from trueup.auditors.health.stack import Kind
+from trueup.auditors.health.score import Assessment, CheckResult, wording
+from trueup.auditors.health.stack import ProjectKind
 from trueup.auditors.health.tables import table
 from trueup.auditors.health.verdict import Evidence, Status
 from trueup.facts.file_kinds import Role
@@ -114,7 +114,7 @@ def _recommendations(assessment: Assessment) -> Iterator[str]:
         yield f"To complete the score, let {title(result.check)} be checked. {cause_of(result)}"
 
 
-def cause_of(result: Result) -> str:
+def cause_of(result: CheckResult) -> str:
     return str(result.evidence[0]) if result.evidence else ""
 
 
@@ -131,7 +131,7 @@ def _package(assessment: Assessment, package: Package) -> dict[str, Any]:
         if each.span and codebase.role(each.span.path) is not Role.CI
     )
     kind = stack.kind_of(package)
-    lacking = Status.FAIL if kind is Kind.SERVICE else Status.NOT_APPLICABLE
+    lacking = Status.FAIL if kind is ProjectKind.SERVICE else Status.NOT_APPLICABLE
     return {
         "path": package.folder or ".",
         "kind": kind,

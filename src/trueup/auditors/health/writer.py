@@ -35,7 +35,7 @@ _NUMBER = f"number-{os.urandom(8).hex()}:"
 
 
 @dataclass(frozen=True)
-class State:
+class AgencyState:
     source: Source
     values: dict[str, Any]
 
@@ -67,7 +67,7 @@ def _read(root: str, path: str) -> Source | None:
     return Source.decode(path, data)
 
 
-def read_state(root: str) -> State:
+def read_state(root: str) -> AgencyState:
     """Refuse, before anything is written, a state or a place that would lose something."""
     for path in (STATE, REPORT):
         check_place(root, path)
@@ -80,7 +80,7 @@ def read_state(root: str) -> State:
         raise TrueupError(
             f"{STATE} is broken ({error}); mend or remove it. Nothing was written"
         ) from error
-    return State(source, values)
+    return AgencyState(source, values)
 
 
 def _table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -111,7 +111,7 @@ def with_requirements(report: Report, repo: Repository) -> Report:
     return replace(report, data=data, sections=(*report.sections, section))
 
 
-def write(root: str, report: Report, state: State) -> tuple[str, ...]:
+def write(root: str, report: Report, state: AgencyState) -> tuple[str, ...]:
     # The state goes last: it tells the next agent that the report is there.
     contents = {
         REPORT: _markdown(report).encode("utf-8", "replace"),
@@ -130,7 +130,7 @@ def write(root: str, report: Report, state: State) -> tuple[str, ...]:
     return tuple(contents)
 
 
-def _updated(state: State, data: Mapping[str, Any]) -> bytes:
+def _updated(state: AgencyState, data: Mapping[str, Any]) -> bytes:
     old, source = state.values, state.source
     stack = old["tech_stack"] if isinstance(old.get("tech_stack"), dict) else {}
     values = old | {

@@ -9,7 +9,7 @@ from typing import Any
 from trueup.facts.files import Files, folder_of
 from trueup.facts.packages import formats
 from trueup.facts.packages.formats import dig, registry_origin
-from trueup.facts.packages.model import Dependency, Lock, Manifest, Request
+from trueup.facts.packages.model import Dependency, Lock, LockQuery, Manifest
 from trueup.model.advisories import Origin, Release
 from trueup.repo.tree import join
 
@@ -73,7 +73,7 @@ def read_lock(files: Files, path: str) -> Lock:
     }
     by_name = Lock.flat(releases, frozenset(members)).resolve
 
-    def resolve(request: Request) -> Sequence[Release]:
+    def resolve(request: LockQuery) -> Sequence[Release]:
         found, used = by_name(request), members.get(request.owner, ())
         return [each for each in found if (each.name, each.version) in used] or found
 

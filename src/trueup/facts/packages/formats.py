@@ -15,7 +15,7 @@ from trueup.facts.files import Files, name_of
 from trueup.model import UnreadableError
 from trueup.model.advisories import Origin
 from trueup.text.bundled import bundled_table
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -60,7 +60,7 @@ def attempt(
 def _is_misshapen(files: Files, path: str) -> bool:
     for reader, shapes in bundled_table("trueup.facts.packages", "shapes.toml").items():
         for names, shape in shapes.items():
-            if is_among(name_of(path), names):
+            if matches_any_glob(name_of(path), names):
                 with suppress(UnreadableError):
                     return not fits(_NOTATIONS[reader](files, path), shape)
     return False
@@ -198,7 +198,7 @@ def registry_origin(url: str | None) -> Origin:
     """Whether a registry's address is that of a public one. No address means the default."""
     host = re.match(r"[\w+]+://(?:[^/@]*@)?([^/:]*)", url or "")
     *_, operator, ending = f"..{host[1] if host else ''}".split(".")
-    is_public = ending in ("org", "com", "io") and is_among(operator, PUBLIC_OPERATORS)
+    is_public = ending in ("org", "com", "io") and matches_any_glob(operator, PUBLIC_OPERATORS)
     return Origin.PUBLIC if is_public or not url else Origin.UNSURE
 
 

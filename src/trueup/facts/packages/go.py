@@ -10,7 +10,7 @@ from trueup.facts.packages import formats
 from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Manifest
 from trueup.model import UnreadableError
 from trueup.model.advisories import Origin
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 _DIRECTIVES = "module go toolchain godebug require replace exclude retract tool ignore"
 
@@ -58,6 +58,6 @@ def _directives(path: str, text: str) -> Iterator[tuple[int, str, list[str], str
 
 def _origin(name: str, module: str) -> Origin:
     """A module's path doesn't tell if it is private, so one of the same owner may be."""
-    is_on_forge = is_among(name, ECOSYSTEMS["go"]["forges"])
+    is_on_forge = matches_any_glob(name, ECOSYSTEMS["go"]["forges"])
     is_same_owner = name.lower().split("/")[:2] == module.lower().split("/")[:2]
     return Origin.PUBLIC if is_on_forge and not is_same_owner else Origin.UNSURE

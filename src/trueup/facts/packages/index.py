@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 from trueup.facts.file_kinds import FileKinds, Role
 from trueup.facts.files import Files, folder_of, name_of
 from trueup.facts.packages import formats
-from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Lock, Manifest, Request
+from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Lock, LockQuery, Manifest
 from trueup.model import Span
 from trueup.model.advisories import Origin, Release
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 T = TypeVar("T")
 # Fixtures and examples hold old lockfiles on purpose.
@@ -23,7 +23,7 @@ _OWN_ROLES = (Role.CONFIGURATION, Role.SOURCE, Role.TEST)
 
 
 @dataclass(frozen=True)
-class Use:
+class PackageUse:
     """A dependency with the releases that it stands for. There are none if nothing pins it."""
 
     manifest: Manifest
@@ -91,10 +91,10 @@ class PackageIndex:
             nearest = [path for path in nearest if name_of(path).startswith(prefix)] or nearest
         return [path for path in nearest if not path.endswith(".lockb")] or nearest
 
-    def uses(self, manifest: Manifest) -> list[Use]:
+    def uses(self, manifest: Manifest) -> list[PackageUse]:
         return [self.use(manifest, dependency) for dependency in manifest.dependencies]
 
-    def use(self, manifest: Manifest, dependency: Dependency) -> Use:
+    def use(self, manifest: Manifest, dependency: Dependency) -> PackageUse:
         ecosystem = manifest.ecosystem
         locks = self.locks_of(manifest)
         locked = [each for path in locks for each in self._locked(path, manifest, dependency)]
@@ -108,15 +108,15 @@ class PackageIndex:
             versions.append(dependency.pin)
         name = locked[0].name if locked else dependency.name
         releases = (Release(ecosystem, name, version, origin) for version in versions)
-        return Use(manifest, dependency, tuple(dict.fromkeys(releases)), origin)
+        return PackageUse(manifest, dependency, tuple(dict.fromkeys(releases)), origin)
 
     def settled(self, ecosystem: str, name: str, origin: Origin) -> Origin:
         """The origin, given what the user and the rest of the repository say of this name."""
-        if is_among(name, self._private):
+        if matches_any_glob(name, self._private):
             return max(origin, Origin.UNSURE)
         if origin > Origin.UNSURE:
             return origin
-        if is_among(name, ECOSYSTEMS[ecosystem].get("well_known", "")):
+        if matches_any_glob(name, ECOSYSTEMS[ecosystem].get("well_known", "")):
             return Origin.PUBLIC
         return Origin.UNSURE if name.partition("/")[0] in self._own_scopes else origin
 
@@ -135,7 +135,7 @@ class PackageIndex:
     def _locked(self, path: str, manifest: Manifest, dependency: Dependency) -> Sequence[Release]:
         folder = folder_of(manifest.path)[len(folder_of(path)) :].strip("/")
         lock = self.lock(path)
-        return lock.resolve(Request(folder, manifest.name, dependency)) if lock else ()
+        return lock.resolve(LockQuery(folder, manifest.name, dependency)) if lock else ()
 
     def _read(self, path: str, reader: str) -> Any:
         module, _, function = reader.partition(".")
@@ -163,9 +163,9 @@ def reader_of(path: str, kind: str) -> str | None:
     name = name_of(
         path.replace("requirements/", "requirements-") if path.endswith(".txt") else path
     )
-    if not is_among(name, names):
+    if not matches_any_glob(name, names):
         return None
-    return next(reader for pattern, reader in readers.items() if is_among(name, pattern))
+    return next(reader for pattern, reader in readers.items() if matches_any_glob(name, pattern))
 
 
 @cache

@@ -51,7 +51,7 @@ class Manifest:
         ]
 
 
-class Request(NamedTuple):
+class LockQuery(NamedTuple):
     """A manifest's question to a lockfile. `folder` is the manifest's, from the lockfile's."""
 
     folder: str
@@ -62,7 +62,7 @@ class Request(NamedTuple):
 @dataclass(frozen=True)
 class Lock:
     releases: Sequence[Release]
-    resolve: Callable[[Request], Sequence[Release]]
+    resolve: Callable[[LockQuery], Sequence[Release]]
 
     def texts(self) -> list[object]:
         return [text for each in self.releases for text in (each.name, each.version)]
@@ -74,7 +74,7 @@ class Lock:
         for release in releases:
             by_name.setdefault(release.name.lower(), []).append(release)
 
-        def resolve(request: Request) -> Sequence[Release]:
+        def resolve(request: LockQuery) -> Sequence[Release]:
             is_served = not request.folder or request.owner in members
             return by_name.get(request.dependency.name.lower(), []) if is_served else []
 

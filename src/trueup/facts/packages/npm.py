@@ -9,7 +9,7 @@ from typing import Any
 from trueup.facts.files import Files, files_of
 from trueup.facts.packages import formats
 from trueup.facts.packages.formats import dig, registry_origin
-from trueup.facts.packages.model import Dependency, Lock, Manifest, Request
+from trueup.facts.packages.model import Dependency, Lock, LockQuery, Manifest
 from trueup.model import UnreadableError
 from trueup.model.advisories import Origin, Release
 from trueup.repo.tree import Tree, ancestors
@@ -122,7 +122,7 @@ def _release(name: str, version: str, url: str | None = None) -> Release:
 
 
 def _tree_lock(releases: Sequence[Release], installed: _Installed, members: set[str]) -> Lock:
-    def resolve(request: Request) -> Sequence[Release]:
+    def resolve(request: LockQuery) -> Sequence[Release]:
         name = request.dependency.alias or ""
         is_served = not request.folder or request.folder in members
         folders = (request.folder, *ancestors(request.folder)) if is_served else ()
@@ -202,7 +202,7 @@ def read_yarn_lock(files: Files, path: str) -> Lock:
     releases = list(dict.fromkeys(by_descriptor.values()))
     by_name = Lock.flat(releases).resolve
 
-    def resolve(request: Request) -> Sequence[Release]:
+    def resolve(request: LockQuery) -> Sequence[Release]:
         name, wanted = request.dependency.alias or "", request.dependency.wanted
         if found := by_descriptor.get((name, wanted)) or by_descriptor.get((name, f"npm:{wanted}")):
             return [found]

@@ -12,7 +12,7 @@ from trueup.facts.environment import is_env_file, is_template
 from trueup.facts.file_kinds import by_language
 from trueup.facts.secrets.tokens import PATTERNS, Hit
 from trueup.text.code import Code
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 _SIGNING = PATTERNS["signing"]
 _FOR_DEVELOPMENT = "it seems to be for development or tests"
@@ -66,8 +66,8 @@ _SECTION = re.compile(r"(?m)^(?:class (\w+)|\[(.+)\]|(\w+):[ \t]*$|def (\w+))")
 
 def find_signing_keys(code: Code, language: str | None) -> Iterator[Hit]:
     is_env = is_env_file(code.path)
-    is_read = code.grammar or is_env or is_among(code.path, _SIGNING["settings_files"])
-    if not is_read or is_among(f"/{code.path}", _SIGNING["translations"]):
+    is_read = code.grammar or is_env or matches_any_glob(code.path, _SIGNING["settings_files"])
+    if not is_read or matches_any_glob(f"/{code.path}", _SIGNING["translations"]):
         return
     for start, name in _names(code.text, _SIGNING["needles"] + ([] if code.grammar else ["key"])):
         match, is_fallback = _value_after(code, start, name)
@@ -122,7 +122,7 @@ def _value_after(code: Code, start: int, name: str) -> tuple[re.Match[str] | Non
 def _is_signing_key(code: Code, start: int, name: str, is_env: bool) -> bool:
     own = name.rpartition(".")[2]
     whole, last = (re.sub(r"[^a-z]", "", each.lower()) for each in (name, own))
-    if any(is_among(word, _SIGNING["about_a_key"]) for word in _words(own)):
+    if any(matches_any_glob(word, _SIGNING["about_a_key"]) for word in _words(own)):
         return False
     if re.search(_SIGNING["certain"], whole) or re.search(_SIGNING["certain"], last):
         return not re.search("test|mock|fake|dummy|example|sample|publicsign", whole)

@@ -15,7 +15,7 @@ from trueup.facts.files import Files, name_of
 from trueup.model import Span
 from trueup.text.bundled import bundled_table
 from trueup.text.code import Code
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Finding, Scanner
@@ -67,8 +67,8 @@ class Sweep:
         names = " ".join(by_name)
         for path in paths:
             text, name = files.text(path), name_of(path)
-            words = (by_name[each] for each in by_name if is_among(name, each))
-            if is_among(name, names) and any(word in text for word in words):
+            words = (by_name[each] for each in by_name if matches_any_glob(name, each))
+            if matches_any_glob(name, names) and any(word in text for word in words):
                 self._certain.add(path)
             batch[path] = text.encode() + b"\n"
             if (size := size + len(batch[path])) > _BATCH_BYTES:
@@ -110,7 +110,9 @@ def find_tokens(code: Code) -> Iterator[Hit]:
     byte, offset = 0, 0
     for each in sorted(found, key=lambda each: (each.location["start_offset"], each.rule_id)):
         name, first, last = _name(each), each.location["start_offset"], each.location["end_offset"]
-        is_part = is_among(name, _SCANNER["secret_parts"]) and name.partition("-")[0] in providers
+        is_part = (
+            matches_any_glob(name, _SCANNER["secret_parts"]) and name.partition("-")[0] in providers
+        )
         if (first, last) in taken or not (each.visible or is_part):
             continue
         taken.add((first, last))
@@ -149,4 +151,4 @@ def _is_generic(name: str, secret: str, before: str, after: str) -> bool:
     is_public = name in _SCANNER["public_near"] and re.search(
         _SCANNER["public_near"][name], before + after
     )
-    return bool(is_id or is_public or is_among(name, _SCANNER["generic"]))
+    return bool(is_id or is_public or matches_any_glob(name, _SCANNER["generic"]))

@@ -8,13 +8,13 @@ from itertools import chain, islice
 
 from trueup.auditors.health.codebase import Codebase, once
 from trueup.auditors.health.inputs import whole_tree
-from trueup.auditors.health.stack import Kind, Stack
+from trueup.auditors.health.stack import ProjectKind, Stack
 from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.tables import patterns, table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.facts.file_kinds import Role
 from trueup.model import Problem, Severity, Span
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 _ENDPOINT = re.compile(r"(?:GET|POST|PUT|PATCH|DELETE)\b[ \t|`*:\]-]+(?:https?://[^\s/]+)?/\S*")
 _ENDPOINT_FIRST = re.compile(r"/\S*[ \t`*]*\|[ \t`*]*(?:GET|POST|PUT|PATCH|DELETE)\b")
@@ -49,7 +49,7 @@ def no_api_docs(survey: Survey) -> Iterator[Problem]:
         return
     stack = survey.stack
     span = (_first_route(survey) or stack.anchor) if stack.services else survey.codebase.anchor
-    if stack.kind is Kind.SERVICE:
+    if stack.kind is ProjectKind.SERVICE:
         message = "the service has routes, but no API schema, generator or list of endpoints"
     else:
         message = f"the {stack.kind} has no reference or usage documentation"
@@ -71,7 +71,7 @@ def _without_fault(survey: Survey) -> Verdict | None:
         return Verdict.of(Status.NOT_APPLICABLE, "the service declares no routes")
     if broken := stack.blind_spots:
         return Verdict(Status.UNKNOWN, unreadable(broken))
-    if stack.kind is Kind.CLIENT and not is_literal:
+    if stack.kind is ProjectKind.CLIENT and not is_literal:
         return Verdict.of(Status.NOT_APPLICABLE, "a client offers no API")
     found = next(_usage_docs(codebase), None)
     return Verdict(Status.PASS, [found]) if found else None
@@ -100,7 +100,7 @@ def _service_docs(codebase: Codebase, stack: Stack, paths: list[str]) -> Iterato
                 yield Evidence(schema["name"], span)
     for manifest in (each for package in stack.services for each in package.manifests):
         for dependency in manifest.dependencies:
-            if is_among(dependency.name, known["generators"]) and not dependency.indirect:
+            if matches_any_glob(dependency.name, known["generators"]) and not dependency.indirect:
                 span = codebase.index.locate(manifest, dependency)
                 yield Evidence(f"`{dependency.name}` generates API documentation", span)
     # A generator is often set up in a package that the service only imports.
@@ -142,5 +142,5 @@ def _manuals(codebase: Codebase) -> list[str]:
     return [
         path
         for path in found
-        if not is_among(path.rpartition("/")[2], _NOT_A_MANUAL) and "/." not in f"/{path}"
+        if not matches_any_glob(path.rpartition("/")[2], _NOT_A_MANUAL) and "/." not in f"/{path}"
     ]

@@ -11,14 +11,14 @@ from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.facts.file_kinds import Role
 from trueup.facts.files import name_of
-from trueup.facts.packages.index import Use, reader_of
+from trueup.facts.packages.index import PackageUse, reader_of
 from trueup.facts.packages.model import ECOSYSTEMS, Manifest
 from trueup.facts.packages.versions import first_fixed, sort_key
 from trueup.model import Problem, Severity, Span
-from trueup.model.advisories import Advisory, Answer, Origin, Release
+from trueup.model.advisories import Advisory, AdvisoryAnswer, Origin, Release
 from trueup.model.phrases import counted, listed
 from trueup.repo.tree import ancestors
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 NO_SOURCE = (
     "Vulnerabilities were not checked: there is no advisory data; `--osv-db DIR` gives some."
@@ -72,7 +72,7 @@ def end_of_life(survey: Survey) -> Iterator[Problem]:
 
 
 def _problems(
-    codebase: Codebase, span: Span, releases: Sequence[Release], answer: Answer
+    codebase: Codebase, span: Span, releases: Sequence[Release], answer: AdvisoryAnswer
 ) -> Iterator[Problem]:
     ignored = {name.upper() for name in codebase.settings.ignore_advisories}
     for group in _merged({a: None for release in releases for a in answer.checked[release]}):
@@ -105,7 +105,7 @@ def _describe(release: Release, group: Sequence[Advisory]) -> str:
     return f"{described}. {summary}" if summary else described
 
 
-def _only_tests_import(codebase: Codebase, use: Use) -> bool:
+def _only_tests_import(codebase: Codebase, use: PackageUse) -> bool:
     """go.mod doesn't set test dependencies apart."""
     if use.manifest.ecosystem != "go":
         return False
@@ -126,12 +126,12 @@ def _manifests(survey: Survey) -> list[Manifest]:
 
 
 @once
-def _uses(survey: Survey) -> list[Use]:
+def _uses(survey: Survey) -> list[PackageUse]:
     index = survey.codebase.index
     return [use for m in _manifests(survey) if not index.is_for_tests(m) for use in index.uses(m)]
 
 
-def _core_uses(survey: Survey) -> list[Use]:
+def _core_uses(survey: Survey) -> list[PackageUse]:
     return [use for use in _uses(survey) if use.is_core]
 
 
@@ -140,7 +140,7 @@ def _core_releases(survey: Survey) -> set[Release]:
 
 
 @once
-def _core_answer(survey: Survey) -> Answer:
+def _core_answer(survey: Survey) -> AdvisoryAnswer:
     return _look_up(survey, _core_releases(survey))
 
 
@@ -148,7 +148,7 @@ def _ecosystems_of(path: str) -> Iterator[str]:
     own = {reader_of(path, "manifests"), reader_of(path, "locks")}
     for name, entry in ECOSYSTEMS.items():
         readers = {*entry["manifests"].values(), *entry.get("locks", {}).values()}
-        if own & readers or is_among(name_of(path), entry.get("shared", "")):
+        if own & readers or matches_any_glob(name_of(path), entry.get("shared", "")):
             yield name
 
 
@@ -174,11 +174,11 @@ def judge(survey: Survey) -> Verdict:
     return Verdict(status, evidence, faults)
 
 
-def _look_up(survey: Survey, releases: Iterable[Release]) -> Answer:
-    answer = Answer(gaps=[NO_SOURCE])
+def _look_up(survey: Survey, releases: Iterable[Release]) -> AdvisoryAnswer:
+    answer = AdvisoryAnswer(gaps=[NO_SOURCE])
     if source := survey.options.advisories:
         wanted = sorted(release for release in releases if release.origin <= Origin.UNSURE)
-        answer = source.look_up(wanted) if wanted else Answer()
+        answer = source.look_up(wanted) if wanted else AdvisoryAnswer()
         answer.gaps += _gaps(_core_uses(survey))
     if survey.is_whole or _manifests(survey):
         survey.gaps["advisories"] = answer.gaps
@@ -186,7 +186,7 @@ def _look_up(survey: Survey, releases: Iterable[Release]) -> Answer:
 
 
 def _other_releases(
-    codebase: Codebase, uses: Sequence[Use], core: Collection[Release]
+    codebase: Codebase, uses: Sequence[PackageUse], core: Collection[Release]
 ) -> dict[str, list[Release]]:
     """What else each lockfile holds, and what a manifest without one pins."""
     index = codebase.index
@@ -206,7 +206,7 @@ def _other_releases(
     return {path: [each for each in kept if each not in core] for path, kept in found.items()}
 
 
-def _gaps(uses: Sequence[Use]) -> Iterator[str]:
+def _gaps(uses: Sequence[PackageUse]) -> Iterator[str]:
     loose = sorted(
         {u.dependency.name for u in uses if not u.releases and u.origin <= Origin.UNSURE}
     )

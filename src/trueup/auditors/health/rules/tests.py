@@ -15,7 +15,7 @@ from trueup.facts.file_kinds import case_patterns
 from trueup.model import Problem, Severity, Span
 from trueup.model.phrases import counted
 from trueup.text.code import Body, Code
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 
 @Survey.rule("health/no-tests", Severity.MINOR, [whole_tree])
@@ -56,7 +56,7 @@ def _is_skipped(code: Code, offset: int) -> bool:
     node = code.node_at(offset) if code.grammar else None
     while node := node and node.parent:
         callee = node.child_by_field_name("function")
-        if callee and is_among((callee.text or b"").decode(), known["calls"]):
+        if callee and matches_any_glob((callee.text or b"").decode(), known["calls"]):
             return True
     return False
 

@@ -16,7 +16,7 @@ from trueup.facts.file_kinds import Role, is_statically_typed
 from trueup.facts.files import folder_of, name_of
 from trueup.model import Problem, Severity, Span
 from trueup.repo.change import Change
-from trueup.text.word_lists import is_among
+from trueup.text.word_lists import matches_any_glob
 
 # A language counts from this share of the source lines.
 SHARE = 0.2
@@ -83,7 +83,7 @@ def _left_unchecked(
     change: Change, base: Codebase, head: Codebase, deleted: str
 ) -> Iterator[Problem]:
     """The first file that a deleted configuration kept strict, and that nothing else does now."""
-    language = next(name for name, files in _CONFIGURED.items() if is_among(deleted, files))
+    language = next(name for name, files in _CONFIGURED.items() if matches_any_glob(deleted, files))
     for old_path in base.tree.under(folder_of(deleted)):
         path = change.new_path(old_path)
         if path in head.tree.entries and head.language(path) == language:
