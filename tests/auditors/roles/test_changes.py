@@ -9,6 +9,9 @@ from hypothesis import strategies as st
 
 from tests.auditors.roles.teams import EDGES, config_of, main_toml, markdown_team, toml_team
 from tests.support import Project
+from trueup.auditors.roles.survey import Survey
+from trueup.engine import registry
+from trueup.model import Problem, Severity
 
 
 def test_an_edit_to_the_edges_audits_untouched_nodes(project):
@@ -130,3 +133,30 @@ def test_any_jumble_gets_a_report(text, where):
         project = Project(name, git=False)
         project.write(files[where])
         assert len(project.report("roles")["configs"]) == 1
+
+
+@pytest.mark.parametrize("home", ["tests/fixtures/team", "vendor/team"])
+def test_foreign_roles_are_audited_only_when_named(project, home):
+    files = toml_team({"boss": "Work."}) | {".claude/agents/a.md": "---\nname: a\n---\n"}
+    project.commit({"README.md": "Hello."})
+    project.stage({f"{home}/{path}": text for path, text in files.items()})
+    assert project.run("roles", ".").status == 2
+    for command in (["roles"], ["check", "."], ["check", "--staged"]):
+        assert project.found(*command, "--select", "roles") == []
+    for command in ("roles", "check"):
+        assert {("pong", "boss"), ("incomplete-agent", "a")} <= {*project.found(command, home)}
+
+
+def test_a_rule_with_the_default_input_sees_every_team(project, monkeypatch):
+    @Survey.rule("roles/boss", Severity.MINOR)
+    def boss(survey):
+        if survey.context.tree.exists("strike.txt"):
+            roles = (role for role in survey.roles if role.name == "boss")
+            yield from (Problem(role.node.span, role.name, "Nobody listens") for role in roles)
+
+    checks_of = registry.checks_of
+    monkeypatch.setattr(registry, "checks_of", lambda n: checks_of(n) + [boss] * (n == "roles"))
+    project.commit(toml_team())
+    project.stage({"strike.txt": ""})
+    assert project.found("check", "--staged") == [("boss", "boss")]
+    assert "Check: roles/boss" in project.run("roles").out

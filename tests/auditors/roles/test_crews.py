@@ -127,3 +127,11 @@ def test_what_cannot_be_resolved_is_a_note(folder, old, new, note):
     folder.write(CREW | changed(CODE, old, new) | changed(TASKS, "writer", "stranger"))
     report = folder.report("roles")
     assert report["findings"] == [] and any(note in each for each in report["notes"])
+
+
+def test_a_rename_is_followed_past_later_additions(project):
+    project.commit(CREW)
+    project.commit(changed(AGENTS, "scribe", "poet"))
+    project.commit({AGENTS: project.read(AGENTS) + "critic:\n  role: Critic\n"})
+    (finding,) = project.findings("roles")
+    assert finding["message"].endswith("it is now `poet`") and finding["caveat"] is None

@@ -167,3 +167,19 @@ def test_no_configuration_anywhere_is_a_note(project):
 def test_an_unknown_era_is_refused():
     result = trueup("roles", "--era", "bronze")
     assert result.status == 2 and "post-pong" in result.err
+
+
+def test_a_check_that_is_off_keeps_its_cell_and_has_no_remedy(folder):
+    folder.write(toml_team({"boss": "Send PONG to postman and DONE to lead."}))
+    report = folder.report("roles", "--ignore", "fallback")
+    assert report["configs"][0]["nodes"]["boss"]["fallback"] == "FAIL"
+    assert report["findings"] == report["remedies"] == []
+
+
+def test_two_findings_at_one_place_each_have_their_own_fix(folder):
+    folder.write({".claude/agents/a.md": "---\ntools: Read\n---\n"})
+    blocks = {(m["field"], m["fix"].strip()) for m in BLOCK.finditer(folder.run("roles").out)}
+    assert blocks == {
+        (".claude/agents/a.md:[a].name", "name: a"),
+        (".claude/agents/a.md:[a].description", "Add `description` to the front matter."),
+    }

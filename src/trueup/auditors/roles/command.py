@@ -29,7 +29,10 @@ def run(args: Namespace) -> int:
     from trueup.auditors.roles.writer import render
 
     if args.directory is not None:
-        args.folder = _folder_of(flags.path_of(args.directory, args), args.directory)
+        if not os.path.exists(path := flags.path_of(args.directory, args)):
+            advice = "name the folder of a role configuration"
+            raise TrueupError(f"{args.directory}: no such folder; {advice}")
+        args.folder = path if os.path.isdir(path) else os.path.dirname(path)
     target = flags.target_of(args)
     folder = None if args.directory is None else target.repo.relative(os.path.realpath(args.folder))
     options = Options(args.era, folder, args.directory)._asdict()
@@ -39,9 +42,3 @@ def run(args: Namespace) -> int:
         where = f"{args.directory}, in {report.scope}" if target.change else args.directory
         report = replace(report, scope=where)
     return flags.finish(report, args, text=render)
-
-
-def _folder_of(path: str, as_typed: str) -> str:
-    if not os.path.exists(path):
-        raise TrueupError(f"{as_typed}: no such folder; name the folder of a role configuration")
-    return path if os.path.isdir(path) else os.path.dirname(path) or "."

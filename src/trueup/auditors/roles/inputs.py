@@ -54,22 +54,19 @@ def agent_folder(path: str) -> str | None:
 
 
 def is_crew_yaml(path: str) -> bool:
-    if not path.endswith((".yaml", ".yml")):
-        return False
     name = path.rpartition("/")[2]
-    return "task" in name or "agent" in name
+    return name.endswith((".yaml", ".yml")) and ("task" in name or "agent" in name)
 
 
 def crew_files(tree: Tree) -> list[str]:
     """The YAML files that look like a crew's. Ansible and others have a `tasks.yaml` too."""
-    paths = filter(is_crew_yaml, tree.entries)
-    return [path for path in paths if _may_be_crew(path, tree.peek(path))]
+    keys = rb"[\r\n][ \t]+(?:description|role|agent)[ \t]*:"
+    return [
+        path
+        for path in filter(is_crew_yaml, tree.entries)
+        if is_surely_crew(data := tree.peek(path)) or ("config/" in path and re.search(keys, data))
+    ]
 
 
 def is_surely_crew(data: bytes) -> bool:
     return bool(re.search(rb"[\r\n][ \t]+(?:expected_output|backstory)[ \t]*:", data))
-
-
-def _may_be_crew(path: str, data: bytes) -> bool:
-    fields = rb"[\r\n][ \t]+(?:description|role|agent)[ \t]*:"
-    return is_surely_crew(data) or ("config/" in path and bool(re.search(fields, data)))

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from trueup.auditors.contract import Context, Outcome
-from trueup.auditors.roles.agents.roster import Roster
-from trueup.auditors.roles.crews.classes import AGENT, TASK
-from trueup.auditors.roles.crews.crew import Crew
+from trueup.auditors.roles.agents import Roster
+from trueup.auditors.roles.crews import AGENT, TASK, Crew
 from trueup.auditors.roles.inputs import postman_folder
-from trueup.auditors.roles.postman.era import Era
+from trueup.auditors.roles.postman.layer import Era
 from trueup.auditors.roles.postman.team import Team
 from trueup.auditors.roles.rules.templates import (
     completion,
@@ -43,20 +44,16 @@ def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
     context = survey.context
     if context.is_base:
         return Outcome(findings)
-    parts: list[object] = [
-        p for team, roles in survey.roles_of.items() for p in (team, *roles.values())
-    ]
-    parts += [*survey.rosters, *survey.crews]
-    found: dict[object, list[tuple[str, RoleProblem]]] = {part: [] for part in parts}
+    found: dict[object, list[tuple[str, RoleProblem]]] = defaultdict(list)
     for finding in findings:
         if isinstance(problem := finding.problem, RoleProblem):
             found[problem.found_in].append((finding.rule, problem))
+    members = {team: (team, *roles.values()) for team, roles in survey.roles_of.items()}
+    parts = [*chain(*members.values()), *survey.rosters, *survey.crews]
     for note in survey.skipped:
         context.note(note)
-    teams = []
-    for team, roles in survey.roles_of.items():
-        faulty = {problem.node for part in (team, *roles.values()) for _, problem in found[part]}
-        teams.append(_team(survey, team, faulty))
+    faulty = {team: {p.node for each in members[team] for _, p in found[each]} for team in members}
+    teams = [_team(survey, team, faulty[team]) for team in survey.teams]
     agent_sets = [_roster(context, roster) for roster in survey.rosters]
     agent_sets += [_crew(context, crew) for crew in survey.crews]
     if not context.wants_overview:
@@ -99,7 +96,7 @@ def _roster(context: Context, roster: Roster) -> Summary:
             context.tree.read(path)
         except UnreadableError as error:
             context.note(f"The agent `{path}` was not audited: {error.cause}.")
-    for folder in roster.traced:
+    for folder in roster.histories:
         if context.repo.is_shallow and context.history.commits_touching(folder, limit=1):
             context.note(
                 f"This clone is shallow, so earlier versions of `{folder}` were not all read."
@@ -171,7 +168,10 @@ def _section(context: Context, team: Team, table: Table, faulty: set[str]) -> Se
     counts = f"Nodes: {len(table):,}. Edges: {len(team.pairs):,}. Era: {team.era}."
     marked = [name for name in table if name in faulty]
     lines = [f"{counts} With faults: {listed(marked)}." if marked else counts]
-    remarks = {name: _remark(row, name in faulty) for name, row in table.items()}
+    remarks = {}
+    for name, row in table.items():
+        failures = ", ".join(check for check, cell in row.items() if cell == FAIL)
+        remarks[name] = f"fails: {failures}" if failures else "has a fault" * (name in faulty)
     fits = len(team.pairs) <= MAX_DRAWN_EDGES
     if not fits:
         lines.append(f"The graph is not drawn, as it has more than {MAX_DRAWN_EDGES} edges.")
@@ -184,11 +184,6 @@ def _section(context: Context, team: Team, table: Table, faulty: set[str]) -> Se
         graph=Graph(remarks, tuple(team.pairs), team.ui_node),
         in_review=change is not None and team.folder in map(postman_folder, change.paths),
     )
-
-
-def _remark(row: Mapping[str, str], has_finding: bool) -> str:
-    failures = ", ".join(check for check, cell in row.items() if cell == FAIL)
-    return f"fails: {failures}" if failures else "has a fault" * has_finding
 
 
 def _mermaid(team: Team, remarks: Mapping[str, str]) -> Iterator[str]:

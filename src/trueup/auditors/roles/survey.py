@@ -8,9 +8,8 @@ from functools import cached_property
 
 from trueup.auditors.contract import BaseSurvey, Context
 from trueup.auditors.roles import inputs
-from trueup.auditors.roles.agents.roster import Roster, folders_seen_from
-from trueup.auditors.roles.crews.classes import crew_classes
-from trueup.auditors.roles.crews.crew import Crew
+from trueup.auditors.roles.agents import Roster, folders_seen_from
+from trueup.auditors.roles.crews import Crew, crew_classes
 from trueup.auditors.roles.postman.load import is_configuration, load_team
 from trueup.auditors.roles.postman.roles import Role, TeamRoles
 from trueup.auditors.roles.postman.team import Team

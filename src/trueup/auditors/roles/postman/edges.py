@@ -1,17 +1,15 @@
-"""What the daemon makes of an edge, beside what its author meant."""
+"""What the daemon makes of a graph's edges, which is less than Mermaid does, and what was meant."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import pairwise, product
 
-from trueup.auditors.roles.postman import mermaid
-from trueup.auditors.roles.postman.era import Era
-from trueup.auditors.roles.postman.layer import Named
-from trueup.model import Span
+from trueup.auditors.roles.postman.layer import Era, Named
+from trueup.model import Source, Span
 
 # `a & b --- c & d` stands for every pair, so a long group would be squared.
 _MAX_GROUP = 20
@@ -19,6 +17,19 @@ _NAME = re.compile(r"\w[\w.-]*")
 _LINK_TEXT = re.compile(r"\|[^|]*\||:::[\w,]+")
 _ANY_LINK = re.compile(r"<?[-=.~]{2,}+(?:>|[ox](?=\s))?|<->|->|<-|=>|\s-\s|[—–→↔<>]")
 _TEXT_ON_LINK = re.compile(r"\s(?:--|==|-\.)\s[^-=.]+(?=--[->]|==[=>]|\.-)")
+UI_CLASSES = ("ui_node", "interface_node")
+APPROVER_CLASSES = ("command_approver_node",)
+
+_KEYWORD = re.compile(
+    r"(?:graph|flowchart|subgraph|end|direction|classDef|class|style|click|linkStyle"
+    r"|accTitle:?|accDescr:?)(?:\s|$)",
+    re.IGNORECASE,
+)
+_STATEMENT = re.compile(r"%%.*|((?:[^;%\s]|%(?!%))(?:[^;%\n]|%(?!%))*+)")
+_CODE = re.compile(r"^[ \t]*+(.+)", re.MULTILINE)
+_DECORATION = re.compile(r":::|@\{|[\[({]")
+_LABEL = re.compile(r'"[^"]*"|\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}')
+_LINK = re.compile(r"--|->|<-|==|-\.|\.-|~~~|\s-\s|[—–→↔]")
 
 
 class EdgeFlaw(Enum):
@@ -70,7 +81,7 @@ def read_edge(written: Named, era: Era, defined: Container[str]) -> Edge:
 
 
 def _mermaid_chain(text: str) -> tuple[str, ...]:
-    chain = tuple(map(mermaid.node_name, text.split("---")))
+    chain = tuple(map(node_name, text.split("---")))
     return chain if len(chain) > 1 and all(chain) else ()
 
 
@@ -85,7 +96,54 @@ def _toml_chain(text: str, era: Era) -> tuple[str, ...]:
 
 
 def _meant_groups(text: str) -> list[list[str]]:
-    parts = _ANY_LINK.split(_LINK_TEXT.sub(" ", mermaid.without_labels(text)))
-    groups = ([mermaid.node_name(each) for each in re.split("[&,]", part)] for part in parts)
+    parts = _ANY_LINK.split(_LINK_TEXT.sub(" ", without_labels(text)))
+    groups = ([node_name(each) for each in re.split("[&,]", part)] for part in parts)
     names = ([name for name in group[:_MAX_GROUP] if _NAME.fullmatch(name)] for group in groups)
     return list(filter(None, names))
+
+
+def statements(source: Source, start: int, end: int) -> Iterator[Named]:
+    for match in _STATEMENT.finditer(source.text, start, end):
+        if text := (match[1] or "").rstrip():
+            yield Named(text, source.span(match.start(), match.start() + len(text)))
+
+
+def is_edge(statement: str) -> bool:
+    """Whether its author meant a link, whatever the daemon makes of it."""
+    if _KEYWORD.match(statement) or not statement.strip("-"):
+        return False
+    return "---" in statement or bool(_LINK.search(without_labels(statement)))
+
+
+def unclosed_labels(source: Source, start: int, end: int) -> Iterator[Named]:
+    """The lines on which a label's bracket is left open."""
+    for line in _CODE.finditer(source.text, start, end):
+        text = line[1].partition("%%")[0].rstrip()
+        bare = without_labels(text)
+        # A quoted label may run over several lines.
+        if ("[" in bare or "(" in bare) and '"' not in bare and not _KEYWORD.match(text):
+            yield Named(text, source.span(line.start(1), line.start(1) + len(text)))
+
+
+def without_labels(statement: str) -> str:
+    for _ in range(3):  # Shapes nest, as in `a([Lead])`.
+        statement = _LABEL.sub("", statement)
+    return statement
+
+
+def node_name(written: str) -> str:
+    return _DECORATION.split(written, maxsplit=1)[0].strip().strip("`\"'").strip()
+
+
+def marked_nodes(graph: Iterable[Named], classes: tuple[str, ...]) -> Iterator[Named]:
+    """The nodes that have one of these classes, by a `class` statement or by `:::`."""
+    for statement in graph:
+        words = statement.text.replace(",", " ").split()
+        if words and words[0].lower() == "class":
+            names = re.sub(r"\s*,\s*", ",", statement.text).split()[1:]
+            if any(word in classes for word in words[2:]):
+                yield from (Named(node_name(n), statement.span) for n in names[0].split(","))
+        elif ":::" in statement.text and not _KEYWORD.match(statement.text):
+            for part in without_labels(statement.text).split("---"):
+                if any(each.strip() in classes for each in re.split(":::|,", part)[1:]):
+                    yield Named(node_name(part), statement.span)

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 
 from trueup.auditors.contract import Context
 from trueup.auditors.roles.inputs import NODES, POSTMAN_MARKDOWN, POSTMAN_TOML
-from trueup.auditors.roles.postman.era import Era, infer_era
-from trueup.auditors.roles.postman.layer import Layer, LoadFailure
+from trueup.auditors.roles.postman.layer import Era, Layer, LoadFailure, infer_era
 from trueup.auditors.roles.postman.markdown_layer import read_main_file, read_node_file
 from trueup.auditors.roles.postman.team import Team
 from trueup.auditors.roles.postman.toml_layer import read_toml_layer
@@ -80,13 +79,12 @@ def load_team(context: Context, folder: str, note: Callable[[str], None]) -> Tea
 
 
 def _files(tree: Tree, folder: str) -> Iterator[tuple[str, Callable[[Source], Layer]]]:
-    main_toml, main_markdown = join(folder, POSTMAN_TOML), join(folder, POSTMAN_MARKDOWN)
-    if main_toml in tree.entries:
-        yield main_toml, read_toml_layer
+    if (path := join(folder, POSTMAN_TOML)) in tree.entries:
+        yield path, read_toml_layer
     yield from ((path, read_toml_layer) for path in _node_files(tree, folder, ".toml"))
     yield from ((path, read_node_file) for path in _node_files(tree, folder, ".md"))
-    if main_markdown in tree.entries:
-        yield main_markdown, read_main_file
+    if (path := join(folder, POSTMAN_MARKDOWN)) in tree.entries:
+        yield path, read_main_file
 
 
 def _node_files(tree: Tree, folder: str, suffix: str) -> list[str]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from trueup.auditors.roles.inputs import DAEMON
-from trueup.auditors.roles.postman import mermaid
+from trueup.auditors.roles.postman import edges
 from trueup.auditors.roles.postman.layer import Definition, Layer, LoadFailure, Named
 from trueup.auditors.roles.postman.slots import MarkdownSlot
 from trueup.model import Source, Span
@@ -34,6 +34,9 @@ class _LoadError(Exception):
         self.cause = cause
         self.offset = offset
 
+    def failure(self, source: Source, *nodes: str) -> LoadFailure:
+        return LoadFailure(source.line_span(source.line_of(self.offset)), self.cause, nodes)
+
 
 @dataclass(frozen=True)
 class _Section:
@@ -49,27 +52,21 @@ def read_node_file(source: Source) -> Layer:
         section = _Section(name, source.line_span(1), 0, len(source.text))
         return Layer(source.path, [_definition(source, section)])
     except _LoadError as error:
-        return Layer(source.path, damages=[_damage(source, error, (name,))])
+        return Layer(source.path, damages=[error.failure(source, name)])
 
 
 def read_main_file(source: Source) -> Layer:
-    layer = Layer(source.path)
     try:
-        _read_main(layer, source)
+        return _read_main(source)
     except _LoadError as error:
         names = [section.name for section in _sections(source, 0)]
-        damage = _damage(source, error, tuple(name for name in names if name not in _RESERVED))
+        damage = error.failure(source, *(name for name in names if name not in _RESERVED))
         return Layer(source.path, hides_edges="edges" in names, damages=[damage])
-    return layer
 
 
-def _damage(source: Source, error: _LoadError, nodes: tuple[str, ...]) -> LoadFailure:
-    return LoadFailure(source.line_span(source.line_of(error.offset)), error.cause, nodes)
-
-
-def _read_main(layer: Layer, source: Source) -> None:
+def _read_main(source: Source) -> Layer:
     block, body = _front_matter(source.text, 0, len(source.text))
-    layer.ui_node = _ui_node_setting(source, *block)
+    layer = Layer(source.path, ui_node=_ui_node_setting(source, *block))
     definitions: dict[str, Definition] = {}
     reserved = {}
     for section in _sections(source, body):
@@ -82,8 +79,9 @@ def _read_main(layer: Layer, source: Source) -> None:
     layer.definitions = list(definitions.values())
     if common := reserved.get("common_template"):
         layer.common_template = source.text[common.start : common.end].strip()
-    if edges := reserved.get("edges"):
-        _read_graph(layer, source, edges)
+    if graph := reserved.get("edges"):
+        _read_graph(layer, source, graph)
+    return layer
 
 
 def _sections(source: Source, start: int) -> Iterator[_Section]:
@@ -102,15 +100,15 @@ def _read_graph(layer: Layer, source: Source, section: _Section) -> None:
     if (end := source.text.find(_FENCE, start, section.end)) < 0:
         layer.edges_span = source.span(opening, start)
         return
-    statements = list(mermaid.statements(source, start, end))
-    layer.edges = [each for each in statements if mermaid.is_edge(each.text)]
-    layer.unclosed_labels = list(mermaid.unclosed_labels(source, start, end))
-    _sole(source, statements, mermaid.APPROVER_CLASSES)
-    layer.ui_node = layer.ui_node or _sole(source, statements, mermaid.UI_CLASSES)
+    statements = list(edges.statements(source, start, end))
+    layer.edges = [each for each in statements if edges.is_edge(each.text)]
+    layer.unclosed_labels = list(edges.unclosed_labels(source, start, end))
+    _sole(source, statements, edges.APPROVER_CLASSES)
+    layer.ui_node = layer.ui_node or _sole(source, statements, edges.UI_CLASSES)
 
 
 def _sole(source: Source, statements: list[Named], classes: tuple[str, ...]) -> Named | None:
-    marked = list(mermaid.marked_nodes(statements, classes))
+    marked = list(edges.marked_nodes(statements, classes))
     for other in marked:
         if other.text != marked[0].text:
             cause = f"both `{marked[0].text}` and `{other.text}` have the class `{classes[0]}`"
@@ -145,9 +143,9 @@ def _ui_node_setting(source: Source, start: int, end: int) -> Named | None:
         name = key.text.lower()
         if name == "compaction_skill_path":
             raise _LoadError(f"`{name}` is no longer supported", key.start)
-        if name in (*mermaid.UI_CLASSES, "reply_command") and value.kind != "scalar":
+        if name in (*edges.UI_CLASSES, "reply_command") and value.kind != "scalar":
             raise _LoadError(f"`{name}` is not a single value", key.start)
-        if name in mermaid.UI_CLASSES:
+        if name in edges.UI_CLASSES:
             ui_node = Named(value.text, source.span(value.start, value.end))
     return ui_node
 

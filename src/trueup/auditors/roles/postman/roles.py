@@ -81,12 +81,8 @@ class Role:
         return sorted(self.neighbours & family)
 
     @property
-    def daemon_routes(self) -> list[Route]:
-        return [route for route in self.own.routes if _reaches_daemon(route)]
-
-    @property
     def writes_to_daemon(self) -> bool:
-        return any(map(_reaches_daemon, self.own.routes + self.common.routes))
+        return any(map(reaches_daemon, self.own.routes + self.common.routes))
 
     @cached_property
     def signals_sent(self) -> list[str]:
@@ -124,5 +120,5 @@ class Role:
         yield from self.ranked_neighbours
 
 
-def _reaches_daemon(route: Route) -> bool:
+def reaches_daemon(route: Route) -> bool:
     return route.recipient.node == DAEMON and route.way is Way.DIRECT and not route.sender

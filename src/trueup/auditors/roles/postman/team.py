@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import posixpath
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from trueup.auditors.roles.inputs import DAEMON, POSTMAN_MARKDOWN
 from trueup.auditors.roles.postman.edges import Edge, EdgeFlaw, read_edge
-from trueup.auditors.roles.postman.era import Era
-from trueup.auditors.roles.postman.layer import Definition, Layer, Named
+from trueup.auditors.roles.postman.layer import Definition, Era, Layer, Named
 from trueup.auditors.roles.postman.slots import MarkdownSlot, Slot
 from trueup.model import Span
 
@@ -75,17 +74,11 @@ class Team:
         return merged
 
     @cached_property
-    def _edges_by_layer(self) -> list[list[Edge]]:
-        return [
-            [read_edge(each, self.era, self.definitions) for each in layer.edges]
-            for layer in self.layers
-        ]
-
-    @cached_property
     def edges(self) -> list[Edge]:
         """The edges in force, and those that a later layer failed to put in their place."""
         found: list[Edge] = []
-        for edges in self._edges_by_layer:
+        for layer in self.layers:
+            edges = [read_edge(each, self.era, self.definitions) for each in layer.edges]
             replaces = any(edge.flaw is not EdgeFlaw.DROPPED for edge in edges)
             found = edges if replaces else found + edges
         return found
@@ -173,8 +166,8 @@ class Team:
 def _overlay(old: Definition, new: Definition) -> Definition:
     """Markdown overrides the fields that it fills. Where all are empty, it is the place to fill."""
 
-    def winner(field: Callable[[Definition], Slot]) -> Slot:
-        return field(old) if field(new).is_empty and not field(old).is_empty else field(new)
+    def winner(below: Slot, above: Slot) -> Slot:
+        return below if above.is_empty and not below.is_empty else above
 
-    template, on_join = winner(lambda node: node.template), winner(lambda node: node.on_join)
+    template, on_join = winner(old.template, new.template), winner(old.on_join, new.on_join)
     return replace(old, span=new.span, template=template, on_join=on_join)

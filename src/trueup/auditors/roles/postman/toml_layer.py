@@ -9,7 +9,7 @@ from itertools import pairwise
 from trueup.auditors.roles.inputs import DAEMON, POSTMAN_TOML
 from trueup.auditors.roles.postman.layer import Definition, Layer, LoadFailure, Named
 from trueup.auditors.roles.postman.slots import TomlSlot, field_of
-from trueup.model import Source, Span
+from trueup.model import Source
 from trueup.text.toml import TomlError, Value, parse_toml
 
 _DEFAULTS = "node_defaults"
@@ -21,47 +21,44 @@ _DAEMON_TEXTS = ("common_template", "ui_node")
 def read_toml_layer(source: Source) -> Layer:
     layer = Layer(source.path)
     is_main = posixpath.basename(source.path) == POSTMAN_TOML
+    stem = posixpath.basename(source.path).removesuffix(".toml")
     try:
         tables = parse_toml(source.text).fields
     except TomlError as error:
         tables, lost = _salvage(source)
         if not is_main:
-            stem = posixpath.basename(source.path).removesuffix(".toml")
             tables, lost = {}, [*tables, *lost] or [stem]
         layer.hides_edges = is_main and DAEMON not in tables
-        span = _rest_of_line(source, error.offset)
+        line = source.line_of(error.offset)
+        span = source.span(error.offset, source.offset(line) + len(source.line(line)))
         layer.damages.append(LoadFailure(span, f"it is not valid TOML: {error.cause}", tuple(lost)))
+    if strays := [name for name, value in tables.items() if value.kind != "table"]:
+        cause = f"`{strays[0]}` stands outside any table, such as `[{stem}]`"
+        layer.damages.append(LoadFailure(source.span(*tables[strays[0]].key), cause, (stem,)))
+        layer.hides_edges |= is_main and "edges" in strays
     _read_tables(layer, source, tables, is_main)
     return layer
 
 
 def _read_tables(layer: Layer, source: Source, tables: dict[str, Value], is_main: bool) -> None:
-    if strays := [name for name, value in tables.items() if value.kind != "table"]:
-        stem = posixpath.basename(source.path).removesuffix(".toml")
-        cause = f"`{strays[0]}` stands outside any table, such as `[{stem}]`"
-        layer.damages.append(LoadFailure(source.span(*tables[strays[0]].key), cause, (stem,)))
-        layer.hides_edges |= is_main and "edges" in strays
     for name, table in tables.items():
-        if name in strays:
+        if table.kind != "table":
             continue
         if name == DAEMON:
             if is_main:
                 _read_daemon_table(layer, source, table)
         elif name == _DEFAULTS:
             layer.all_stand_alone = is_main and _stands_alone(table)
-        elif damage := _wrong_type(source, table, _NODE_TEXTS, name):
+        elif damage := _wrong_type(source, table, name):
             layer.damages.append(damage)
         else:
-            slots = (TomlSlot.of(source, table, key) for key in ("template", "on_join"))
-            template, on_join = slots
-            span = source.span(*table.key)
-            layer.definitions.append(
-                Definition(name, span, template, on_join, _stands_alone(table))
-            )
+            template, on_join = (TomlSlot.of(source, table, key) for key in ("template", "on_join"))
+            span, alone = source.span(*table.key), _stands_alone(table)
+            layer.definitions.append(Definition(name, span, template, on_join, alone))
 
 
 def _read_daemon_table(layer: Layer, source: Source, table: Value) -> None:
-    if damage := _wrong_type(source, table, _DAEMON_TEXTS, DAEMON):
+    if damage := _wrong_type(source, table, DAEMON):
         layer.damages.append(damage)
     else:
         if common := field_of(table, "common_template"):
@@ -87,14 +84,11 @@ def _stands_alone(table: Value) -> bool:
     return bool(flag and flag.text == "true")
 
 
-def _wrong_type(
-    source: Source, table: Value, keys: tuple[str, ...], name: str
-) -> LoadFailure | None:
-    for key in keys:
+def _wrong_type(source: Source, table: Value, name: str) -> LoadFailure | None:
+    for key in _DAEMON_TEXTS if name == DAEMON else _NODE_TEXTS:
         if (value := field_of(table, key)) and value.kind != "string":
-            return LoadFailure(
-                source.span(*value.key), f"`{key}` of `{name}` is not a string", (name,)
-            )
+            cause = f"`{key}` of `{name}` is not a string"
+            return LoadFailure(source.span(*value.key), cause, (name,))
     return None
 
 
@@ -109,8 +103,3 @@ def _salvage(source: Source) -> tuple[dict[str, Value], list[str]]:
         except TomlError:
             lost.append(name)
     return tables, lost
-
-
-def _rest_of_line(source: Source, offset: int) -> Span:
-    line = source.line_of(offset)
-    return source.span(offset, source.offset(line) + len(source.line(line)))

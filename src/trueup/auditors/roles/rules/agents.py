@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from trueup.auditors.roles.agents.files import AgentFile, Handoff
-from trueup.auditors.roles.agents.roster import Roster
+from trueup.auditors.roles.agents import AgentFile, Handoff, Roster
 from trueup.auditors.roles.inputs import role_files
 from trueup.auditors.roles.survey import RoleProblem, Survey
 from trueup.model import Fix, Severity, Span
@@ -30,8 +29,7 @@ def dead_handoff(survey: Survey) -> Iterator[RoleProblem]:
     for roster in survey.rosters:
         for file in roster.files:
             for target in file.targets:
-                if not roster.knows(target.name):
-                    yield from _dead_end(roster, file, target)
+                yield from _dead_end(roster, file, target)
 
 
 def _dead_end(roster: Roster, file: AgentFile, target: Handoff) -> Iterator[RoleProblem]:
@@ -43,17 +41,10 @@ def _dead_end(roster: Roster, file: AgentFile, target: Handoff) -> Iterator[Role
         return
     span, caller = file.source.span(target.start, target.end), file.name or file.stem
     text = _spelled(name, target) if name else None
-    yield RoleProblem(
-        span,
-        target.name,
-        f"`{caller}` hands off to `{target.name}`, which {cause}",
-        Fix.replace(span, text) if text else None,
-        found_in=roster,
-        title="Handoff target",
-        field=f"{file.path}:[{caller}].{target.field}",
-        remedy=text or f"Remove {target.name}, or restore that agent.",
-        node=caller,
-    )
+    message = f"`{caller}` hands off to `{target.name}`, which {cause}"
+    remedy = text or f"Remove {target.name}, or restore that agent."
+    problem = _problem(roster, file, "Handoff target", span, message, target.field, remedy)
+    yield replace(problem, subject=target.name, fix=Fix.replace(span, text) if text else None)
 
 
 def _cause(roster: Roster, removal: Removal) -> str:
@@ -61,9 +52,7 @@ def _cause(roster: Roster, removal: Removal) -> str:
         return f"was renamed to `{removal.successor}` {removal.when}"
     if not (file := roster.context.history.find_removal(removal.path)):
         return f"is no longer the name in `{posixpath.basename(removal.path)}`"
-    return (
-        f"moved to `{file.successor}` {file.when}" if file.successor else f"was deleted {file.when}"
-    )
+    return file.describe(removal.path).replace(f"`{removal.path}` ", "", 1)
 
 
 def _spelled(name: str, target: Handoff) -> str | None:
@@ -89,16 +78,11 @@ def duplicate_agent(survey: Survey) -> Iterator[RoleProblem]:
             if owner is file or resolve(owner.path) == resolve(file.path):
                 continue
             if file.front_matter and (value := file.front_matter.fields.get("name")):
-                yield RoleProblem(
-                    file.source.span(value.start, value.end),
-                    file.name,
-                    f"`{owner.path}` is named `{file.name}` too, and only one of the two is loaded",
-                    found_in=roster,
-                    title="Unique name",
-                    node=file.name,
-                    field=f"{file.path}:[{file.name}].name",
-                    remedy="Rename or remove one of the two.",
-                )
+                span = file.source.span(value.start, value.end)
+                effect = "only one of the two is loaded"
+                text = f"`{owner.path}` is named `{file.name}` too, and {effect}"
+                remedy = "Rename or remove one of the two."
+                yield _problem(roster, file, "Unique name", span, text, "name", remedy)
 
 
 @Survey.rule("roles/incomplete-agent", Severity.BLOCKING, [role_files])
@@ -118,9 +102,8 @@ def incomplete_agent(survey: Survey) -> Iterator[RoleProblem]:
             if not matter or _AGENT_KEYS.isdisjoint(matter.fields):
                 # Subfolders often hold references that the agents read.
                 if file.path.rpartition("/")[0] == file.folder:
-                    yield replace(
-                        _lack(roster, file, "`name` or `description`"), severity=Severity.MINOR
-                    )
+                    problem = _lack(roster, file, "`name` or `description`")
+                    yield replace(problem, severity=Severity.MINOR)
                 continue
             if not file.name:
                 place = Span(file.path, 2, 1, 2, 1)
@@ -134,14 +117,17 @@ def incomplete_agent(survey: Survey) -> Iterator[RoleProblem]:
 
 def _lack(roster: Roster, file: AgentFile, keys: str, fix: Fix | None = None) -> RoleProblem:
     name, key = file.name or file.stem, keys.split("`")[1]
+    text = f"`{name}` has no {keys} in its front matter, so Claude Code doesn't load it"
+    remedy = fix.edits[0].text if fix else f"Add {keys} to the front matter."
+    problem = _problem(roster, file, "Required fields", file.source.line_span(1), text, key, remedy)
+    return replace(problem, fix=fix)
+
+
+def _problem(
+    roster: Roster, file: AgentFile, title: str, span: Span, text: str, key: str, remedy: str
+) -> RoleProblem:
+    name = file.name or file.stem
+    field = f"{file.path}:[{name}].{key}"
     return RoleProblem(
-        file.source.line_span(1),
-        name,
-        f"`{name}` has no {keys} in its front matter, so Claude Code doesn't load it",
-        fix,
-        found_in=roster,
-        title="Required fields",
-        node=name,
-        field=f"{file.path}:[{name}].{key}",
-        remedy=fix.edits[0].text if fix else f"Add {keys} to the front matter.",
+        span, name, text, found_in=roster, title=title, field=field, remedy=remedy, node=name
     )

@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from trueup.auditors.roles.inputs import DAEMON, POSTMAN_TOML, role_files
 from trueup.auditors.roles.postman.edges import Edge, EdgeFlaw
-from trueup.auditors.roles.postman.era import Era
-from trueup.auditors.roles.postman.layer import Layer
+from trueup.auditors.roles.postman.layer import Era, Layer
 from trueup.auditors.roles.postman.team import OLD_SETTINGS, Team
 from trueup.auditors.roles.survey import RoleProblem, Survey
 from trueup.model import Severity, Span
@@ -36,13 +35,14 @@ def broken_file(survey: Survey) -> Iterator[RoleProblem]:
             text = f"The daemon {effect} `{name}`, because {damage.cause}"
             advice = f"Correct line {damage.span.line} of {name}."
             subject, field = name if node == DAEMON else node, team.field(damage.span, node)
-            yield _problem(team, damage.span, subject, text, advice, _LOADING, field, node)
+            problem = _problem(team, damage.span, subject, text, advice, _LOADING, field)
+            yield replace(problem, node=node)
         for line in layer.unclosed_labels:
             text = f"`{line.text}` leaves a bracket open, so Mermaid can't draw the graph"
             advice = f"Close the bracket on line {line.span.line} of {name}."
             field = team.field(line.span, DAEMON, "edges")
-            problem = _problem(team, line.span, name, text, advice, _LOADING, field, DAEMON)
-            yield replace(problem, severity=Severity.MINOR)
+            problem = _problem(team, line.span, name, text, advice, _LOADING, field)
+            yield replace(problem, node=DAEMON, severity=Severity.MINOR)
 
 
 def _layers(survey: Survey) -> Iterator[tuple[Team, Layer]]:
@@ -94,7 +94,8 @@ def _edge_fault(team: Team, edge: Edge, subject: str, text: str) -> RoleProblem:
     mended = [f"{one} {edge.link} {other}" for one, other in edge.meant] or [f"a {edge.link} b"]
     text, advice = f"{text}; write {listed(mended)}", "\n".join(["Write the edge as:", *mended])
     field, node = team.field(edge.span, DAEMON, "edges"), edge.named[0] if edge.named else DAEMON
-    return _problem(team, edge.span, subject, text, advice, "Configuration (edges)", field, node)
+    problem = _problem(team, edge.span, subject, text, advice, "Configuration (edges)", field)
+    return replace(problem, node=node)
 
 
 @Survey.rule("roles/missing-node", Severity.BLOCKING, [role_files])
@@ -121,9 +122,8 @@ def _undefined(team: Team, span: Span, name: str) -> RoleProblem:
     file = f"nodes/{name}.{'md' if is_today else 'toml'}"
     text = f"No file defines the node `{name}`, so {effect}{_hint(team, name)}"
     advice = f"Define {name} in {file}, or correct the edge."
-    problem = _problem(
-        team, span, name, text, advice, "File existence", f"{file}:[{name}].template"
-    )
+    field = f"{file}:[{name}].template"
+    problem = _problem(team, span, name, text, advice, "File existence", field)
     return replace(problem, severity=Severity.MINOR) if is_today else problem
 
 
@@ -214,16 +214,9 @@ def _wiring_fault(
 
 
 def _problem(
-    team: Team,
-    span: Span,
-    name: str,
-    text: str,
-    advice: str,
-    title: str,
-    field: str,
-    node: str = "",
+    team: Team, span: Span, name: str, text: str, advice: str, title: str, field: str
 ) -> RoleProblem:
     remedy = f"No template patch can mend this. {advice}"
     return RoleProblem(
-        span, name, text, found_in=team, title=title, field=field, remedy=remedy, node=node or name
+        span, name, text, found_in=team, title=title, field=field, remedy=remedy, node=name
     )

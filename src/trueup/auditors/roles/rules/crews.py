@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from trueup.auditors.roles.crews.classes import AGENT, TASK
-from trueup.auditors.roles.crews.crew import Crew, CrewNames
+from trueup.auditors.roles.crews import AGENT, TASK, Crew, CrewNames
 from trueup.auditors.roles.inputs import role_files
 from trueup.auditors.roles.survey import RoleProblem, Survey
 from trueup.model import Fix, Severity, Span

@@ -7,10 +7,9 @@ from dataclasses import replace
 from itertools import groupby
 
 from trueup.auditors.roles.inputs import DAEMON, role_files
-from trueup.auditors.roles.postman import additions
-from trueup.auditors.roles.postman.era import Era
-from trueup.auditors.roles.postman.rewrite import Rewrite, redirect, reword, strike
-from trueup.auditors.roles.postman.roles import Role
+from trueup.auditors.roles.postman import patches
+from trueup.auditors.roles.postman.layer import Era
+from trueup.auditors.roles.postman.roles import Role, reaches_daemon
 from trueup.auditors.roles.postman.slots import Addition
 from trueup.auditors.roles.prose.routes import Route, Way
 from trueup.auditors.roles.prose.signals import Signal, Use
@@ -40,7 +39,7 @@ def pong(survey: Survey) -> Iterator[RoleProblem]:
             if DAEMON in role.own.mentions:
                 cause = "names postman only as a way of routing, never as the recipient"
             effect = "so the node is never marked PONG-active, and stays out of talks_to_line"
-            yield _lack(role, "PONG awareness", f"{cause}, {effect}", additions.pong)
+            yield _lack(role, "PONG awareness", f"{cause}, {effect}", patches.pong)
 
 
 @Survey.rule("roles/routing", Severity.IMPORTANT, [role_files], advice=True)
@@ -53,9 +52,8 @@ def routing(survey: Survey) -> Iterator[RoleProblem]:
         if role.neighbours and not role.recipients:
             choices = listed(role.ranked_neighbours)
             text = f"names no recipient for its output; the node can write to {choices}"
-            yield _lack(
-                role, "Routing clarity", text, additions.routing, chooses=len(role.neighbours) > 1
-            )
+            chooses = len(role.neighbours) > 1
+            yield _lack(role, "Routing clarity", text, patches.routing, chooses=chooses)
 
 
 @Survey.rule("roles/completion", Severity.IMPORTANT, [role_files], advice=True)
@@ -68,7 +66,7 @@ def completion(survey: Survey) -> Iterator[RoleProblem]:
     for role in survey.roles:
         if not role.signals_sent:
             text = "defines no completion signal, such as DONE, that a recipient can parse"
-            yield _lack(role, "Completion protocol", text, additions.completion)
+            yield _lack(role, "Completion protocol", text, patches.completion)
 
 
 @Survey.rule("roles/fallback", Severity.IMPORTANT, [role_files], advice=True)
@@ -88,7 +86,7 @@ def fallback(survey: Survey) -> Iterator[RoleProblem]:
                 text = f"doesn't say what to do while its only neighbour {away}"
         else:
             text = f"names no other neighbour to write to when {away}"
-        problem = _lack(role, "Fallback routing", text, additions.fallback, chooses=count > 2)
+        problem = _lack(role, "Fallback routing", text, patches.fallback, chooses=count > 2)
         yield replace(problem, severity=Severity.MINOR) if count == 1 else problem
 
 
@@ -100,20 +98,16 @@ def cross_edge(survey: Survey) -> Iterator[RoleProblem]:
     between two other nodes is flagged as judgment, and so is a node that stands between several
     neighbours and whose template mentions none of them. Prohibitions are not routes.
     """
-    for role in survey.roles:
-        if not role.neighbours:
-            continue
+    for role in (role for role in survey.roles if role.neighbours):
         by_sentence = groupby(role.own.routes, key=lambda route: route.sentence)
         faults = [each for _, hops in by_sentence for each in _impossible_hops(role, list(hops))]
         yield from faults
         covered = {*role.own.mentions, *role.recipients}
         if not faults and len(role.neighbours) > 1 and role.neighbours.isdisjoint(covered):
-            between = listed(role.ranked_neighbours)
-            duty = f"its relay duty between {between}"
+            duty = f"its relay duty between {listed(role.ranked_neighbours)}"
             text = f"mentions none of its neighbours, so {duty} is unstated"
-            yield replace(
-                _lack(role, _CROSS_EDGE, text, additions.relay, chooses=True), judgment=True
-            )
+            problem = _lack(role, _CROSS_EDGE, text, patches.relay, chooses=True)
+            yield replace(problem, judgment=True)
 
 
 def _impossible_hops(role: Role, routes: list[Route]) -> Iterator[RoleProblem]:
@@ -124,13 +118,14 @@ def _impossible_hops(role: Role, routes: list[Route]) -> Iterator[RoleProblem]:
         sender, recipient = hops[0].sender, hops[0].recipient
         assert sender
         text = f"describes a hop from `{sender.node}` to `{recipient.node}`, which share no edge"
-        yield _bad_hop(role, hops[0], text, reword(role, broken, routes), judgment=True)
+        problem = _reworded(role, hops[0], text, patches.reword(role, broken, routes))
+        yield replace(problem, judgment=True)
         return
-    for route, rewrite in zip(broken, redirect(role, broken), strict=True):
+    for route, rewrite in zip(broken, patches.redirect(role, broken), strict=True):
         name = route.recipient.text
         cause = "is not its neighbour" if route.recipient.node else "is no node"
         text = f"sends to `{name}`, which {cause}; it can write to {listed(role.ranked_neighbours)}"
-        yield _bad_hop(role, route, text, rewrite, judgment=route.is_guess)
+        yield replace(_reworded(role, route, text, rewrite), judgment=route.is_guess)
 
 
 def _is_possible(role: Role, route: Route, beside: list[Route]) -> bool:
@@ -147,14 +142,6 @@ def _is_possible(role: Role, route: Route, beside: list[Route]) -> bool:
     return runs_through or role.team.graph.links(sender, recipient)
 
 
-def _bad_hop(
-    role: Role, route: Route, text: str, rewrite: Rewrite, *, judgment: bool
-) -> RoleProblem:
-    span = role.node.template.span_of(route.recipient.start, route.recipient.end)
-    text, fix = f"The template of `{role.name}` {text}", Fix(rewrite.edits, _OR_ADD_THE_EDGE)
-    return replace(_problem(role, _CROSS_EDGE, span, text, fix, rewrite.result), judgment=judgment)
-
-
 @Survey.rule("roles/on-join", Severity.MINOR, [role_files])
 def on_join(survey: Survey) -> Iterator[RoleProblem]:
     """A node's `on_join` is empty or absent.
@@ -165,7 +152,7 @@ def on_join(survey: Survey) -> Iterator[RoleProblem]:
     for role in survey.roles:
         slot = role.node.on_join
         if role.team.has_on_join and slot.is_empty:
-            new = additions.on_join(role)
+            new = patches.on_join(role)
             text = f"`on_join` of `{role.name}` is empty, so the node has no startup context"
             remedy = new if slot.span.path.endswith(".md") else f'on_join = "{new}"'
             fix = Fix((slot.fill(new),))
@@ -183,14 +170,12 @@ def dead_letter(survey: Survey) -> Iterator[RoleProblem]:
     for role in survey.roles:
         if role.team.era is Era.PONG or role.name in role.team.linked_to_daemon:
             continue
-        orders = {route.sentence: route for route in role.daemon_routes if route.is_firm}
+        orders = {it.sentence: it for it in role.own.routes if it.is_firm and reaches_daemon(it)}
         for route in orders.values():
-            rewrite = strike(role, route)
-            span = role.node.template.span_of(route.recipient.start, route.recipient.end)
-            cause = "which takes no mail in this era"
-            text = f"The template of `{role.name}` sends to `postman`, {cause}"
-            fix = Fix(rewrite.edits, _OR_SET_THE_ERA)
-            yield _problem(role, "Mail to postman", span, text, fix, rewrite.result)
+            rewrite = patches.strike(role, route)
+            text = "sends to `postman`, which takes no mail in this era"
+            problem = _reworded(role, route, text, rewrite)
+            yield replace(problem, title="Mail to postman", fix=Fix(rewrite.edits, _OR_SET_THE_ERA))
 
 
 @Survey.rule("roles/unsent-signal", Severity.IMPORTANT, [role_files], judgment=True, advice=True)
@@ -212,7 +197,7 @@ def unsent_signal(survey: Survey) -> Iterator[RoleProblem]:
             seen.add((first.token.text, first.origin))
             if any(word in sender.signals_sent for sender in senders for word in words):
                 continue
-            addition = additions.awaited_signal(role, words[0])
+            addition = patches.awaited_signal(role, words[0])
             who = f"`{first.origin}` is not" if first.origin else "no neighbour is"
             span = role.node.template.span_of(first.token.start, first.token.end)
             text = f"`{role.name}` waits for {listed(words, 'or')}, which {who} told to send"
@@ -242,11 +227,18 @@ def _lack(
     slot = role.node.template
     addition = word(role)
     # Additions to a template that isn't there would each create it, so they share one edit.
-    text = additions.whole_template(role) if slot.is_empty else addition[1]
+    text = patches.whole_template(role) if slot.is_empty else addition[1]
     edit = slot.fill(text) if slot.is_empty else slot.append(addition)
     fix = Fix((edit,), _OTHER_RECIPIENT if chooses and not slot.is_empty else None)
     problem = _problem(role, title, slot.span, f"The template of `{role.name}` {lack}", fix, text)
     return replace(problem, judgment=role.has_unread_text)
+
+
+def _reworded(role: Role, route: Route, text: str, rewrite: patches.Rewrite) -> RoleProblem:
+    """A fault that is mended by rewording a sentence."""
+    span = role.node.template.span_of(route.recipient.start, route.recipient.end)
+    text, fix = f"The template of `{role.name}` {text}", Fix(rewrite.edits, _OR_ADD_THE_EDGE)
+    return _problem(role, _CROSS_EDGE, span, text, fix, rewrite.result)
 
 
 def _problem(role: Role, title: str, span: Span, text: str, fix: Fix, remedy: str) -> RoleProblem:

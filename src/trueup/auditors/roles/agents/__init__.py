@@ -1,1 +1,0 @@
-"""Claude Code subagents and Copilot custom agents."""
