@@ -20,7 +20,7 @@ from trueup.auditors.differential.stripping.codebase import Codebase
 from trueup.auditors.differential.stripping.ownership import builtin_names
 from trueup.auditors.differential.stripping.strip import Excerpt, strip
 from trueup.auditors.differential.stripping.tokens import language_of
-from trueup.auditors.differential.tables import listed
+from trueup.auditors.differential.words import listed
 from trueup.auditors.specs.trace import Trace
 from trueup.repo.repository import Repository
 from trueup.text.syntax import grammar_of, language, parse, walk

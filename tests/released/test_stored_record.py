@@ -1,4 +1,4 @@
-"""A differential record that release e90f650 wrote still opens, and still tells when it is stale."""
+"""A differential record that release e90f650 wrote opens, and tells when it is stale."""
 
 from pathlib import Path
 
@@ -12,7 +12,8 @@ FILES = {
     "docs/arrows/index.yaml": f"arrows:\n  firing:\n    detail: firing.md\n    specs: {SPEC}\n",
     "docs/arrows/firing.md": "# Firing\n",
     SPEC: "- [x] **KILN-001**: While it is above 80 °C, the kiln shall keep its door locked.\n",
-    CODE: "class Kiln:\n    # @spec KILN-001\n    def may_open(self):\n\n        return self.t <= 80\n",
+    CODE: "class Kiln:\n    # @spec KILN-001\n"
+    "    def may_open(self):\n\n        return self.t <= 80\n",
     "src/panel.py": "# @spec KILN-001\ndef lamp(kiln):\n    return not kiln.may_open()\n",
     "tests/test_kiln.py": "# @spec KILN-001\ndef test_door(hot):\n    assert not hot.may_open()\n",
 }

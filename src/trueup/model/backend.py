@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -51,6 +51,23 @@ class Price:
 
     def of(self, input_tokens: int, output_tokens: int) -> float:
         return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
+@dataclass(frozen=True)
+class Workload:
+    """What one item, such as a requirement, is expected to take."""
+
+    # Those that the cache doesn't hold, and how many it does.
+    questions: Sequence[Question]
+    recalled: int = 0
+    # How many of the questions will also quote an answer that is still to come.
+    answers_read: int = 0
+    # The further calls that the answers may lead to.
+    extra_calls: int = 0
+
+
+class CapError(Exception):
+    """The next call would be one more than the user allowed."""
 
 
 class CallError(Exception):

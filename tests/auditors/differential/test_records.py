@@ -7,9 +7,9 @@ import pytest
 
 from tests.auditors.differential.doubles import REWORDED
 from tests.auditors.differential.shop import FILES, LOCK_RECORD, LOCK_TEXT, LOCKOUT, RECORDS, SPEC
-from trueup.auditors.differential.audit import RULES
 from trueup.auditors.differential.subjects import is_negative
 from trueup.engine.examples import example_of
+from trueup.engine.registry import rules_of
 from trueup.report import FORMATS
 
 LOCK = ("differential", "AUTH-LOCK-001", "--yes")
@@ -196,7 +196,7 @@ def test_a_record_that_cannot_be_written_is_printed(shop):
     assert f"can't write {LOCK_RECORD}" in done.err
 
 
-@pytest.mark.parametrize("rule", [rule.id for rule in RULES])
+@pytest.mark.parametrize("rule", [rule.id for rule in rules_of("differential").values()])
 def test_each_rules_example(project, model, rule):
     example, name = example_of(rule), rule.partition("/")[2]
     scripts = {"a-only-drift": "xm", "b-only-drift": "mx", "bidirectional-drift": "xx"}

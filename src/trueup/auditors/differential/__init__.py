@@ -1,12 +1,15 @@
 """Whether a requirement and its code mean the same, by blind runs of a model in both directions."""
 
-from trueup.auditors.contract import Auditor, BaseSurvey, Command, Context, Outcome, Runs, Steps
+from typing import Any
+
+from trueup.auditors.contract import Auditor, Command, Runs, Steps
 from trueup.auditors.differential.settings import Settings
 
 
-def has_work(context: Context) -> bool:
-    """It costs money, so only its own command runs it."""
-    return False
+def _steps() -> Steps[Any]:
+    from trueup.auditors.differential import overview, survey
+
+    return Steps(survey.Survey, overview.conclude)
 
 
 def _command() -> Command:
@@ -18,7 +21,7 @@ def _command() -> Command:
 AUDITOR = Auditor(
     "differential",
     Settings,
-    lambda: Steps(BaseSurvey, lambda s, f: Outcome()),
+    _steps,
     _command,
     "ask a model whether a requirement and its code mean the same",
     runs=Runs.OWN_COMMAND_ONLY,

@@ -3,18 +3,39 @@
 from __future__ import annotations
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
-from math import isfinite
-from typing import TYPE_CHECKING
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from math import ceil
+from typing import cast
 
-from trueup.console import flags
+from trueup.auditors.differential.results import Result, State
+from trueup.auditors.differential.rounds import WAYS, audit_one, workload
+from trueup.auditors.differential.scope import Scope
+from trueup.auditors.differential.settings import Options
+from trueup.auditors.differential.subjects import Preparer, Subject
+from trueup.auditors.differential.voting import FEWEST_VOTES
+from trueup.auditors.differential.writer import render_record
+from trueup.auditors.specs.model import Key, Requirement
+from trueup.auditors.specs.records import record_path
+from trueup.auditors.specs.settings import Settings as SpecsSettings
+from trueup.auditors.specs.trace import Trace
+from trueup.console import flags, paid_calls
+from trueup.console.output import inform
+from trueup.engine import registry
+from trueup.engine.config import load_config
+from trueup.engine.policy import Request
+from trueup.engine.run import run as run_engine
 from trueup.model import Report, TrueupError
+from trueup.model.phrases import counted
+from trueup.repo.own_files import check_place, write_own_file
 from trueup.repo.repository import Repository, Target
-from trueup.services.models import BACKENDS, DEFAULT_TIMEOUT, Choice
-
-if TYPE_CHECKING:
-    from trueup.auditors.differential.session import Options
+from trueup.report import text
+from trueup.report.escape import printable_lines
+from trueup.services.models import ModelOptions
+from trueup.services.models.caller import Caller, Spending
+from trueup.services.models.parallel import as_finished
 
 HOOK_MAX_CALLS = 100
 
@@ -24,7 +45,7 @@ def configure(parser: ArgumentParser) -> None:
     scope.add_argument("ids", nargs="*", metavar="ID", help="these requirements")
     scope.add_argument(
         "--segment",
-        type=lambda text: [name.strip() for name in text.split(",")],
+        type=lambda names: [name.strip() for name in names.split(",")],
         action="extend",
         default=[],
         metavar="NAME,...",
@@ -40,49 +61,39 @@ def configure(parser: ArgumentParser) -> None:
     )
     scope.add_argument("--with-tests", action="store_true", help="show B the citing tests too")
     scope.add_argument("--description", metavar="TEXT", help="one line about the project, for A")
-
-    model = parser.add_argument_group("the model")
-    model.add_argument("--backend", choices=BACKENDS, help="default: claude")
-    model.add_argument("--model", metavar="NAME", help="the model for every call")
-    model.add_argument("--base-url", metavar="URL", help="the server of `openai` or `anthropic`")
-    model.add_argument("--command", metavar="CMD", help="reads a prompt, and prints the answer")
-    model.add_argument(
-        "--timeout",
-        type=_seconds,
-        default=DEFAULT_TIMEOUT,
-        metavar="SECONDS",
-        help=f"for one call (default: {DEFAULT_TIMEOUT:g})",
-    )
-    model.add_argument("--jobs", type=_at_least(1), metavar="N", help="calls at once (default: 6)")
-
-    cost = parser.add_argument_group("the cost")
-    cost.add_argument("--runs", type=int, metavar="N", help="blind runs each way (default: 3)")
-    cost.add_argument("--yes", action="store_true", help="agree to the cost, and to all on offer")
-    cost.add_argument("--max-calls", type=_at_least(0), metavar="N", help="never make more calls")
-    cost.add_argument(
+    scope.add_argument("--runs", type=int, metavar="N", help="blind runs each way (default: 3)")
+    paid_calls.add_model_flags(parser, yes_help="agree to the cost, and to all on offer")
+    parser.add_argument(
         "--dry-run", action="store_true", help="print the blind prompts; send nothing"
-    )
-    cost.add_argument("--fresh", action="store_true", help="ask again what the cache holds")
-    cost.add_argument(
-        "--price", type=_price, metavar="IN,OUT", help="US dollars for a million tokens"
     )
     parser.add_argument("--no-write", action="store_true", help="print the records instead")
     flags.add_shared_flags(parser)
 
 
 def run(args: Namespace) -> int:
-    from trueup.auditors.differential.session import Session
-
     target = _hook_target(args.folder) if args.hook else flags.target_of(args)
-    session = Session(target, _options(args))
+    registry.check_rules(args.select, "--select")
+    registry.check_rules(args.ignore, "--ignore")
+    model = paid_calls.model_options(args)
+    model = replace(model, yes=args.yes or args.hook or args.dry_run)
+    if args.hook and model.max_calls is None:
+        model = replace(model, max_calls=HOOK_MAX_CALLS)
+    session = Session(
+        target,
+        model,
+        runs=args.runs,
+        description=" ".join((args.description or "").split()),
+        with_tests=args.with_tests,
+        writes=not (args.no_write or args.hook),
+        request=Request(select=tuple(args.select), ignore=tuple(args.ignore)),
+    )
     if args.hook and not (args.ids or args.segment):
         chosen = session.scope.touched_if_wanted()
     else:
         chosen = session.scope.choose(args.ids, args.segment)
     if args.dry_run:
-        return flags.finish(session.rehearse(chosen), args, text=session.prompts_as_text)
-    report = session.audit(chosen)
-    flags.finish(report, args, text=session.report_as_text)
+        return flags.finish(session.dry_run(chosen), args, text=_prompts_as_text)
+    flags.finish(session.audit(chosen), args, text=session.report_as_text)
     if session.trouble:
         raise TrueupError(session.trouble)
     return 0
@@ -92,34 +103,146 @@ def action_report(
     target: Target, *, backend: str, model: str | None, base_url: str | None, max_calls: int
 ) -> Report:
     """Audit the touched requirements within the cap. What stands in the way becomes a note."""
-    from trueup.auditors.differential.session import Options, Session
-
-    choice = Choice(backend, model or None, base_url or None)
+    options = ModelOptions(backend, model or None, base_url or None, max_calls=max_calls, yes=True)
     try:
-        session = Session(target, Options(choice, max_calls=max_calls, agreed=True, writes=False))
+        session = Session(target, options)
         return session.audit(session.scope.touched_if_wanted())
     except TrueupError as error:
         note = f"The differential audit did not run: {str(error).rstrip('.')}."
         return Report(notes=(note,), scope=target.description, data={"audits": []})
 
 
-def _options(args: Namespace) -> Options:
-    from trueup.auditors.differential.session import Options
+@dataclass
+class Session:
+    """One audit, from the estimate and the user's consent to the records."""
 
-    return Options(
-        Choice(args.backend, args.model, args.base_url, args.command, args.timeout),
-        runs=args.runs,
-        description=args.description,
-        with_tests=args.with_tests,
-        jobs=args.jobs,
-        max_calls=HOOK_MAX_CALLS if args.hook and args.max_calls is None else args.max_calls,
-        price=args.price,
-        fresh=args.fresh,
-        agreed=args.yes or args.hook or args.dry_run,
-        writes=not (args.no_write or args.hook),
-        select=tuple(args.select),
-        ignore=tuple(args.ignore),
+    target: Target
+    model: ModelOptions
+    runs: int | None = None
+    description: str = ""
+    with_tests: bool = False
+    writes: bool = False
+    request: Request = field(default_factory=Request)
+
+    def __post_init__(self) -> None:
+        specs = load_config(self.target.tree).values.get("specs") or {}
+        self._trace = Trace(self.target.tree, SpecsSettings.of(specs))
+        self.scope = Scope(self.target, self._trace, self.runs, takes_all=self.model.yes)
+        # Why the job was not done, to be said after the report of what was.
+        self.trouble: str | None = None
+        self._unwritten: dict[Key, str] = {}
+        self._note = self.target.repo.note
+
+    def audit(self, chosen: Sequence[Requirement]) -> Report:
+        subjects, settled = self._prepare(chosen)
+        if self.writes:
+            for requirement in chosen:
+                check_place(self.target.repo.root, record_path(requirement))
+        if not subjects:
+            return self._report([*map(self._keep, settled)])
+        caller = paid_calls.open_caller(self.model)
+        expected = _show_estimate(subjects, caller)
+        if not (self.model.yes or paid_calls.consents()):
+            self._note("The cost was declined, so nothing was audited.")
+            return self._report([])
+        results = [*map(self._keep, settled)]
+        # Under a cap they take turns, or each might spend a part of it and none would finish.
+        width = 1 if caller.max_calls is not None else ceil(caller.jobs / (2 * FEWEST_VOTES))
+        with paid_calls.calling(caller, expected, self._note):
+            for _, result in as_finished(lambda each: audit_one(each, caller), subjects, width):
+                results.append(self._keep(result))
+                inform(f"{result.requirement.id}: {result.label}")
+        places = {requirement.key: place for place, requirement in enumerate(chosen)}
+        results.sort(key=lambda result: places[result.requirement.key])
+        self.trouble = self.trouble or _trouble(results)
+        return self._report(results, caller.spending)
+
+    def dry_run(self, chosen: Sequence[Requirement]) -> Report:
+        """The blind prompts and the estimate. It needs no login, and sends and writes nothing."""
+        subjects, settled = self._prepare(chosen)
+        caller = None
+        with suppress(TrueupError):
+            caller = paid_calls.open_caller(self.model)
+        if subjects:
+            _show_estimate(subjects, caller)
+        prompts = [
+            {"id": each.requirement.id, "direction": way.letter, "prompt": way.ask_blind(each).text}
+            for each in subjects
+            for way in WAYS
+        ]
+        self._note("This was a dry run: nothing was sent, and nothing was written.")
+        report = self._report(settled)
+        return replace(report, data={**report.data, "prompts": prompts}, sections=())
+
+    def report_as_text(self, report: Report, colour: bool) -> str:
+        records = (f"\n{self._unwritten[key]}" for key in sorted(self._unwritten))
+        return text.render(report, colour) + "".join(records)
+
+    def _prepare(self, chosen: Sequence[Requirement]) -> tuple[list[Subject], list[Result]]:
+        """Those that need a model, and the results of those that don't."""
+        preparer = Preparer(self._trace, self.scope.runs, self.description, self.with_tests)
+        prepared = [preparer.prepare(requirement) for requirement in chosen]
+        for error in self._trace.unreadable:
+            self._note(f"The citations in {error.path} were not read: {error.cause}.")
+        for root in dict.fromkeys(requirement.root for requirement in chosen):
+            for flaw in self._trace.projects[root].overlay.flaws[:1]:
+                self._note(f"{flaw.span.path} may miss arrows: {flaw.cause}.")
+        subjects = [each for each in prepared if isinstance(each, Subject)]
+        return subjects, [each for each in prepared if isinstance(each, Result)]
+
+    def _keep(self, result: Result) -> Result:
+        """Only a classification makes a record, so a failed audit leaves the last one alone."""
+        if result.classification is None:
+            return result
+        content = render_record(result, self.target, self._trace)
+        if self.writes:
+            path = record_path(result.requirement)
+            try:
+                write_own_file(self.target.repo.root, path, content)
+                return replace(result, record=path)
+            except TrueupError as error:
+                self.trouble = str(error)
+        self._unwritten[result.requirement.key] = content
+        return result
+
+    def _report(self, results: Sequence[Result], spending: Spending | None = None) -> Report:
+        options = Options(results, paid_calls.describe_spending(spending or Spending()))
+        request = replace(
+            self.request,
+            auditors=("differential",),
+            # No verdict fails a run, whatever the flags or the configuration say.
+            fail_on="never",
+            own_command=True,
+            options=options._asdict(),
+        )
+        report = run_engine(self.target, request)
+        audited = sum(result.classification is not None for result in results)
+        where = f" in {report.scope}" if self.target.change else ""
+        share = f"{audited} of " if audited < len(results) else ""
+        return replace(report, scope=f"{share}{counted(len(results), 'requirement')}{where}")
+
+
+def _trouble(results: Sequence[Result]) -> str | None:
+    if failed := [result for result in results if result.state is State.FAILED]:
+        others = f" and {len(failed) - 1} more" if failed[1:] else ""
+        return f"the audit of `{failed[0].requirement.id}`{others} failed: {failed[0].reason}"
+    return None
+
+
+def _show_estimate(subjects: Sequence[Subject], caller: Caller | None) -> int:
+    runs = " or ".join(map(str, sorted({subject.runs for subject in subjects})))
+    model = f", model `{caller.backend.model}`" if caller else ""
+    inform(f"{counted(len(subjects), 'requirement')}, {runs} blind runs each way{model}.")
+    work = [workload(subject, caller) for subject in subjects]
+    return paid_calls.show_estimate(work, caller, "requirements", "Drifts and reruns")
+
+
+def _prompts_as_text(report: Report, colour: bool) -> str:
+    shown = (
+        f"===== {each['id']}, direction {each['direction']} =====\n{each['prompt']}\n"
+        for each in cast(list[dict[str, str]], report.data["prompts"])
     )
+    return printable_lines("".join(shown)) + text.render(report, colour)
 
 
 def _hook_target(folder: str) -> Target:
@@ -127,34 +250,3 @@ def _hook_target(folder: str) -> Target:
     repo = Repository.open(folder)
     target = flags.hook_target(repo, os.environ)
     return repo.since("HEAD") if not target.change and repo.head else target
-
-
-def _at_least(least: int) -> Callable[[str], int]:
-    def whole_number(text: str) -> int:
-        if not text.isdecimal() or int(text) < least:
-            raise ArgumentTypeError(f"`{text}` is not a whole number of at least {least}")
-        return int(text)
-
-    return whole_number
-
-
-def _seconds(text: str) -> float:
-    if not 0 < (seconds := _number(text)) <= 86_400:
-        raise ArgumentTypeError(f"`{text}` is not above 0 and at most a day")
-    return seconds
-
-
-def _price(text: str) -> tuple[float, float]:
-    read, comma, written = text.replace("$", "").partition(",")
-    if not comma:
-        raise ArgumentTypeError("it takes two prices, for input and output, such as `3,15`")
-    return _number(read), _number(written)
-
-
-def _number(text: str) -> float:
-    try:
-        if isfinite(number := float(text)) and number >= 0:
-            return number
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"`{text}` is not a number of at least 0")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -9,7 +10,28 @@ from enum import StrEnum
 from trueup.auditors.differential.stripping.strip import Excerpt
 from trueup.auditors.differential.voting import ACTIONS, Code
 from trueup.auditors.differential.words import LEAK_THRESHOLD
+from trueup.auditors.specs.meaning import SHALL
 from trueup.auditors.specs.model import Requirement
+
+REPAIR_STEPS = (
+    "Validate the intent with the user: decide which reading was meant, before any edit.",
+    "Check the LLD: if it doesn't hold the validated intent, update it first.",
+    "Update the EARS: reword the requirement, or add one for the unwanted behaviour.",
+    "Update the tests, so that they assert the validated intent.",
+    "Adjust the code only if it differs from the validated intent.",
+)
+SIGNPOSTS = (
+    "(a) pair it with an unwanted-behavior EARS and a test that asserts the negation, and put the "
+    "`@spec` on that test, which later audits then target",
+    "(b) defer it to an absence audit, if you have one",
+)
+CAVEAT = (
+    "confirm that the code's behaviour is what was meant. A model reworded this from the code, so "
+    "it could write a bug into the specification."
+)
+_LONGEST_SUMMARY = 400
+# Mentions, HTML, links and images, outside code spans.
+_ACTIVE_MARKUP = re.compile(r"(`[^`]+`)|(@[\w/-]+|<[!/\w][^\s`]*|\]\([^\s`]*|https?://[^\s`]+)")
 
 
 class State(StrEnum):
@@ -100,11 +122,7 @@ class Result:
         """The classification as people see it: never a plain one when a leak is suspected."""
         if self.classification is None:
             return self.state
-        return (
-            f"{self.classification} (suspected leak)"
-            if self.suspected_leak
-            else self.classification
-        )
+        return self.classification + " (suspected leak)" * self.suspected_leak
 
     @property
     def action(self) -> str | None:
@@ -117,11 +135,8 @@ class Result:
         """The layer at which the repair of a drift in both directions starts."""
         if self.classification is not Code.BIDIRECTIONAL:
             return None
-        return "reconcile-code" if self.may_be_bug else "reconcile-EARS"
-
-    @property
-    def may_be_bug(self) -> bool:
-        return any(drift.kind is DriftKind.POSSIBLE_BUG for drift in self.drifts)
+        may_be_bug = any(drift.kind is DriftKind.POSSIBLE_BUG for drift in self.drifts)
+        return "reconcile-code" if may_be_bug else "reconcile-EARS"
 
     @property
     def has_drift(self) -> bool:
@@ -130,3 +145,27 @@ class Result:
     @property
     def models(self) -> list[str]:
         return sorted({model for run in (*self.a.runs, *self.b.runs) for model in run.models})
+
+
+def gist(result: Result) -> str:
+    """The gravest point of a drift, in a sentence."""
+    summary = result.drifts[0].summary
+    return summary if len(summary) <= _LONGEST_SUMMARY else f"{summary[:_LONGEST_SUMMARY]}…"
+
+
+def proposal_of(result: Result) -> str | None:
+    """The reworded requirement as inert Markdown, if the model's text is one."""
+    own_id = rf"^\W*(?:x\W+)?{re.escape(result.requirement.id)}[\s*:—-]*"
+    text = re.sub(own_id, "", result.proposal)
+    text = text.replace("`", "'") if text.count("`") % 2 or "``" in text else text
+    text = _ACTIVE_MARKUP.sub(
+        lambda match: match[1] or f" `{match[2]}` ", text.replace("\\`", "\\ `")
+    )
+    text = " ".join(text.split())
+    is_new = text != result.requirement.text and not text.endswith("…")
+    return text if result.has_drift and is_new and SHALL.search(text) else None
+
+
+def action_of(result: Result) -> str:
+    then = f", then {result.after_triage}" if result.after_triage else ""
+    return f"{result.action or '-'}{then}"

@@ -5,19 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from math import ceil
 from typing import Any
 
 from trueup.auditors.differential import prompts
 from trueup.auditors.differential.answers import (
-    Answer,
     Comparison,
     Implementation,
     Reconstruction,
     Synthesis,
 )
-from trueup.auditors.differential.calls import Caller, CapError
-from trueup.auditors.differential.parallel import as_finished, each_at_once
 from trueup.auditors.differential.results import Direction, Drift, DriftKind, Result, Run, State
 from trueup.auditors.differential.stripping.strip import restore
 from trueup.auditors.differential.subjects import Subject
@@ -30,7 +26,8 @@ from trueup.auditors.differential.voting import (
     needs_rerun,
 )
 from trueup.auditors.differential.words import overlap
-from trueup.model.backend import CallError, Question, SetupError
+from trueup.model.answer import Answer, Asker
+from trueup.model.backend import CallError, CapError, Question, SetupError, Workload
 
 
 @dataclass(frozen=True)
@@ -56,17 +53,9 @@ WAYS = (
 )
 
 
-def audit_all(subjects: Sequence[Subject], caller: Caller) -> Iterator[Result]:
-    """The results as they come."""
-    # Under a cap they take turns, or each might spend a part of it and none would finish.
-    width = 1 if caller.max_calls is not None else ceil(caller.jobs / (2 * FEWEST_VOTES))
-    for _, result in as_finished(lambda subject: audit_one(subject, caller), subjects, width):
-        yield result
-
-
-def audit_one(subject: Subject, caller: Caller) -> Result:
+def audit_one(subject: Subject, caller: Asker) -> Result:
     try:
-        if not caller.can_afford(len(list(unanswered(subject, caller)))):
+        if not caller.can_afford(len(workload(subject, caller).questions)):
             raise CapError
         return _classified(subject, caller)
     except CapError:
@@ -76,20 +65,28 @@ def audit_one(subject: Subject, caller: Caller) -> Result:
         return Result(subject.requirement, State.FAILED, str(error))
 
 
-def unanswered(subject: Subject, caller: Caller | None) -> Iterator[Question]:
+def workload(subject: Subject, caller: Asker | None) -> Workload:
+    """The extra calls are a rerun each way, and one to sort the differences."""
+    questions = list(_unanswered(subject, caller))
+    recalled = 2 * len(WAYS) * subject.runs - len(questions)
+    reruns = 2 * len(WAYS) * RERUN_SIZE if subject.runs < RERUN_SIZE else 0
+    return Workload(questions, recalled, len(questions) // 2, reruns + 1)
+
+
+def _unanswered(subject: Subject, caller: Asker | None) -> Iterator[Question]:
     """The questions of the first round that are not in the cache, as far as they can be known."""
     for way in WAYS:
         question = way.ask_blind(subject)
         for number in range(1, subject.runs + 1):
             blind = caller.recall(question, way.shape, number) if caller else None
-            follow_up = way.ask_comparison(subject, way.text_of(blind.answer) if blind else "")
+            follow_up = way.ask_comparison(subject, way.text_of(blind[0]) if blind else "")
             if not blind:
                 yield question
             if not (caller and blind and caller.recall(follow_up, Comparison, number)):
                 yield follow_up
 
 
-def _classified(subject: Subject, caller: Caller) -> Result:
+def _classified(subject: Subject, caller: Asker) -> Result:
     a, b = _directions(subject, caller)
     drifts, proposal = _drifts(subject, [run for run in (*a.runs, *b.runs) if run.differs], caller)
     return Result(
@@ -108,11 +105,11 @@ def _classified(subject: Subject, caller: Caller) -> Result:
     )
 
 
-def _directions(subject: Subject, caller: Caller) -> list[Direction]:
+def _directions(subject: Subject, caller: Asker) -> list[Direction]:
     """A rerun waits for both first rounds: it would be wasted if the other one failed."""
     first_numbers = range(1, subject.runs + 1)
     rerun_numbers = range(first_numbers.stop, first_numbers.stop + RERUN_SIZE)
-    firsts = each_at_once(lambda way: _round(subject, way, first_numbers, caller), WAYS)
+    firsts = caller.at_once(lambda way: _round(subject, way, first_numbers, caller), WAYS)
 
     def settle(way: Way) -> Direction:
         first, losses = firsts[WAYS.index(way)]
@@ -121,14 +118,14 @@ def _directions(subject: Subject, caller: Caller) -> list[Direction]:
         rerun, further_losses = _round(subject, way, rerun_numbers, caller, FEWEST_RERUN_VOTES)
         return Direction(first, rerun, losses + further_losses)
 
-    return each_at_once(settle, WAYS)
+    return caller.at_once(settle, WAYS)
 
 
 def _round(
-    subject: Subject, way: Way, numbers: range, caller: Caller, fewest: int = FEWEST_VOTES
+    subject: Subject, way: Way, numbers: range, caller: Asker, fewest: int = FEWEST_VOTES
 ) -> tuple[tuple[Run, ...], tuple[str, ...]]:
     """The runs that gave a vote, and why each of the others gave none."""
-    outcomes = each_at_once(lambda number: _run(subject, way, number, caller), numbers)
+    outcomes = caller.at_once(lambda number: _run(subject, way, number, caller), numbers)
     runs = tuple(each for each in outcomes if isinstance(each, Run))
     losses = tuple(each for each in outcomes if isinstance(each, str))
     if len(runs) < fewest:
@@ -139,23 +136,22 @@ def _round(
     return runs, losses
 
 
-def _run(subject: Subject, way: Way, number: int, caller: Caller) -> Run | str:
+def _run(subject: Subject, way: Way, number: int, caller: Asker) -> Run | str:
     try:
         question = way.ask_blind(subject)
-        blind = caller.ask(question, way.shape, number)
-        text = way.text_of(blind.answer)
+        blind, blind_model = caller.ask(question, way.shape, number)
+        text = way.text_of(blind)
         follow_up = way.ask_comparison(subject, text)
-        compared = caller.ask(follow_up, Comparison, number)
+        found, comparing_model = caller.ask(follow_up, Comparison, number)
     except SetupError:
         raise
     except CallError as error:
         return str(error)
-    found = compared.answer
     if found.verdict == "unusable":
         caller.forget(question, number)
         caller.forget(follow_up, number)
         return "the comparison found the answer to be nonsense"
-    models = frozenset({blind.model, compared.model})
+    models = frozenset({blind_model, comparing_model})
     label, differs = f"{way.letter}{number}", found.verdict == "differ"
     agreed, difference, added = (
         restore(remark, subject.legend) for remark in (found.agreed, found.difference, found.added)
@@ -164,13 +160,13 @@ def _run(subject: Subject, way: Way, number: int, caller: Caller) -> Run | str:
 
 
 def _drifts(
-    subject: Subject, differing: Sequence[Run], caller: Caller
+    subject: Subject, differing: Sequence[Run], caller: Asker
 ) -> tuple[tuple[Drift, ...], str]:
     """The points on which runs differ, the gravest first, and a reworded requirement."""
     if not differing:
         return (), ""
     try:
-        synthesis = caller.ask(prompts.synthesise(subject, differing), Synthesis, 1).answer
+        synthesis, _ = caller.ask(prompts.synthesise(subject, differing), Synthesis, 1)
     except SetupError:
         raise
     except CallError as error:

@@ -12,13 +12,15 @@ from trueup.auditors.differential.secrets import secret_in
 from trueup.auditors.differential.stripping.codebase import Codebase
 from trueup.auditors.differential.stripping.constants import constants_for
 from trueup.auditors.differential.stripping.strip import Excerpt, strip, without_comments
-from trueup.auditors.differential.tables import table
 from trueup.auditors.differential.voting import FEWEST_VOTES, Code
 from trueup.auditors.specs.meaning import SHALL
 from trueup.auditors.specs.model import Citation, Placement, Requirement, Status
 from trueup.auditors.specs.trace import Trace
 from trueup.model import TrueupError
 from trueup.repo.tree import join
+from trueup.text.bundled import bundled_table
+from trueup.text.fences import fences
+from trueup.text.front_matter import body_start
 from trueup.text.syntax import grammar_of
 
 DEFAULT_RUNS = 3
@@ -31,10 +33,7 @@ _MOST_NEIGHBOURS = 20
 _NEGATED = re.compile(r"[\s*_]+(?:not|never|neither)\b|n['’]t\b", re.IGNORECASE)
 _NEGATIVE_SUBJECT = re.compile(r"(?:^|, )[\W_]*(?:no|nothing|neither)\b[^,]*$", re.IGNORECASE)
 _NEGATIVE_VERB = re.compile(r"\b(?:never|cannot|(?:does|do|may|will) not)\b", re.IGNORECASE)
-_NOT_PROSE = re.compile(
-    r"\A---\n.*?^---$|^(```|~~~).*?(?:^\1|\Z)|<!--.*?-->|^#[^\n]*|^[^\n]+\n[=-]{3,}$",
-    re.MULTILINE | re.DOTALL,
-)
+_NOT_PROSE = re.compile(r"(?s:<!--.*?-->)|^#.*|^.+\n[=-]{3,}$", re.MULTILINE)
 # It starts with a word, and not with a label such as `**Status**:`.
 _PARAGRAPH = re.compile(r"\n* {0,3}(?:> ?)?[*_`\"]*+(?!\w+(?: \w+)?[*_]*:)[^\W\d]")
 _WHOLE_DECLARATIONS = (Placement.DECLARATION, Placement.FIRST_LINE, Placement.DOCSTRING)
@@ -61,14 +60,7 @@ class Subject:
 class Preparer:
     """`runs` and `description` override what the repository says."""
 
-    def __init__(
-        self,
-        trace: Trace,
-        *,
-        runs: int | None = None,
-        description: str | None = None,
-        with_tests: bool = False,
-    ) -> None:
+    def __init__(self, trace: Trace, runs: int | None, description: str, with_tests: bool) -> None:
         self._trace, self._codebase = trace, Codebase(trace.tree)
         self._runs, self._description, self._with_tests = runs, description, with_tests
 
@@ -202,7 +194,10 @@ def checked_runs(runs: int, source: str) -> int:
 def description_of(trace: Trace, root: str) -> str:
     """The first paragraph of the high-level design, on one line."""
     source = trace.tree.try_read(join(root, "docs/high-level-design.md"))
-    paragraphs = re.split(r"\n\s*\n", _NOT_PROSE.sub("\n", source.text)) if source else []
+    text = source.text[body_start(source.text) :] if source else ""
+    for fence in reversed(list(fences(text))):
+        text = f"{text[: fence.start]}\n{text[fence.end :]}"
+    paragraphs = re.split(r"\n\s*\n", _NOT_PROSE.sub("\n", text))
     prose = (each for each in paragraphs if _PARAGRAPH.match(each))
     line = " ".join(next(prose, "").lstrip("\n >").split())
     if len(line) <= _LONGEST_DESCRIPTION:
@@ -228,7 +223,12 @@ def _merged(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
 
 def _language(excerpts: Sequence[Excerpt]) -> str:
     extensions = (each.path.rpartition("/")[2].rpartition(".")[2].lower() for each in excerpts)
-    names = (table("languages").get(each, each.capitalize()) for each in extensions)
+    names = (
+        bundled_table("trueup.auditors.differential", "tables.toml")["languages"].get(
+            each, each.capitalize()
+        )
+        for each in extensions
+    )
     return " and ".join(dict.fromkeys(names))
 
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from trueup.auditors.differential.tables import listed
+from trueup.text.bundled import bundled_table
 
 LEAK_THRESHOLD = 0.70
 _WORD = re.compile(r"[^\W_]+")
@@ -18,6 +18,13 @@ _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
 _SHORTEST_WORD = 3
 # A shorter stem starts too many unrelated words.
 _SHORTEST_PREFIX = 4
+
+
+@cache
+def listed(section: str, key: str) -> frozenset[str]:
+    """A word list of tables.toml."""
+    table = bundled_table("trueup.auditors.differential", "tables.toml")[section]
+    return frozenset(table.get(key, "").split())
 
 
 def overlap(one: str, other: str) -> float:

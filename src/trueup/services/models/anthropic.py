@@ -8,19 +8,14 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from trueup.model import TrueupError
-from trueup.model.backend import CallError, Question, Reply, Usage
-from trueup.services.models import Choice
-from trueup.services.models.endpoint import MAX_OUTPUT_TOKENS, Endpoint
+from trueup.model.backend import Question, Reply, Usage
+from trueup.services.models import ModelOptions
+from trueup.services.models.endpoint import MAX_OUTPUT_TOKENS, Endpoint, early_stop
 
 DEFAULT_URL = "https://api.anthropic.com"
 DEFAULT_MODEL = "claude-sonnet-5-5"
 # This version answers 400 to `temperature`, `top_p` and `top_k`.
 VERSION = "2026-10-21"
-_EARLY_STOPS = {
-    "refusal": "the model refused",
-    "max_tokens": "the answer was truncated",
-    "model_context_window_exceeded": "the answer was truncated",
-}
 
 
 class Tokens(BaseModel):
@@ -50,10 +45,7 @@ class Message(BaseModel):
 class Anthropic:
     endpoint: Endpoint
     model: str
-
-    @property
-    def identity(self) -> str:
-        return f"anthropic {self.endpoint.url} {self.model}"
+    identity: str
 
     def ask(self, question: Question) -> Reply:
         request = {
@@ -65,7 +57,8 @@ class Anthropic:
         }
         message = self.endpoint.post(request, Message)
         usage = message.usage.priced() if message.usage else Usage()
-        check_stop(message.stop_reason, usage)
+        if message.stop_reason != "end_turn":
+            raise early_stop(message.stop_reason, usage)
         text = "".join(block.text for block in message.content if block.type == "text")
         return Reply(text, message.model or self.model, usage)
 
@@ -73,17 +66,11 @@ class Anthropic:
         """A request ends with the process."""
 
 
-def connect(choice: Choice, environment: Mapping[str, str]) -> Anthropic:
+def connect(options: ModelOptions, environment: Mapping[str, str]) -> Anthropic:
     key = environment.get("ANTHROPIC_API_KEY") or environment.get("ANTHROPIC_AUTH_TOKEN") or ""
     if not key.strip():
         raise TrueupError("the `anthropic` back end needs a key; set ANTHROPIC_API_KEY")
-    url = (choice.base_url or DEFAULT_URL).rstrip("/").removesuffix("/v1") + "/v1/messages"
-    endpoint = Endpoint(url, key.strip(), choice.timeout, {"anthropic-version": VERSION})
-    return Anthropic(endpoint, choice.model or DEFAULT_MODEL)
-
-
-def check_stop(reason: str | None, usage: Usage) -> None:
-    """Refusals and truncated answers come with HTTP 200."""
-    if reason != "end_turn":
-        cause = _EARLY_STOPS.get(reason or "", f"the model stopped early ({str(reason)[:40]})")
-        raise CallError(cause, usage)
+    url = (options.base_url or DEFAULT_URL).rstrip("/").removesuffix("/v1") + "/v1/messages"
+    endpoint = Endpoint(url, key.strip(), options.timeout, {"anthropic-version": VERSION})
+    model = options.model or DEFAULT_MODEL
+    return Anthropic(endpoint, model, f"anthropic {url} {model}")

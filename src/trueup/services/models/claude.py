@@ -14,9 +14,9 @@ from pydantic import BaseModel, Field, ValidationError
 
 from trueup.model import TrueupError
 from trueup.model.backend import CallError, Question, Reply, SetupError, Usage
-from trueup.services.models import Choice
-from trueup.services.models.anthropic import Tokens, check_stop
-from trueup.services.models.endpoint import status_error
+from trueup.services.models import ModelOptions
+from trueup.services.models.anthropic import Tokens
+from trueup.services.models.endpoint import early_stop, status_error
 from trueup.services.models.process_pool import Ended, ProcessPool
 
 DEFAULT_MODEL = "sonnet"
@@ -70,8 +70,8 @@ class Claude:
         result = _result(ended)
         usage = result.usage.priced(result.total_cost_usd) if result.usage else Usage()
         # The call that hands over structured output ends the turn as a tool call does.
-        if result.stop_reason not in (None, "tool_use", "stop_sequence"):
-            check_stop(result.stop_reason, usage)
+        if result.stop_reason not in (None, "end_turn", "tool_use", "stop_sequence"):
+            raise early_stop(result.stop_reason, usage)
         if ended.status or result.is_error or result.subtype != "success":
             raise _failure(result, usage)
         used = result.by_model
@@ -84,16 +84,16 @@ class Claude:
         self.pool.close()
 
 
-def connect(choice: Choice, environment: Mapping[str, str]) -> Claude:
+def connect(options: ModelOptions, environment: Mapping[str, str]) -> Claude:
     program = shutil.which("claude", path=environment.get("PATH"))
     # A relative path lies in the current folder, which may be the audited repository.
     if not program or not os.path.isabs(program):
         raise TrueupError(
             "`claude` is not on the PATH; install Claude Code, or choose another --backend"
         )
-    model = choice.model or environment.get("ANTHROPIC_MODEL") or DEFAULT_MODEL
+    model = options.model or environment.get("ANTHROPIC_MODEL") or DEFAULT_MODEL
     identity = f"claude {environment.get('ANTHROPIC_BASE_URL', '')} {model}"
-    pool = ProcessPool({**FEW_RETRIES, **environment, **NO_ATTACHMENTS}, choice.timeout)
+    pool = ProcessPool({**FEW_RETRIES, **environment, **NO_ATTACHMENTS}, options.timeout)
     return Claude(program, model, identity, pool)
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from trueup.model import TrueupError
 from trueup.model.backend import CallError, Question, Reply, SetupError
-from trueup.services.models import Choice
+from trueup.services.models import ModelOptions
 from trueup.services.models.process_pool import ProcessPool
 
 # What sh and cmd.exe answer when they can't find or start the program.
@@ -41,12 +41,12 @@ class Command:
         self.pool.close()
 
 
-def connect(choice: Choice, environment: Mapping[str, str]) -> Command:
-    if not choice.command or not choice.command.strip():
+def connect(options: ModelOptions, environment: Mapping[str, str]) -> Command:
+    if not options.command or not options.command.strip():
         raise TrueupError("`--backend command` needs --command CMD, or TRUEUP_COMMAND")
-    line = _PATH_LIKE.sub(_anchored, choice.command)
+    line = _PATH_LIKE.sub(_anchored, options.command)
     # The line may hold a key, so it never stands in for the model's name in a record.
-    return Command(line, choice.model or "command", ProcessPool(environment, choice.timeout))
+    return Command(line, options.model or "command", ProcessPool(environment, options.timeout))
 
 
 def _anchored(word: re.Match[str]) -> str:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from urllib3.exceptions import HTTPError, ReadTimeoutError
 
 from trueup.model import TrueupError
-from trueup.model.backend import BusyError, CallError, SetupError
+from trueup.model.backend import BusyError, CallError, SetupError, Usage
 from trueup.services.http import BoundedRetry, open_session
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -115,6 +115,15 @@ class Endpoint:
         if len(self.key) >= 8:
             text = text.replace(self.key, "[key]")
         return " ".join(text.split())[:300] or "no message"
+
+
+def early_stop(reason: str | None, usage: Usage) -> CallError:
+    """Refusals and truncated answers come with HTTP 200."""
+    if reason in ("refusal", "content_filter"):
+        return CallError("the model refused", usage)
+    if reason in ("max_tokens", "model_context_window_exceeded", "length"):
+        return CallError("the answer was truncated", usage)
+    return CallError(f"the model stopped early ({str(reason)[:40]})", usage)
 
 
 def status_error(status: int, message: str) -> CallError:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, Field
 
 from trueup.model import TrueupError
-from trueup.model.backend import CallError, Question, Reply, Usage
-from trueup.services.models import Choice
-from trueup.services.models.endpoint import MAX_OUTPUT_TOKENS, Endpoint, RejectedError
+from trueup.model.backend import Question, Reply, Usage
+from trueup.services.models import ModelOptions
+from trueup.services.models.endpoint import MAX_OUTPUT_TOKENS, Endpoint, RejectedError, early_stop
 
 DEFAULT_URL = "https://api.openai.com/v1"
 DEFAULT_MODEL = "gpt-6-sol"
@@ -22,7 +22,6 @@ _OPTIONAL_FIELDS = {
     "max_completion_tokens": re.compile(r"max_(completion_)?tokens"),
     "response_format": re.compile(r"response.format|json.schema", re.IGNORECASE),
 }
-_EARLY_STOPS = {"length": "the answer was truncated", "content_filter": "the model refused"}
 # The limit for a server that takes only `max_tokens`, whose context is often small.
 _MODEST_OUTPUT_TOKENS = 2048
 
@@ -52,23 +51,17 @@ class Completion(BaseModel):
 class OpenAI:
     endpoint: Endpoint
     model: str
+    identity: str
     # The optional fields that this server has turned down.
     unknown_fields: set[str] = field(default_factory=set)
-
-    @property
-    def identity(self) -> str:
-        return f"openai {self.endpoint.url} {self.model}"
 
     def ask(self, question: Question) -> Reply:
         completion = self._complete(question)
         tokens = completion.usage or Tokens()
         usage = Usage(tokens.prompt_tokens, tokens.completion_tokens)
         message, reason = completion.choices[0].message, completion.choices[0].finish_reason
-        if message.refusal:
-            raise CallError("the model refused", usage)
-        if reason != "stop":
-            cause = _EARLY_STOPS.get(reason or "", f"the model stopped early ({str(reason)[:40]})")
-            raise CallError(cause, usage)
+        if message.refusal or reason != "stop":
+            raise early_stop("refusal" if message.refusal else reason, usage)
         return Reply(message.content or "", completion.model or self.model, usage)
 
     def close(self) -> None:
@@ -104,12 +97,13 @@ class OpenAI:
         return request
 
 
-def connect(choice: Choice, environment: Mapping[str, str]) -> OpenAI:
-    base = (choice.base_url or DEFAULT_URL).rstrip("/").removesuffix("/chat/completions")
+def connect(options: ModelOptions, environment: Mapping[str, str]) -> OpenAI:
+    base = (options.base_url or DEFAULT_URL).rstrip("/").removesuffix("/chat/completions")
     key = environment.get("OPENAI_API_KEY", "").strip()
     if base == DEFAULT_URL and not key:
         raise TrueupError(
             "the `openai` back end needs a key in OPENAI_API_KEY, or a local server's --base-url"
         )
-    model = choice.model or (DEFAULT_MODEL if base == DEFAULT_URL else ANY_MODEL)
-    return OpenAI(Endpoint(f"{base}/chat/completions", key, choice.timeout), model)
+    model = options.model or (DEFAULT_MODEL if base == DEFAULT_URL else ANY_MODEL)
+    url = f"{base}/chat/completions"
+    return OpenAI(Endpoint(url, key, options.timeout), model, f"openai {url} {model}")

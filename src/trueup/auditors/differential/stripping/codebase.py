@@ -11,7 +11,7 @@ from itertools import islice
 from trueup.auditors.differential.stripping.scan import scan
 from trueup.auditors.differential.stripping.tokens import Code, language_of, read_tree
 from trueup.auditors.differential.stripping.uses import Use, uses_in
-from trueup.auditors.differential.tables import listed
+from trueup.auditors.differential.words import listed
 from trueup.repo.tree import Tree, ancestors
 from trueup.text.syntax import grammar_of
 

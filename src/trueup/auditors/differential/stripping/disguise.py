@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Mapping
 
-from trueup.auditors.differential.tables import listed
+from trueup.auditors.differential.words import listed
 
 WORD = re.compile(r"(?<![\w\\%])[^\W\d]\w*")
 _ESCAPE = r"\\(?:[uN]\{[\w -]+\}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{2}|[0-7]{3}|.)"

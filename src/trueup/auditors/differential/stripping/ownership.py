@@ -11,8 +11,7 @@ from importlib import import_module
 from trueup.auditors.differential.stripping.codebase import Codebase
 from trueup.auditors.differential.stripping.tokens import Kind, Token
 from trueup.auditors.differential.stripping.uses import Use
-from trueup.auditors.differential.tables import listed
-from trueup.auditors.differential.words import Vocabulary
+from trueup.auditors.differential.words import Vocabulary, listed
 
 _SELF = ("self", "this", "cls", "Self")
 _MODULE = re.compile(r"(?:(?:from|import|pub|use|using|static|function)\b\s*)*([\w.:\\]+)")

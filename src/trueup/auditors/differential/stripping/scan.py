@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from trueup.auditors.differential.stripping.tokens import Code, Kind, Token
-from trueup.auditors.differential.tables import listed
+from trueup.auditors.differential.words import listed
 from trueup.auditors.specs.comments import comments_in
 
 _TOKEN = re.compile(

@@ -13,8 +13,7 @@ from trueup.auditors.differential.stripping.disguise import WORD, Disguise, is_p
 from trueup.auditors.differential.stripping.ownership import Ownership, is_standard_member
 from trueup.auditors.differential.stripping.tokens import Kind, Token
 from trueup.auditors.differential.stripping.uses import Use
-from trueup.auditors.differential.tables import listed
-from trueup.auditors.differential.words import Vocabulary, parts_of
+from trueup.auditors.differential.words import Vocabulary, listed, parts_of
 from trueup.auditors.specs.ids import ID
 
 # Marks for where a comment was, and for a line end inside a string. No source text holds them.

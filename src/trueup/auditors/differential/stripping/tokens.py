@@ -10,7 +10,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from trueup.auditors.differential.tables import listed
+from trueup.auditors.differential.words import listed
 from trueup.text.syntax import grammar_of, parse
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from trueup.auditors.differential.stripping.tokens import Code, Kind, Token
-from trueup.auditors.differential.tables import listed
+from trueup.auditors.differential.words import listed
 
 _OPENING, _CLOSING = ("(", "[", "{", "${", "#{"), (")", "]", "}")
 # Tokens that may stand inside a chain of members without ending it.

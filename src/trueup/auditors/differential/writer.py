@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from datetime import UTC, datetime
 
-from trueup.auditors.differential.advice import REPAIR_STEPS, SIGNPOSTS
-from trueup.auditors.differential.results import Direction, Result, Run
-from trueup.auditors.differential.rules import CAVEAT, proposal_of
+from trueup.auditors.differential.results import (
+    CAVEAT,
+    REPAIR_STEPS,
+    SIGNPOSTS,
+    Direction,
+    Result,
+    Run,
+    action_of,
+    proposal_of,
+)
 from trueup.auditors.differential.stripping.strip import restore
-from trueup.auditors.differential.summary import action_of
 from trueup.auditors.differential.voting import RERUN_SIZE, Code
 from trueup.auditors.differential.words import LEAK_THRESHOLD, overlap
+from trueup.auditors.specs.records import digest_of, stamp_line
+from trueup.auditors.specs.trace import Trace
+from trueup.repo.repository import Target
 from trueup.report.escape import (
     fenced,
     markdown_code,
@@ -23,19 +32,11 @@ from trueup.report.escape import (
 _PROPOSAL_STEP = 3
 
 
-@dataclass(frozen=True)
-class Provenance:
-    time: str
-    commit: str
-    # The line by which `trueup specs` tells that the record has gone stale.
-    stamp: str
-
-
-def render(result: Result, provenance: Provenance) -> str:
+def render_record(result: Result, target: Target, trace: Trace) -> str:
     parts = [
         f"# Differential audit of {markdown_text(result.requirement.id)}",
-        provenance.stamp,
-        _bullets(_facts(result, provenance)),
+        stamp_line(digest_of(trace, result.requirement)),
+        _bullets(_facts(result, target)),
         "## Requirement",
         fenced(printable_lines(result.requirement.verbatim), "markdown"),
         *(_signposts() if result.classification is Code.UNANNOTATABLE else _evidence(result)),
@@ -45,13 +46,13 @@ def render(result: Result, provenance: Provenance) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _facts(result: Result, provenance: Provenance) -> Iterator[str]:
+def _facts(result: Result, target: Target) -> Iterator[str]:
     reruns = [letter for letter, each in (("A", result.a), ("B", result.b)) if each.rerun]
     rerun = f"; {' and '.join(reruns)} split, with a rerun at {RERUN_SIZE}" if reruns else ""
     span = result.requirement.span
     facts = {
-        "Time": provenance.time,
-        "Commit": provenance.commit,
+        "Time": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "Commit": _commit(result, target),
         "Defined at": markdown_code(f"{span.path}:{span.line}"),
         "Runs": f"{result.runs} each way{rerun}" if result.runs else "none",
         "Model": ", ".join(markdown_text(model[:100]) for model in result.models) or "none",
@@ -60,6 +61,16 @@ def _facts(result: Result, provenance: Provenance) -> Iterator[str]:
         "Leak check": _leak_check(result),
     }
     return (f"**{name}**: {value}" for name, value in facts.items())
+
+
+def _commit(result: Result, target: Target) -> str:
+    repo, tree = target.repo, target.tree
+    if not repo.head:
+        return "none"
+    committed = repo.at(repo.head).tree
+    paths = {result.requirement.path, *(excerpt.path for excerpt in result.excerpts)}
+    same = all((old := committed.try_read(p)) and old.text == tree.read(p).text for p in paths)
+    return repo.head if same else f"{repo.head}, with changes that it doesn't hold"
 
 
 def _leak_check(result: Result) -> str:
@@ -94,13 +105,10 @@ def _evidence(result: Result) -> Iterator[str]:
     yield "## Findings"
     if result.drifts and not result.has_drift:
         yield "Only a minority of the runs raised these."
-    yield (
-        _bullets(
-            f"**{drift.kind}** ({', '.join(drift.runs)}): {markdown_text(drift.summary)}"
-            for drift in result.drifts
-        )
-        or "None."
+    points = (
+        f"**{d.kind}** ({', '.join(d.runs)}): {markdown_text(d.summary)}" for d in result.drifts
     )
+    yield _bullets(points) or "None."
 
 
 def _tally(direction: Direction, original: str) -> str:
@@ -123,14 +131,8 @@ def _remarks(runs: Sequence[Run], added: str) -> Iterator[str]:
         for run in runs:
             said.setdefault(getattr(run, attribute), []).append(run.label)
         yield f"### {title}"
-        yield (
-            _bullets(
-                f"{', '.join(labels)}: {markdown_text(text)}"
-                for text, labels in said.items()
-                if text
-            )
-            or "Nothing."
-        )
+        items = (f"{', '.join(by)}: {markdown_text(text)}" for text, by in said.items() if text)
+        yield _bullets(items) or "Nothing."
 
 
 def _typical(runs: Sequence[Run]) -> Run:

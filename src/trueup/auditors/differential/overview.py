@@ -5,18 +5,50 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from trueup.auditors.differential.advice import REPAIR_STEPS
-from trueup.auditors.differential.results import Direction, DriftKind, Result
-from trueup.auditors.differential.rules import gist
+from trueup.auditors.contract import Outcome
+from trueup.auditors.differential.results import (
+    REPAIR_STEPS,
+    Direction,
+    DriftKind,
+    Result,
+    State,
+    action_of,
+    gist,
+)
+from trueup.auditors.differential.settings import Options
+from trueup.auditors.differential.survey import Survey
 from trueup.auditors.differential.voting import RERUN_SIZE, Code
 from trueup.auditors.specs.records import NO_SEGMENT
-from trueup.model import Section
+from trueup.model import Finding, Section
 
 _TOP_DRIFTS = 5
 _BY_URGENCY = (Code.BIDIRECTIONAL, Code.B_ONLY, Code.INCONSISTENT, Code.A_ONLY)
 
 
-def sections(results: Sequence[Result], spent: str) -> Iterator[Section]:
+def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
+    results, spent = survey.results, survey.context.options_as(Options).spent
+    for note in (note for result in results for note in _notes(result)):
+        survey.context.note(note)
+    sections = list(_sections(results, spent)) if results else []
+    return Outcome(findings, {"audits": [_entry(result) for result in results]}, sections)
+
+
+def _notes(result: Result) -> Iterator[str]:
+    name = f"`{result.requirement.id}`"
+    if result.state is State.FAILED:
+        yield f"The audit of {name} failed: {result.reason}."
+    elif result.reason:
+        yield f"{name} was not audited: {result.reason}."
+    for letter, direction in (("A", result.a), ("B", result.b)):
+        if direction.losses:
+            causes = "; ".join(dict.fromkeys(direction.losses))
+            yield f"{len(direction.losses)} of the {letter}-runs for {name} gave no vote: {causes}."
+    if len(result.models) > 1:
+        yield f"Several models answered for {name} ({', '.join(result.models)}); try --fresh."
+    yield from result.caveats
+
+
+def _sections(results: Sequence[Result], spent: str) -> Iterator[Section]:
     yield Section(
         "Differential audit",
         lines=(spent,),
@@ -35,12 +67,7 @@ def sections(results: Sequence[Result], spent: str) -> Iterator[Section]:
     yield Section("To repair a drift, in this order", lines=steps, in_review=bool(drifted))
 
 
-def action_of(result: Result) -> str:
-    then = f", then {result.after_triage}" if result.after_triage else ""
-    return f"{result.action or '-'}{then}"
-
-
-def entry(result: Result) -> dict[str, object]:
+def _entry(result: Result) -> dict[str, object]:
     return {
         "id": result.requirement.id,
         "classification": result.classification,

@@ -6,10 +6,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import TypeVar
 
-Item = TypeVar("Item")
-Value = TypeVar("Value")
+from trueup.model.answer import Item, Value
 
 # On Windows, Ctrl-C doesn't interrupt a wait.
 _WAKE_SECONDS = 0.2

@@ -3,39 +3,18 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
-from trueup.auditors.differential.answers import Answer
-from trueup.model.backend import (
-    Backend,
-    BusyError,
-    CallError,
-    Price,
-    Question,
-    SetupError,
-    Usage,
-)
+from trueup.model.answer import A
+from trueup.model.backend import BusyError, CallError, CapError, Question, SetupError, Usage
 from trueup.repo import cache
+from trueup.services.models import ModelOptions, open_backend, price_of
+from trueup.services.models.parallel import each_at_once
 
-A = TypeVar("A", bound=Answer)
-
-DEFAULT_JOBS = 6
-ATTEMPTS = 2
 _CACHE = "model-calls"
 _CHARACTERS_A_TOKEN = 3.5
-
-
-class CapError(Exception):
-    """The next call would be one more than the user allowed."""
-
-
-@dataclass(frozen=True)
-class Answered(Generic[A]):
-    answer: A
-    model: str
 
 
 @dataclass
@@ -56,57 +35,53 @@ def tokens_in(text: str) -> int:
 
 
 class Caller:
-    def __init__(
-        self,
-        backend: Backend,
-        *,
-        price: Price | None = None,
-        jobs: int = DEFAULT_JOBS,
-        max_calls: int | None = None,
-        fresh: bool = False,
-    ) -> None:
-        self.backend, self.price, self.jobs, self.max_calls = backend, price, jobs, max_calls
+    """An answer comes with the name of the model that gave it. `run` tells repeats apart."""
+
+    at_once = staticmethod(each_at_once)
+
+    def __init__(self, options: ModelOptions, environment: Mapping[str, str]) -> None:
+        self.backend = open_backend(options, environment)
+        self.price = options.price or price_of(self.backend.model)
+        self.jobs, self.max_calls = options.jobs, options.max_calls
         self.spending = Spending()
         self.on_answer: Callable[[], None] = lambda: None
         self.cache_works = True
-        self._fresh = fresh
-        self._slots = threading.Semaphore(jobs)
+        self._fresh = options.fresh
+        self._slots = threading.Semaphore(self.jobs)
         self._lock = threading.Lock()
         self._stopped: SetupError | None = None
 
     def can_afford(self, calls: int) -> bool:
         return self.max_calls is None or self.spending.calls + calls <= self.max_calls
 
-    def recall(self, question: Question, shape: type[A], run: int) -> Answered[A] | None:
+    def recall(self, question: Question, shape: type[A], run: int) -> tuple[A, str] | None:
         kept = None if self._fresh else cache.load(_CACHE, self._key(question, run))
         with suppress(TypeError, ValueError, KeyError):
             if kept:
-                return Answered(shape.model_validate(kept["answer"]), str(kept["model"]))
+                return shape.model_validate(kept["answer"]), str(kept["model"])
         return None
 
     def forget(self, question: Question, run: int) -> None:
         cache.store(_CACHE, self._key(question, run), None)
 
-    def ask(self, question: Question, shape: type[A], run: int) -> Answered[A]:
+    def ask(self, question: Question, shape: type[A], run: int) -> tuple[A, str]:
         """A usable answer, or a `CallError` that says why a second try gave none either."""
         if answered := self.recall(question, shape, run):
             with self._lock:
                 self.spending.recalled += 1
             return answered
-        for _ in range(ATTEMPTS - 1):
-            try:
-                return self._call(question, shape, run)
-            except (BusyError, SetupError):
-                raise
-            except CallError:
-                continue
-        return self._call(question, shape, run)
+        try:
+            return self._call(question, shape, run)
+        except (BusyError, SetupError):
+            raise
+        except CallError:
+            return self._call(question, shape, run)
 
     def stop(self, cause: SetupError) -> None:
         """Make no further call."""
         self._stopped = self._stopped or cause
 
-    def _call(self, question: Question, shape: type[A], run: int) -> Answered[A]:
+    def _call(self, question: Question, shape: type[A], run: int) -> tuple[A, str]:
         with self._slots:
             with self._lock:
                 if self._stopped:
@@ -127,7 +102,7 @@ class Caller:
         cache.store(_CACHE, key, {"answer": answer.model_dump(mode="json"), "model": reply.model})
         self.cache_works &= cache.load(_CACHE, key) is not None
         self.on_answer()
-        return Answered(answer, reply.model)
+        return answer, reply.model
 
     def _count(self, usage: Usage, question: Question, reply: str) -> None:
         read = tokens_in(question.text) if usage.input_tokens is None else usage.input_tokens
