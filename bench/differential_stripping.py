@@ -19,7 +19,7 @@ from textwrap import dedent
 from trueup.auditors.differential.stripping.codebase import Codebase
 from trueup.auditors.differential.stripping.ownership import builtin_names
 from trueup.auditors.differential.stripping.strip import Excerpt, strip
-from trueup.auditors.differential.stripping.tokens import language_of
+from trueup.auditors.differential.stripping.tokens import table_language
 from trueup.auditors.differential.words import listed
 from trueup.auditors.specs.trace import Trace
 from trueup.repo.repository import Repository
@@ -41,7 +41,7 @@ def words_of_language(path_end):
         kinds = language(grammar)
         unnamed = (i for i in range(kinds.node_kind_count) if not kinds.node_kind_is_named(i))
         keywords = [kinds.node_kind_for_id(i) for i in unnamed if kinds.node_kind_is_visible(i)]
-    names = (*keywords, *builtin_names(language_of(path_end)))
+    names = (*keywords, *builtin_names(table_language(path_end)))
     return {name.lower().removesuffix("s") for name in names}
 
 

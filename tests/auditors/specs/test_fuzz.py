@@ -44,6 +44,10 @@ def test_any_spec_file_and_index(text, index):
 @settings(max_examples=400)
 @given(st.sampled_from(ENDINGS), texts(CODE))
 def test_any_code(ending, text):
-    trace = trace_of({f"a.{ending}": text})
-    for each in trace.citations:
+    opening = {"py": "#", "rb": "#", "sh": "#", "ex": "#", "php": "<?php //", "html": "<!--"}
+    text = f"{opening.get(ending, '//')} @spec A-9 {'-->' * (ending == 'html')}\n{text}"
+    citations = trace_of({f"a.{ending}": text}).citations
+    # Whatever follows it, a citation on the first line is found.
+    assert citations[0].id == "A-9"
+    for each in citations:
         assert 1 <= each.region.line <= each.region.end_line <= text.count("\n") + 1

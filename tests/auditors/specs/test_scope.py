@@ -4,6 +4,9 @@ import pytest
 
 from tests.auditors.specs.oven import BEEP, CODE, OVEN, PAUSE, SPECS
 from trueup.auditors.specs import scope, trace
+from trueup.engine.policy import Request
+from trueup.engine.run import run
+from trueup.repo.repository import Repository
 
 LAMP = "docs/specs/lamp-specs.md"
 FILES = OVEN | {
@@ -36,3 +39,35 @@ def test_narrowing_changes_no_finding(project, monkeypatch, edit, expected):
     monkeypatch.setattr(trace, "annotations_in", lambda s: parsed.append(s.path) or parse(s))
     assert project.found("check", "--staged") == expected
     assert parsed and "src/fan.py" not in parsed
+
+
+NAMING = FILES | {
+    "docs/specs/hob-specs.md": "- [x] **HOB-001**: It shall obey `max_heat`, and `old_name`.\n",
+    "src/hob.py": "# @spec HOB-001\nx = 1\n",
+    "src/limits.py": "max_heat = 9\n",
+    "docs/arrows/index.yaml": "arrows:\n  tap:\n    specs: plans/tap.md\n",
+    "plans/tap.md": "- [ ] **TAP-001**: It shall drip.\n",
+}
+
+
+@pytest.mark.parametrize("shortcuts", [True, False])
+@pytest.mark.parametrize("min_files", [0, scope.MIN_FILES])
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ({"src/limits.py": "top_heat = 9\n"}, [("specs/missing-identifier", "max_heat")]),
+        ({"src/limits.py": None}, [("specs/missing-identifier", "max_heat")]),
+        ({"src/limits.py": "max_heat = 8\n"}, []),
+        ({"src/hob.py": "# @spec HOB-001\nx = 2\n"}, []),
+        ({"plans/tap.md": "- [x] **TAP-001**: It shall drip.\n"}, [("specs/uncited", "TAP-001")]),
+    ],
+)
+def test_each_file_that_a_rule_reads_starts_it(
+    project, monkeypatch, edit, expected, min_files, shortcuts
+):
+    project.commit(NAMING)
+    project.stage(edit)
+    monkeypatch.setattr(scope, "MIN_FILES", min_files)
+    request = Request(auditors=("specs",), shortcuts=shortcuts)
+    findings = run(Repository.open(project.path).staged(), request).findings
+    assert [(each.rule, each.subject) for each in findings] == expected

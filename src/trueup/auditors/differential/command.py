@@ -12,7 +12,7 @@ from typing import cast
 
 from trueup.auditors.differential.results import Result, State
 from trueup.auditors.differential.rounds import WAYS, audit_one, workload
-from trueup.auditors.differential.scope import Scope
+from trueup.auditors.differential.scope import Chooser
 from trueup.auditors.differential.settings import Options
 from trueup.auditors.differential.subjects import Preparer, Subject
 from trueup.auditors.differential.voting import FEWEST_VOTES
@@ -127,7 +127,7 @@ class Session:
     def __post_init__(self) -> None:
         specs = load_config(self.target.tree).values.get("specs") or {}
         self._trace = Trace(self.target.tree, SpecsSettings.of(specs))
-        self.scope = Scope(self.target, self._trace, self.runs, takes_all=self.model.yes)
+        self.scope = Chooser(self.target, self._trace, self.runs, takes_all=self.model.yes)
         # Why the job was not done, to be said after the report of what was.
         self.trouble: str | None = None
         self._unwritten: dict[Key, str] = {}

@@ -17,12 +17,17 @@ from trueup.auditors.differential.results import (
 )
 from trueup.auditors.differential.settings import Options
 from trueup.auditors.differential.survey import Survey
-from trueup.auditors.differential.voting import RERUN_SIZE, Code
+from trueup.auditors.differential.voting import RERUN_SIZE, Classification
 from trueup.auditors.specs.records import NO_SEGMENT
 from trueup.model import Finding, Section
 
 _TOP_DRIFTS = 5
-_BY_URGENCY = (Code.BIDIRECTIONAL, Code.B_ONLY, Code.INCONSISTENT, Code.A_ONLY)
+_BY_URGENCY = (
+    Classification.BIDIRECTIONAL,
+    Classification.B_ONLY,
+    Classification.INCONSISTENT,
+    Classification.A_ONLY,
+)
 
 
 def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
@@ -102,5 +107,5 @@ def _counts_by_arrow(results: Sequence[Result]) -> Iterator[tuple[str, str]]:
 
 
 def _urgency(result: Result) -> tuple[int, int]:
-    ranks: dict[Code | None, int] = {code: rank for rank, code in enumerate(_BY_URGENCY)}
+    ranks: dict[Classification | None, int] = {code: rank for rank, code in enumerate(_BY_URGENCY)}
     return list(DriftKind).index(result.drifts[0].kind), ranks[result.classification]

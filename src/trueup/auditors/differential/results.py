@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from trueup.auditors.differential.stripping.strip import Excerpt
-from trueup.auditors.differential.voting import ACTIONS, Code
+from trueup.auditors.differential.voting import ACTIONS, Classification
 from trueup.auditors.differential.words import LEAK_THRESHOLD
 from trueup.auditors.specs.meaning import SHALL
 from trueup.auditors.specs.model import Requirement
@@ -96,7 +96,7 @@ class Result:
     state: State
     # Why there is no classification.
     reason: str = ""
-    classification: Code | None = None
+    classification: Classification | None = None
     # How many runs each direction was given at first.
     runs: int = 0
     a: Direction = Direction()
@@ -126,21 +126,25 @@ class Result:
 
     @property
     def action(self) -> str | None:
-        if self.classification is Code.COHERENT and self.suspected_leak:
-            return ACTIONS[Code.BIDIRECTIONAL]
+        if self.classification is Classification.COHERENT and self.suspected_leak:
+            return ACTIONS[Classification.BIDIRECTIONAL]
         return ACTIONS[self.classification] if self.classification else None
 
     @property
     def after_triage(self) -> str | None:
         """The layer at which the repair of a drift in both directions starts."""
-        if self.classification is not Code.BIDIRECTIONAL:
+        if self.classification is not Classification.BIDIRECTIONAL:
             return None
         may_be_bug = any(drift.kind is DriftKind.POSSIBLE_BUG for drift in self.drifts)
         return "reconcile-code" if may_be_bug else "reconcile-EARS"
 
     @property
     def has_drift(self) -> bool:
-        return self.classification not in (None, Code.COHERENT, Code.UNANNOTATABLE)
+        return self.classification not in (
+            None,
+            Classification.COHERENT,
+            Classification.UNANNOTATABLE,
+        )
 
     @property
     def models(self) -> list[str]:

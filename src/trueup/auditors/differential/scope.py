@@ -25,7 +25,7 @@ NO_OVERLAY = (
 _SKIP_ARROW = "skip-arrow"
 
 
-class Scope:
+class Chooser:
     """`takes_all` answers "all" to an offer. The dialogue fills in `runs`, unless it is given."""
 
     def __init__(self, target: Target, trace: Trace, runs: int | None, takes_all: bool) -> None:

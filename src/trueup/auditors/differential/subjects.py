@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from trueup.auditors.differential.results import Result, State
-from trueup.auditors.differential.secrets import secret_in
 from trueup.auditors.differential.stripping.codebase import Codebase
 from trueup.auditors.differential.stripping.constants import constants_for
 from trueup.auditors.differential.stripping.strip import Excerpt, strip, without_comments
-from trueup.auditors.differential.voting import FEWEST_VOTES, Code
+from trueup.auditors.differential.voting import FEWEST_VOTES, Classification
 from trueup.auditors.specs.meaning import SHALL
 from trueup.auditors.specs.model import Citation, Placement, Requirement, Status
 from trueup.auditors.specs.trace import Trace
+from trueup.facts.file_kinds import language_of
+from trueup.facts.secrets.outgoing import secret_in
 from trueup.model import TrueupError
 from trueup.repo.tree import join
 from trueup.text.bundled import bundled_table
@@ -75,7 +76,9 @@ class Preparer:
         if chosen:
             return self._subject(requirement, chosen)
         if negative:
-            return Result(requirement, State.CLASSIFIED, classification=Code.UNANNOTATABLE)
+            return Result(
+                requirement, State.CLASSIFIED, classification=Classification.UNANNOTATABLE
+            )
         reason = (
             "only tests cite it (--with-tests audits them)" if citations else "no code cites it"
         )
@@ -222,14 +225,14 @@ def _merged(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
 
 
 def _language(excerpts: Sequence[Excerpt]) -> str:
-    extensions = (each.path.rpartition("/")[2].rpartition(".")[2].lower() for each in excerpts)
-    names = (
-        bundled_table("trueup.auditors.differential", "tables.toml")["languages"].get(
-            each, each.capitalize()
-        )
-        for each in extensions
-    )
-    return " and ".join(dict.fromkeys(names))
+    def name(path: str) -> str:
+        extension = path.rpartition("/")[2].rpartition(".")[2].lower()
+        return others.get(extension) or language_of(path) or extension.capitalize()
+
+    others: dict[str, str] = bundled_table("trueup.auditors.differential", "tables.toml")[
+        "languages"
+    ]
+    return " and ".join(dict.fromkeys(name(each.path) for each in excerpts))
 
 
 def _caveats(regions: Sequence[Excerpt], cited: Sequence[Excerpt]) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ RERUN_SIZE = 5
 FEWEST_RERUN_VOTES = 4
 
 
-class Code(StrEnum):
+class Classification(StrEnum):
     COHERENT = "BD-COHERENT"
     A_ONLY = "A-ONLY-DRIFT"
     B_ONLY = "B-ONLY-DRIFT"
@@ -23,12 +23,12 @@ class Code(StrEnum):
 
 
 ACTIONS = {
-    Code.COHERENT: "acknowledged-coherent",
-    Code.A_ONLY: "advisory",
-    Code.B_ONLY: "reconcile-EARS",
-    Code.BIDIRECTIONAL: "triage-required",
-    Code.INCONSISTENT: "reconcile-EARS",
-    Code.UNANNOTATABLE: "advisory",
+    Classification.COHERENT: "acknowledged-coherent",
+    Classification.A_ONLY: "advisory",
+    Classification.B_ONLY: "reconcile-EARS",
+    Classification.BIDIRECTIONAL: "triage-required",
+    Classification.INCONSISTENT: "reconcile-EARS",
+    Classification.UNANNOTATABLE: "advisory",
 }
 
 
@@ -72,17 +72,17 @@ def needs_rerun(differs: Sequence[bool]) -> bool:
     return len(differs) < RERUN_SIZE and len(set(differs)) > 1
 
 
-def classify(a: Ballot, b: Ballot) -> Code:
+def classify(a: Ballot, b: Ballot) -> Classification:
     match a.stance, b.stance:
         case Stance.MATCH, Stance.MATCH:
-            return Code.COHERENT
+            return Classification.COHERENT
         case Stance.DIFFER, Stance.MATCH:
-            return Code.A_ONLY
+            return Classification.A_ONLY
         case Stance.MATCH, Stance.DIFFER:
-            return Code.B_ONLY
+            return Classification.B_ONLY
         case Stance.DIFFER, Stance.DIFFER if a.main_points & b.main_points:
-            return Code.BIDIRECTIONAL
-    return Code.INCONSISTENT
+            return Classification.BIDIRECTIONAL
+    return Classification.INCONSISTENT
 
 
 def _is_divided(votes: Sequence[Vote]) -> bool:

@@ -16,7 +16,7 @@ from trueup.auditors.differential.results import (
     proposal_of,
 )
 from trueup.auditors.differential.stripping.strip import restore
-from trueup.auditors.differential.voting import RERUN_SIZE, Code
+from trueup.auditors.differential.voting import RERUN_SIZE, Classification
 from trueup.auditors.differential.words import LEAK_THRESHOLD, overlap
 from trueup.auditors.specs.records import digest_of, stamp_line
 from trueup.auditors.specs.trace import Trace
@@ -39,7 +39,11 @@ def render_record(result: Result, target: Target, trace: Trace) -> str:
         _bullets(_facts(result, target)),
         "## Requirement",
         fenced(printable_lines(result.requirement.verbatim), "markdown"),
-        *(_signposts() if result.classification is Code.UNANNOTATABLE else _evidence(result)),
+        *(
+            _signposts()
+            if result.classification is Classification.UNANNOTATABLE
+            else _evidence(result)
+        ),
         "## Repair path",
         "\n".join(_repair_steps(result)),
     ]

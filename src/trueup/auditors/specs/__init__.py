@@ -1,18 +1,13 @@
 """EARS requirements, against the `@spec` citations in code. `trace.py` joins the two."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import Any
 
 from trueup.auditors.contract import Auditor, Command, Steps
 from trueup.auditors.specs import inputs
 from trueup.auditors.specs.settings import Settings
 
-if TYPE_CHECKING:
-    from trueup.auditors.specs.survey import Survey
 
-
-def _steps() -> Steps[Survey]:
+def _steps() -> Steps[Any]:
     from trueup.auditors.specs import overview, survey
 
     return Steps(survey.Survey, overview.conclude)

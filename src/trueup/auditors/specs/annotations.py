@@ -1,14 +1,24 @@
-"""Reading the list of IDs that follows `@spec`."""
+"""Finding the `@spec` annotations in a file's comments and docstrings, and the IDs in each."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from trueup.auditors.specs.ids import ID, ID_END, parts_of
+from trueup.auditors.specs.indentation import IndentedFile
 from trueup.auditors.specs.layout import WORD
+from trueup.auditors.specs.model import Placement, Region
+from trueup.auditors.specs.regions import ParsedFile
+from trueup.model import Source
+from trueup.text.code import Code
+from trueup.text.comments import comments_in
+from trueup.text.syntax import grammar_of
 
+_WORD = re.compile(r"(?<![\w@])@spec\b")
 _NUMBER = r"-?[0-9]{1,30}[a-z]?(?![\w-])"
 _WRAP = r"[ \t]*+\n[ \t]*+(?:[#*;%]++|/{2,3}+!?|--)?[ \t]*+"
 # A remark in brackets may wrap.
@@ -39,7 +49,7 @@ _SAMPLE = re.compile(
 
 
 @dataclass(frozen=True)
-class Mention:
+class CitedId:
     """An ID or a range of them, with its offsets in the text."""
 
     id: str
@@ -53,7 +63,57 @@ class Mention:
     may_be_term: bool = False
 
 
-def mentions_after(text: str, start: int) -> Iterator[Mention]:
+# The IDs after each `@spec`, by its offset.
+Lists = dict[int, tuple[CitedId, ...]]
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """One `@spec`, with the IDs after it."""
+
+    mentions: tuple[CitedId, ...]
+    region: Region
+    # The code around it is a test, whatever the file's name says.
+    in_test: bool = False
+
+
+# The two sides of a change share most of their files.
+@lru_cache(maxsize=1024)
+def annotations_in(source: Source) -> list[Annotation]:
+    lists = {
+        match.start(): mentions
+        for match in _WORD.finditer(source.text)
+        if (mentions := tuple(_mentions_after(source.text, match.start())))
+    }
+    if not lists:
+        return []
+    read = _by_grammar if grammar_of(source.path) else _by_indentation
+    return list(read(source, lists))
+
+
+def _by_grammar(source: Source, lists: Lists) -> Iterator[Annotation]:
+    code = Code(source.path, source.text)
+    parsed, reach, latest = ParsedFile(code), 0, None
+    for offset, mentions in lists.items():
+        node = code.node_at(offset)
+        if latest and node.start_byte < reach:
+            yield replace(latest, mentions=mentions)
+        elif remark := parsed.remark_around(node):
+            yield (latest := Annotation(mentions, parsed.region(remark), parsed.is_test(remark)))
+            is_stackable = latest.region.placement is not Placement.TRAILING
+            reach = parsed.stack_end(remark) if is_stackable else remark.end_byte
+
+
+def _by_indentation(source: Source, lists: Lists) -> Iterator[Annotation]:
+    comments = comments_in(source.path, source.text)
+    indented = IndentedFile(source, comments)
+    for offset, mentions in lists.items():
+        place = bisect_right(comments, offset, key=lambda comment: comment[0]) - 1
+        if place >= 0 and offset < comments[place][1]:
+            yield Annotation(mentions, indented.region(comments[place]))
+
+
+def _mentions_after(text: str, start: int) -> Iterator[CitedId]:
     """The IDs after the `@spec` at `start`. The list stops at the first thing that is no ID."""
     lead = text[max(0, start - 40) : start].rpartition("\n")[2]
     is_sample = bool(_SAMPLE.search(lead))
@@ -68,7 +128,7 @@ def mentions_after(text: str, start: int) -> Iterator[Mention]:
             last, end = through["id"] or _in_series_of(name, through["number"]), through.end()
         is_tentative = is_sample or (is_short and not match["slash"])
         may_be_term = bool(previous and not last and _TERM.match(text, first))
-        yield Mention(name, first, end, last, is_tentative, may_be_term)
+        yield CitedId(name, first, end, last, is_tentative, may_be_term)
         previous = last or name
         further = (pattern.match(text, end) for pattern in (_NEXT, _SHORT, _NEXT_LINE))
         match = next(filter(None, further), None)

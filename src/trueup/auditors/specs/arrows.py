@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from trueup.auditors.specs import layout
-from trueup.auditors.specs.model import Flaw, Overlay, Reference, Segment
+from trueup.auditors.specs.model import Flaw, IndexPath, Overlay, Segment
 from trueup.model import Source, Span, UnreadableError
 from trueup.repo.tree import Tree, join
 from trueup.text.yaml import Node, YamlError, parse_yaml
@@ -45,7 +45,8 @@ def read_overlay(tree: Tree, root: str) -> Overlay:
     try:
         source = tree.read(index)
     except UnreadableError as error:
-        return replace(overlay, flaws=(Flaw(Span(index), index, error.cause, fatal=True),))
+        flaw = Flaw(Span(index), index, error.cause, fatal=True, obstacle=error.obstacle)
+        return replace(overlay, flaws=(flaw,))
     reader = _Reader(tree, root, source)
     segments = reader.segments()
     return replace(overlay, segments=segments, flaws=tuple(reader.flaws))
@@ -125,7 +126,7 @@ class _Reader:
             references=tuple(references),
         )
 
-    def _reference(self, field: str, value: Node) -> Reference | None:
+    def _reference(self, field: str, value: Node) -> IndexPath | None:
         match = _PATH.match(value.text)
         if not match or _NO_PATH.search(match[1]):
             return None
@@ -146,7 +147,7 @@ class _Reader:
         start = self.source.text.find(written, value.start, value.end)
         edges = (start, start + len(written)) if start >= 0 else (value.start, value.end)
         span = self.source.span(*edges)
-        return Reference(span, field, written, tuple(meant), tuple(meant.values()), is_code)
+        return IndexPath(span, field, written, tuple(meant), tuple(meant.values()), is_code)
 
     def _markdown_at(self, pattern: str) -> list[str]:
         """The Markdown files that a file's name, a folder's or a wildcard stands for."""

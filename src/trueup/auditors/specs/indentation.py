@@ -67,8 +67,8 @@ class IndentedFile:
         attached = target is not None and not self._has_blank(end_row, target)
         if row < self.first_code and not (attached and target == self.first_code):
             return Placement.HEADER, row, row
-        depth = _indent(self.source.lines[row])
-        if target is not None and _indent(self.code[target]) < depth:
+        depth = indent_of(self.source.lines[row])
+        if target is not None and indent_of(self.code[target]) < depth:
             target = None
         item = target if target is None else self._past_attributes(target)
         owner = self._opener(row, depth)
@@ -107,21 +107,21 @@ class IndentedFile:
     def _opener(self, row: int, depth: int) -> int | None:
         """The declaration whose body starts at this row."""
         opener = self._previous_code(row)
-        if opener is None or _indent(self.code[opener]) >= depth:
+        if opener is None or indent_of(self.code[opener]) >= depth:
             return None
         # The brace may stand alone, or end a signature of several lines.
-        level = _indent(self.code[opener])
-        while self.code[opener].lstrip()[0] in "{)" or _indent(self.code[opener]) > level:
+        level = indent_of(self.code[opener])
+        while self.code[opener].lstrip()[0] in "{)" or indent_of(self.code[opener]) > level:
             if (opener := self._previous_code(opener)) is None:
                 return None
         return opener if _DECLARATION.match(self.code[opener]) else None
 
     def _find_block_end(self, row: int) -> int:
         """The last of the deeper lines under this one, with the bracket that closes them."""
-        depth, last = _indent(self.code[row]), row
+        depth, last = indent_of(self.code[row]), row
         while (following := self._next_code(last)) is not None:
             line = self.code[following]
-            if _indent(line) < depth or (_indent(line) == depth and not _CLOSING.match(line)):
+            if indent_of(line) < depth or (indent_of(line) == depth and not _CLOSING.match(line)):
                 break
             last = following
         return last
@@ -133,7 +133,7 @@ class IndentedFile:
             between = (self.source.lines[each] for each in range(last + 1, following))
             if self._has_blank(last, following) or any(WORD in line for line in between):
                 break
-            if _indent(self.code[following]) != _indent(self.code[row]):
+            if indent_of(self.code[following]) != indent_of(self.code[row]):
                 break
             if self._declares(self._past_attributes(following)):
                 break
@@ -141,5 +141,5 @@ class IndentedFile:
         return last
 
 
-def _indent(line: str) -> int:
+def indent_of(line: str) -> int:
     return len(line[: len(line) - len(line.lstrip())].expandtabs(4))

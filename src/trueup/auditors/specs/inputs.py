@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import wraps
+from os import fsencode
 
-from trueup.auditors.contract import Context
+from trueup.auditors.contract import Context, Input, Reach
 from trueup.auditors.specs import layout
 from trueup.auditors.specs.settings import Settings
 from trueup.repo.tree import Tree, ancestors
@@ -15,10 +17,21 @@ _FEW = 200
 _WORD = layout.WORD.encode()
 
 
+def _reaches_changed_files(fires: Callable[[Context], bool]) -> Input:
+    """What such an input concerns is the requirements that the changed files define or cite."""
+
+    @wraps(fires)
+    def reach(context: Context) -> bool | Reach:
+        return fires(context) and (Reach(context.change.paths) if context.change else True)
+
+    return reach
+
+
 def uses_specs(context: Context) -> bool:
     return bool(Settings.of(context.settings).files or layout.spec_files(context.tree))
 
 
+@_reaches_changed_files
 def spec_files(context: Context) -> bool:
     """The files that define requirements, the overlay, and the records."""
     change = context.change
@@ -29,6 +42,7 @@ def spec_files(context: Context) -> bool:
     return any(map(layout.is_in_docs, change.paths))
 
 
+@_reaches_changed_files
 def citations(context: Context) -> bool:
     """Code that cites a requirement, or did before the change."""
     tree, change = context.tree, context.change
@@ -46,7 +60,7 @@ def citations(context: Context) -> bool:
     return any(_cites(base.peek(path)) and layout.can_cite(path) for path in paths)
 
 
-def experimental_options(context: Context) -> bool:
+def lid_options(context: Context) -> bool:
     """The `## LID Experimental` section of an instruction file."""
     touched = context.change.touched if context.change else ()
     paths = (path for path in touched if path.endswith(("CLAUDE.md", "AGENTS.md")))
@@ -54,6 +68,7 @@ def experimental_options(context: Context) -> bool:
     return is_set and uses_specs(context)
 
 
+@_reaches_changed_files
 def indexed_paths(context: Context) -> bool:
     """A path that is gone, or Markdown that changed, which an index may name."""
     change, tree = context.change, context.tree
@@ -71,8 +86,35 @@ def indexed_paths(context: Context) -> bool:
     return False
 
 
+def lost_names(context: Context) -> bool | Reach:
+    """The names that a spec file quotes, and that the change takes out of any source file."""
+    change, tree = context.change, context.tree
+    if not change or not change.base_commit or not uses_specs(context):
+        return False
+    paths = [path for path in change.modified | change.removed if not layout.is_markdown(path)]
+    if len(paths) > _FEW or not (base := context.history.at(change.base_commit)):
+        return True
+    lost: set[bytes] = set()
+    for path in paths:
+        now = b"" if path in change.removed else tree.peek(path) + b" " + fsencode(path)
+        lost |= _words(base.peek(path) + b" " + fsencode(path)) - _words(now)
+    if not lost:
+        return False
+    files = (
+        filter(layout.is_markdown, tree.entries)
+        if Settings.of(context.settings).files
+        else layout.spec_files(tree)
+    )
+    quoted = (re.findall(rb"[`.](\w+)(?:\(\))?`", tree.peek(path)) for path in files)
+    return Reach(words=frozenset(n.decode() for names in quoted for n in names if n in lost))
+
+
+def _words(data: bytes) -> set[bytes]:
+    return set(re.findall(rb"\w+", data))
+
+
 # What a rule declares if it compares requirements with their citations.
-TRACE = (spec_files, citations)
+TRACE = (spec_files, citations, indexed_paths)
 
 
 def _any_cites(tree: Tree, paths: Collection[str]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from trueup.model import Source, Span
+from trueup.model import Obstacle, Source, Span
 
 # A project's root and an ID. Nested projects may use the same IDs.
 Key = tuple[str, str]
@@ -98,7 +98,7 @@ class Citation:
 
 
 @dataclass(frozen=True)
-class Reference:
+class IndexPath:
     """A path that the index names."""
 
     span: Span
@@ -124,7 +124,7 @@ class Segment:
     document: str | None = None
     design: str | None = None
     spec_files: tuple[str, ...] = ()
-    references: tuple[Reference, ...] = ()
+    references: tuple[IndexPath, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -136,6 +136,7 @@ class Flaw:
     cause: str
     # Nothing of the file could be read.
     fatal: bool = False
+    obstacle: Obstacle | None = None
 
 
 @dataclass(frozen=True)

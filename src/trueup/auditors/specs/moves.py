@@ -13,7 +13,7 @@ from trueup.auditors.specs.meaning import similarity
 from trueup.auditors.specs.model import Citation, Region
 from trueup.auditors.specs.project import Project
 from trueup.auditors.specs.requirements import read_spec_file
-from trueup.auditors.specs.touched import essence
+from trueup.auditors.specs.touched import normalised_code
 from trueup.auditors.specs.trace import Trace
 from trueup.model import Edit, Fix, Span
 from trueup.repo.tree import join
@@ -54,11 +54,11 @@ class Moves:
         self.removals: dict[tuple[str, str], str] = {}
         if base and context.change and any(map(layout.is_markdown, context.change.paths)):
             self._compare(Past(base, "in this change"))
-        missing = {each.key for each in self._news(base) if not trace.get(each.key)}
+        missing = {each.key for each in self._new_citations(base) if not trace.get(each.key)}
         for past in self._pasts(missing - set(self.removals)):
             self._compare(past)
 
-    def _news(self, base: Trace | None) -> list[Citation]:
+    def _new_citations(self, base: Trace | None) -> list[Citation]:
         """Old debt is not reported on a change, so it is not worth a search through history."""
         change = self._context.change
         if not change or not base:
@@ -167,7 +167,9 @@ def _successors(old: Project, new: Project) -> dict[str, str]:
     }
     gone = [name for name in old.by_id if not new.lookup(name) and name not in found]
     fresh = sorted(new.by_id.keys() - old.by_id.keys() - set(found.values()))
-    for name in gone if len(gone) * len(fresh) <= MAX_COMPARISONS else ():
+    if len(gone) * len(fresh) > MAX_COMPARISONS:
+        return found
+    for name in gone:
         text = old.by_id[name].text
         alike = [each for each in fresh if similarity(text, new.by_id[each].text) >= LIKENESS]
         if len(alike) == 1:
@@ -183,13 +185,10 @@ def _spelled(names: list[str], project: Project) -> str:
 
 def _written(trace: Trace, span: Span) -> str:
     source = trace.tree.read(span.path)
-    start, end = (
-        source.offset(span.line, span.column),
-        source.offset(span.end_line, span.end_column),
-    )
-    return source.text[start:end]
+    start = source.offset(span.line, span.column)
+    return source.text[start : source.offset(span.end_line, span.end_column)]
 
 
 def _signature(trace: Trace, region: Region, group: list[Citation]) -> tuple[str, ...]:
-    code = (line.partition(layout.WORD)[0] for line in essence(trace, region).split("\n"))
+    code = (line.partition(layout.WORD)[0] for line in normalised_code(trace, region).split("\n"))
     return *dict.fromkeys(_written(trace, each.span) for each in group), "\n".join(code)

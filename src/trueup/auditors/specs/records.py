@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from trueup.auditors.specs.model import Requirement
-from trueup.auditors.specs.touched import essence
+from trueup.auditors.specs.touched import normalised_code
 from trueup.auditors.specs.trace import Trace
 from trueup.model import Source, Span
 from trueup.repo.tree import join
@@ -37,7 +37,7 @@ def digest_of(trace: Trace, requirement: Requirement) -> Digest:
     """It covers the production code, or else the tests. Moving either leaves it as it is."""
     citations = trace.citations_of(requirement)
     regions = {each.region for each in [c for c in citations if not c.test] or citations}
-    code = "\0".join(sorted(essence(trace, region) for region in regions))
+    code = "\0".join(sorted(normalised_code(trace, region) for region in regions))
     return Digest(_hash(requirement.text), _hash(code))
 
 
@@ -53,9 +53,8 @@ def read_stamp(source: Source) -> tuple[Span, Digest | None] | None:
         return None
     fields = dict(field.partition("=")[::2] for field in match[1].split())
     digest = Digest(fields.get("requirement", ""), fields.get("code", ""))
-    return source.span(*match.span()), digest if fields.get("format") == str(
-        FORMAT_VERSION
-    ) else None
+    is_known = fields.get("format") == str(FORMAT_VERSION)
+    return source.span(*match.span()), digest if is_known else None
 
 
 def records_in(trace: Trace) -> Iterator[tuple[str, Source]]:

@@ -10,8 +10,7 @@ from trueup.auditors.specs import nodes
 from trueup.auditors.specs.layout import WORD
 from trueup.auditors.specs.model import Placement, Region
 from trueup.auditors.specs.nodes import first_row, last_row
-from trueup.model import Source
-from trueup.text import syntax
+from trueup.text.code import Code
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -25,19 +24,19 @@ _INNER_DOC = (b"//!", b"/*!")
 class ParsedFile:
     """Offsets given to it count UTF-8 bytes."""
 
-    def __init__(self, source: Source, grammar: str) -> None:
-        self.source = source
-        self.grammar = grammar
-        self.code = source.text.encode("utf-8", "replace")
-        self.root = syntax.parse(grammar, self.code)
+    def __init__(self, file: Code) -> None:
+        self.source, self.grammar, self.root = file.source, file.grammar, file.root
+        self.code = file.text.encode("utf-8", "replace")
         # The latest run of remarks that was skipped. Many citations may share what follows it.
         self._skipped = range(0)
         self._start_rows: dict[Node, int] = {}
         self._paragraph_ends: dict[Node, Node] = {}
 
     def remark_at(self, offset: int) -> Node | None:
-        """The comment or docstring that holds this offset."""
-        node = self.root.descendant_for_byte_range(offset, offset + 1)
+        return self.remark_around(self.root.descendant_for_byte_range(offset, offset + 1))
+
+    def remark_around(self, node: Node | None) -> Node | None:
+        """The comment or docstring that this node is, or is part of."""
         for _ in range(3):
             if node is None or self._is_remark(node):
                 return node
@@ -60,10 +59,9 @@ class ParsedFile:
         if self.grammar != "rust":
             return False
         target = None if self._follows_code(remark) else self._code_after(remark)
-        items = [
-            *nodes.ancestors(self.root, remark),
-            *([nodes.past_attributes(target)] if target else []),
-        ]
+        items = nodes.ancestors(self.root, remark)
+        if target:
+            items.append(nodes.past_attributes(target))
         return any(map(nodes.has_test_attribute, items))
 
     def region(self, remark: Node) -> Region:

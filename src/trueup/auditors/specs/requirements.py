@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from trueup.auditors.specs.ids import ANY_ID, ID, ID_END
+from trueup.auditors.specs.indentation import indent_of
 from trueup.auditors.specs.meaning import SHALL, STRICT_SHALL, meaning_of
 from trueup.auditors.specs.model import Flaw, Requirement, Status
 from trueup.model import Source
+from trueup.text.fences import fences_and_comments
 
 _BULLET = r"[ \t>]*+(?P<bullet>(?:[-*+•]|\d{1,9}[.)])(?:[ \t]++|(?=\[)))?"
 _MARKER = r"(?:[`*]{0,2}\\?\[(?P<marker>[^\[\]\n]{0,40}?)\\?\](?!\()[`*]{0,2}[ \t]*+)"
@@ -25,7 +27,6 @@ _CELL = re.compile(r"(?:\\.|`[^`\n]*`|[^|\\\n])+")
 _CELL_ID = re.compile(rf"\s*{_MARKER}??{_NAME}[*_`~\]]*\s*")
 _CELL_MARKER = re.compile(rf"\s*{_MARKER}\s*")
 _BREAK = re.compile(r"[ \t]*(?:#{1,6}(?:\s|$)|[-*_=]{3,}[ \t]*$)")
-_FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})")
 # A botched marker or a row's number may stand before it.
 _ID_LIKE = re.compile(
     r"[^A-Za-z]{0,16}?(?:[xXD][^A-Za-z]{1,8}?)?"
@@ -55,7 +56,7 @@ class SpecFile:
 # The two sides of a change share most of their spec files.
 @lru_cache(maxsize=1024)
 def read_spec_file(source: Source) -> SpecFile:
-    lines = list(_without_change_log(_visible_lines(source.lines)))
+    lines = list(_without_change_log(_visible_lines(source)))
     found = SpecFile([], [])
     # The last line of the latest entry.
     covered = 0
@@ -77,21 +78,15 @@ def read_spec_file(source: Source) -> SpecFile:
     return found
 
 
-def _visible_lines(lines: list[str]) -> list[str]:
+def _visible_lines(source: Source) -> list[str]:
     """The lines, with those of code blocks and HTML comments left blank."""
-    visible, closer, opened = [], "", 0
-    for number, line in enumerate(lines):
-        is_hidden = bool(closer)
-        if closer:
-            is_last = "-->" in line if closer == "-->" else line.strip(" \t>").startswith(closer)
-            closer = "" if is_last else closer
-        elif fence := _FENCE.match(line):
-            is_hidden, closer, opened = True, fence[1], number
-        elif line.lstrip().startswith("<!--"):
-            is_hidden, closer, opened = True, "" if "-->" in line else "-->", number
-        visible.append("" if is_hidden else line.replace("\N{NO-BREAK SPACE}", " "))
-    # A block that is never closed is a slip, which must not hide the rest of the file.
-    return visible[: opened + 1] + lines[opened + 1 :] if closer else visible
+    lines = [line.replace("\N{NO-BREAK SPACE}", " ") for line in source.lines]
+    for block in fences_and_comments(source.text):
+        first = source.line_of(block.start)
+        # A block that is never closed is a slip, which must not hide the rest of the file.
+        last = source.line_of(block.end) if block.is_closed else first
+        lines[first - 1 : last] = [""] * (last - first + 1)
+    return lines
 
 
 def _without_change_log(lines: list[str]) -> Iterator[str]:
@@ -108,10 +103,6 @@ def _without_change_log(lines: list[str]) -> Iterator[str]:
         yield "" if is_remark else line
 
 
-def _indent(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip())].expandtabs(4))
-
-
 def _entry(line: str, *, inside: bool) -> re.Match[str] | None:
     """Without a marker, a definition has to differ from a sentence that starts with an ID."""
     entry = _ENTRY.match(line)
@@ -126,14 +117,14 @@ def _entry(line: str, *, inside: bool) -> re.Match[str] | None:
 
 def _last_line(lines: list[str], first: int) -> int:
     """An entry runs on over wrapped and indented lines, up to the next entry."""
-    indent, last = _indent(lines[first - 1]), first
+    indent, last = indent_of(lines[first - 1]), first
     for number in range(first + 1, len(lines) + 1):
         line = lines[number - 1]
         if not line.strip():
             continue
         if _BREAK.match(line) or _entry(line, inside=True):
             break
-        if _indent(line) <= indent:
+        if indent_of(line) <= indent:
             item = _ITEM.match(line)
             is_block = (item and item["bullet"]) or line.lstrip().startswith(("|", "**"))
             if number > last + 1 or is_block or _entry(line, inside=False):

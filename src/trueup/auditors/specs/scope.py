@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from trueup.auditors.contract import Context
+from trueup.auditors.contract import Context, Reach
 from trueup.auditors.specs import layout
 from trueup.auditors.specs.ids import ANY_ID, parts_of
+from trueup.auditors.specs.model import Requirement
 from trueup.auditors.specs.trace import Trace
+from trueup.model import Finding, Problem
 
 # Each series costs one search of the tree.
 MAX_SERIES = 8
@@ -15,17 +18,31 @@ MAX_SERIES = 8
 MIN_FILES = 200
 
 
+@dataclass(frozen=True)
+class WordProblem(Problem):
+    """Its subject is a word of a requirement, where other problems have the ID."""
+
+    requirement_id: str = ""
+
+
+def is_reached(reach: Reach, requirement: Requirement, paths: Iterable[str] = ()) -> bool:
+    """Whether the change took away a word of this requirement, or edited one of these files."""
+    has_word = any(word in requirement.text for word in reach.words)
+    return reach.everything or has_word or not reach.paths.isdisjoint(paths)
+
+
 def affected_series(context: Context, head: Trace, base: Trace | None) -> frozenset[str] | None:
     """None stands for all of them."""
-    if len(head.citing_files) < MIN_FILES:
+    reach = context.reach
+    if not context.shortcuts or len(head.citing_files) < MIN_FILES:
         return None
-    shows_all = context.own_command or context.options.get("overview")
-    if context.suspects is not None:
-        names = ANY_ID.findall(" ".join(f"{f.subject} {f.message}" for f in context.suspects))
-    elif not context.change or not base or shows_all or _spec_files(head) != _spec_files(base):
+    if context.is_base:
+        names = list(map(_id_of, context.head_findings))
+    elif reach.everything or context.wants_overview or not base or _files(head) != _files(base):
         return None
     else:
-        names = [*_ids_in(head, context.change.touched), *_ids_in(base, context.change.paths)]
+        names = [*_ids_in(head, reach.paths), *_ids_in(base, reach.paths)]
+        names += (each.id for each in head.requirements if is_reached(reach, each))
     series = {parts_of(name).series for name in names}
     # A citation of an alias does not spell the requirement's own series.
     for each in (each for each in head.requirements if each.aliases):
@@ -35,7 +52,12 @@ def affected_series(context: Context, head: Trace, base: Trace | None) -> frozen
     return frozenset(series) if len(series) <= MAX_SERIES else None
 
 
-def _spec_files(trace: Trace) -> dict[str, list[str]]:
+def _id_of(finding: Finding) -> str:
+    problem = finding.problem
+    return problem.requirement_id if isinstance(problem, WordProblem) else finding.subject
+
+
+def _files(trace: Trace) -> dict[str, list[str]]:
     return {root: project.spec_files for root, project in trace.projects.items()}
 
 

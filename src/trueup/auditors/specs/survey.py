@@ -12,7 +12,7 @@ from trueup.auditors.specs.meaning import STRICT_SHALL
 from trueup.auditors.specs.model import Citation, Key, Requirement, Status
 from trueup.auditors.specs.moves import Moves
 from trueup.auditors.specs.scope import affected_series
-from trueup.auditors.specs.settings import Options
+from trueup.auditors.specs.settings import Options, Settings
 from trueup.auditors.specs.touched import Touch, counterpart, touched_requirements
 from trueup.auditors.specs.trace import Trace
 from trueup.text.globs import matches_ignore_patterns
@@ -21,14 +21,14 @@ from trueup.text.globs import matches_ignore_patterns
 class Survey(BaseSurvey):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.trace = Trace.of(context)
+        self.trace = Trace(context.tree, Settings.of(context.settings))
         self.base = Trace(context.change.base, self.trace.settings) if context.change else None
         names = context.options_as(Options).requirements if not context.is_base else ()
         # The requirements that the command names.
         self.chosen = list(dict.fromkeys(each for name in names for each in self.trace.find(name)))
-        # Telling a spec file by its citations takes all of them.
-        can_narrow = context.shortcuts and not self._doubtful_files
-        self._series = affected_series(context, self.trace, self.base) if can_narrow else None
+        # Telling a spec file, or an unreadable one, from a design note takes all the citations.
+        in_doubt = self._doubtful_files or any(p.unreadable for p in self.trace.projects.values())
+        self._series = None if in_doubt else affected_series(context, self.trace, self.base)
         if self._series is not None:
             self.trace.narrow(self._series)
 
@@ -118,6 +118,7 @@ class Survey(BaseSurvey):
         found: dict[Key, list[Citation]] = {}
         for citation in self.trace.citations:
             move = self.moves.by_span.get(citation.span)
-            for name in move.new_ids if move else [citation.id]:
+            names = move.new_ids if move else (citation.id,)
+            for name in names:
                 found.setdefault((citation.root, name), []).append(citation)
         return found

@@ -44,7 +44,7 @@ def counterpart(requirement: Requirement, base: Trace, change: Change) -> Requir
     return base.project_of(change.old_path(requirement.path)).by_id.get(requirement.id)
 
 
-def essence(trace: Trace, region: Region) -> str:
+def normalised_code(trace: Trace, region: Region) -> str:
     """A region's code, without what moving it or a formatter's blank lines would change."""
     lines = [line.rstrip() for line in trace.code(region).split("\n") if line.strip()]
     margin = min((len(line) - len(line.lstrip()) for line in lines), default=0)
@@ -55,7 +55,9 @@ def _cited_code(trace: Trace, paths: Iterable[str]) -> dict[Key, Counter[str]]:
     found: dict[Key, Counter[str]] = {}
     for path in sorted(paths):
         citations = trace.citations_in(path)
-        texts = {region: essence(trace, region) for region in {each.region for each in citations}}
+        texts = {
+            region: normalised_code(trace, region) for region in {each.region for each in citations}
+        }
         for key, region in {(each.key, each.region) for each in citations}:
             found.setdefault(key, Counter())[texts[region]] += 1
     return found

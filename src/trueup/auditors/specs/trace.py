@@ -11,11 +11,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from trueup.auditors.specs import layout
-from trueup.auditors.specs.annotations import Mention
-from trueup.auditors.specs.citations import annotations_in
+from trueup.auditors.specs.annotations import CitedId, annotations_in
 from trueup.auditors.specs.ids import family_of
 from trueup.auditors.specs.model import Citation, Key, Region, Requirement
 from trueup.auditors.specs.project import Project
@@ -23,9 +21,6 @@ from trueup.auditors.specs.settings import Settings
 from trueup.model import Obstacle, TrueupError, UnreadableError
 from trueup.repo.tree import Tree, ancestors
 from trueup.text.globs import matches_ignore_patterns
-
-if TYPE_CHECKING:
-    from trueup.auditors.contract import Context
 
 _SAMPLE_PROJECT = re.compile(r"example|sample|demo|fixture|template|test|eval", re.IGNORECASE)
 # Other people write `@spec RFC-9110` to point at a standard.
@@ -41,10 +36,6 @@ class Trace:
         # Files that hold `@spec` and could not be read.
         self.unreadable: list[UnreadableError] = []
         self._by_path: dict[str, list[Citation]] = {}
-
-    @classmethod
-    def of(cls, context: Context) -> Trace:
-        return cls(context.tree, Settings.of(context.settings))
 
     @cached_property
     def projects(self) -> dict[str, Project]:
@@ -143,7 +134,7 @@ class Trace:
         inner = path[len(home.root) :].lstrip("/")
         return layout.is_test(inner) or matches_ignore_patterns(path, extra)
 
-    def _project_for(self, mention: Mention, home: Project) -> Project:
+    def _project_for(self, mention: CitedId, home: Project) -> Project:
         """A package of a monorepo may cite the IDs of the project around it. A sample may not."""
         family = family_of(mention.id)
         if family in home.families or _SAMPLE_PROJECT.search(home.root):
@@ -155,7 +146,7 @@ class Trace:
         return next((each for each in others if each.lookup(mention.id)), home)
 
 
-def _resolve(mention: Mention, project: Project) -> list[str]:
+def _resolve(mention: CitedId, project: Project) -> list[str]:
     if mention.through and (names := project.between(mention.id, mention.through)):
         return names
     if requirement := project.lookup(mention.id):

@@ -18,7 +18,7 @@ DEFAULT_MODEL = "claude-sonnet-5-5"
 VERSION = "2026-10-21"
 
 
-class Tokens(BaseModel):
+class MessageTokens(BaseModel):
     input_tokens: int = 0
     cache_creation_input_tokens: int | None = None
     cache_read_input_tokens: int | None = None
@@ -29,16 +29,16 @@ class Tokens(BaseModel):
         return Usage(self.input_tokens + cached, self.output_tokens, dollars)
 
 
-class Block(BaseModel):
+class ContentBlock(BaseModel):
     type: str
     text: str = ""
 
 
 class Message(BaseModel):
-    content: list[Block]
+    content: list[ContentBlock]
     stop_reason: str | None = None
     model: str | None = None
-    usage: Tokens | None = None
+    usage: MessageTokens | None = None
 
 
 @dataclass(frozen=True)

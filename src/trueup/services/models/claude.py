@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 from trueup.model import TrueupError
 from trueup.model.backend import CallError, Question, Reply, SetupError, Usage
 from trueup.services.models import ModelOptions
-from trueup.services.models.anthropic import Tokens
+from trueup.services.models.anthropic import MessageTokens
 from trueup.services.models.endpoint import early_stop, status_error
 from trueup.services.models.process_pool import Ended, ProcessPool
 
@@ -39,7 +39,7 @@ class ModelUsage(BaseModel):
     output_tokens: int = Field(0, alias="outputTokens")
 
 
-class Result(BaseModel):
+class Printed(BaseModel):
     subtype: str = "success"
     is_error: bool = False
     result: str | None = None
@@ -48,7 +48,7 @@ class Result(BaseModel):
     api_error_status: int | None = None
     stop_reason: str | None = None
     total_cost_usd: float | None = None
-    usage: Tokens | None = None
+    usage: MessageTokens | None = None
     by_model: dict[str, ModelUsage] = Field({}, alias="modelUsage")
 
 
@@ -97,18 +97,18 @@ def connect(options: ModelOptions, environment: Mapping[str, str]) -> Claude:
     return Claude(program, model, identity, pool)
 
 
-def _result(ended: Ended) -> Result:
+def _result(ended: Ended) -> Printed:
     if ended.status > 0 and not ended.out.strip():
         raise SetupError(f"`claude` did not run ({ended.complaint}); try `claude update`")
     try:
         printed = json.loads(ended.out)
         # In verbose mode it prints every message, with the result last.
-        return Result.model_validate(printed[-1] if isinstance(printed, list) else printed)
+        return Printed.model_validate(printed[-1] if isinstance(printed, list) else printed)
     except (ValueError, ValidationError, IndexError, RecursionError) as error:
         raise CallError("`claude` printed something other than its JSON result") from error
 
 
-def _failure(result: Result, usage: Usage) -> CallError:
+def _failure(result: Printed, usage: Usage) -> CallError:
     message = " ".join((result.result or "; ".join(result.errors) or result.subtype).split())[:300]
     if result.api_error_status == 401 or _NO_LOGIN.search(message):
         return SetupError(

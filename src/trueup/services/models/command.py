@@ -20,7 +20,7 @@ _PATH_LIKE = re.compile(r"(?<!\S)[\w-]*[./\\][\w./\\-]+(?!\S)")
 
 
 @dataclass(frozen=True)
-class Command:
+class CommandBackend:
     line: str
     model: str
     pool: ProcessPool
@@ -41,12 +41,14 @@ class Command:
         self.pool.close()
 
 
-def connect(options: ModelOptions, environment: Mapping[str, str]) -> Command:
+def connect(options: ModelOptions, environment: Mapping[str, str]) -> CommandBackend:
     if not options.command or not options.command.strip():
         raise TrueupError("`--backend command` needs --command CMD, or TRUEUP_COMMAND")
     line = _PATH_LIKE.sub(_anchored, options.command)
     # The line may hold a key, so it never stands in for the model's name in a record.
-    return Command(line, options.model or "command", ProcessPool(environment, options.timeout))
+    return CommandBackend(
+        line, options.model or "command", ProcessPool(environment, options.timeout)
+    )
 
 
 def _anchored(word: re.Match[str]) -> str:

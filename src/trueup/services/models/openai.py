@@ -26,17 +26,17 @@ _OPTIONAL_FIELDS = {
 _MODEST_OUTPUT_TOKENS = 2048
 
 
-class Message(BaseModel):
+class ChatMessage(BaseModel):
     content: str | None = None
     refusal: str | None = None
 
 
 class Candidate(BaseModel):
-    message: Message
+    message: ChatMessage
     finish_reason: str | None = None
 
 
-class Tokens(BaseModel):
+class ChatTokens(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
@@ -44,7 +44,7 @@ class Tokens(BaseModel):
 class Completion(BaseModel):
     choices: list[Candidate] = Field(min_length=1)
     model: str | None = None
-    usage: Tokens | None = None
+    usage: ChatTokens | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class OpenAI:
 
     def ask(self, question: Question) -> Reply:
         completion = self._complete(question)
-        tokens = completion.usage or Tokens()
+        tokens = completion.usage or ChatTokens()
         usage = Usage(tokens.prompt_tokens, tokens.completion_tokens)
         message, reason = completion.choices[0].message, completion.choices[0].finish_reason
         if message.refusal or reason != "stop":

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from trueup.auditors.differential import inputs
 from trueup.auditors.differential.results import CAVEAT, SIGNPOSTS, Result, State, gist, proposal_of
 from trueup.auditors.differential.survey import Survey
-from trueup.auditors.differential.voting import Code
+from trueup.auditors.differential.voting import Classification
 from trueup.model import Fix, Problem, Severity, Source
 
 _VERDICTS = [inputs.verdicts]
@@ -20,7 +20,7 @@ def bidirectional_drift(survey: Survey) -> Iterator[Problem]:
     Code written from the requirement acts unlike the real code, and a requirement inferred from
     the code says something else. One of the two is wrong: decide which before you edit either.
     """
-    return _drifts(survey, Code.BIDIRECTIONAL, "and its code disagree")
+    return _drifts(survey, Classification.BIDIRECTIONAL, "and its code disagree")
 
 
 @Survey.rule("differential/b-only-drift", Severity.IMPORTANT, _VERDICTS, judgment=True)
@@ -29,7 +29,7 @@ def b_only_drift(survey: Survey) -> Iterator[Problem]:
 
     An agent that rewrites the code from the requirement would drop what it leaves out.
     """
-    return _drifts(survey, Code.B_ONLY, "doesn't say all that its code does")
+    return _drifts(survey, Classification.B_ONLY, "doesn't say all that its code does")
 
 
 @Survey.rule("differential/a-only-drift", Severity.MINOR, _VERDICTS, judgment=True)
@@ -38,7 +38,7 @@ def a_only_drift(survey: Survey) -> Iterator[Problem]:
 
     The code reads back as the requirement, but a fresh implementation comes out differently.
     """
-    return _drifts(survey, Code.A_ONLY, "allows code that acts unlike the real code")
+    return _drifts(survey, Classification.A_ONLY, "allows code that acts unlike the real code")
 
 
 @Survey.rule("differential/inconsistent-blind", Severity.MINOR, _VERDICTS, judgment=True)
@@ -48,7 +48,7 @@ def inconsistent_blind(survey: Survey) -> Iterator[Problem]:
     A direction had no majority, or the two differed on unrelated points. Most often the
     requirement can be read in several ways.
     """
-    return _drifts(survey, Code.INCONSISTENT, "is read in several ways")
+    return _drifts(survey, Classification.INCONSISTENT, "is read in several ways")
 
 
 @Survey.rule("differential/suspected-leak", Severity.MINOR, _VERDICTS, judgment=True)
@@ -71,10 +71,10 @@ def unannotatable(survey: Survey) -> Iterator[Problem]:
 
     No line of code implements an absence, so there is nothing to compare. A test can stand in.
     """
-    for result in survey.classified(Code.UNANNOTATABLE):
+    for result in survey.classified(Classification.UNANNOTATABLE):
         advice = "; or ".join(SIGNPOSTS)
         yield _problem(
-            result, f"is {Code.UNANNOTATABLE}: it forbids, and nothing cites it. {advice}"
+            result, f"is {Classification.UNANNOTATABLE}: it forbids, and nothing cites it. {advice}"
         )
 
 
@@ -93,7 +93,7 @@ def _problem(result: Result, predicate: str, fix: Fix | None = None) -> Problem:
     return Problem(requirement.span, requirement.id, f"`{requirement.id}` {predicate}", fix)
 
 
-def _drifts(survey: Survey, code: Code, predicate: str) -> Iterator[Problem]:
+def _drifts(survey: Survey, code: Classification, predicate: str) -> Iterator[Problem]:
     for result in survey.classified(code):
         fix = _rewording(result, survey.context.tree.read(result.requirement.path))
         verdict = f"{code}, {result.drifts[0].kind}"

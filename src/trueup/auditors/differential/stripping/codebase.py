@@ -8,33 +8,33 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from trueup.auditors.differential.stripping.scan import scan
-from trueup.auditors.differential.stripping.tokens import Code, language_of, read_tree
+from trueup.auditors.differential.stripping.tokens import TokenFile, table_language, tokenize
 from trueup.auditors.differential.stripping.uses import Use, uses_in
 from trueup.auditors.differential.words import listed
+from trueup.facts.file_kinds import FileKinds
+from trueup.facts.foreign import is_foreign
+from trueup.facts.packages.index import PackageIndex
 from trueup.repo.tree import Tree, ancestors
-from trueup.text.syntax import grammar_of
 
 # How many of the files that mention a name are searched for its declaration, nearest first.
 _FILES_SEARCHED = 30
 _LARGEST_SEARCHED = 300_000
-_VENDORED = re.compile(r"(^|/)(node_modules|vendor|third_party|site-packages|dist)/|\.min\.")
-_MANIFESTS = ("go.mod", "Cargo.toml", "package.json")
-_PACKAGE_NAME = re.compile(r'^module\s+(\S+)|\bname"?\s*[:=]\s*"([^"]+)"', re.MULTILINE)
+_BUILT = re.compile(r"(^|/)dist/|\.min\.")
+# In these, code imports a package by the name in its manifest.
+_ECOSYSTEMS = ("go", "cargo", "npm")
 _SEPARATOR = re.compile(r"::|[./\\]")
 
 
 class Codebase:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self._codes: dict[str, Code] = {}
+        self._codes: dict[str, TokenFile] = {}
         self._uses: dict[str, dict[int, Use]] = {}
         self._declares: dict[tuple[str, str], bool] = {}
 
-    def code(self, path: str) -> Code:
+    def code(self, path: str) -> TokenFile:
         if path not in self._codes:
-            text, grammar = self.tree.read(path).text, grammar_of(path)
-            self._codes[path] = read_tree(path, text, grammar) if grammar else scan(path, text)
+            self._codes[path] = tokenize(path, self.tree.read(path).text)
         return self._codes[path]
 
     def uses(self, path: str) -> dict[int, Use]:
@@ -48,7 +48,7 @@ class Codebase:
             self._declares[name, near] = any(self.declaring(name, near))
         return self._declares[name, near]
 
-    def declaring(self, name: str, near: str, *, with_value: bool = False) -> Iterator[Code]:
+    def declaring(self, name: str, near: str, *, with_value: bool = False) -> Iterator[TokenFile]:
         """The files in the language of the file `near` that declare a name outside a function."""
         # Parsing is slow, so first rule out the files that can only be using the name.
         value = r"[^\n=(),]{0,60}=" * with_value
@@ -68,7 +68,7 @@ class Codebase:
 
     def owns_module(self, module: str, language: str) -> bool:
         """Whether an import names a part of this project, and not a library."""
-        parts = tuple(_SEPARATOR.split(module.lower().replace("-", "_")))
+        parts = _segments(module)
         starts = listed("names", "own-module-starts")
         if parts[0] in starts or module.startswith(tuple(s for s in starts if not s.isalpha())):
             return True
@@ -85,7 +85,7 @@ class Codebase:
     def _by_language(self) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
         for path in self.tree.paths:
-            if not _VENDORED.search(path):
+            if not is_foreign(path) and not _BUILT.search(path):
                 groups.setdefault(_family(path), []).append(path)
         return groups
 
@@ -103,13 +103,15 @@ class Codebase:
     @cached_property
     def _packages(self) -> set[tuple[str, ...]]:
         """The names under which the project's manifests publish it."""
-        paths = (p for name in _MANIFESTS for p in self.tree.named(name) if not _VENDORED.search(p))
-        sources = filter(None, map(self.tree.try_read, paths))
-        matches = filter(None, (_PACKAGE_NAME.search(source.text) for source in sources))
-        names = ((match[1] or match[2]).lower().replace("-", "_") for match in matches)
-        return {tuple(_SEPARATOR.split(name)) for name in names}
+        manifests = PackageIndex(FileKinds(self.tree, {}, lambda path: False)).manifests
+        names = (each.name for each in manifests if each.name and each.ecosystem in _ECOSYSTEMS)
+        return set(map(_segments, names))
+
+
+def _segments(module: str) -> tuple[str, ...]:
+    return tuple(_SEPARATOR.split(module.lower().replace("-", "_")))
 
 
 def _family(path: str) -> str:
-    language = language_of(path)
+    language = table_language(path)
     return path.rpartition(".")[2] if language == "other" else language

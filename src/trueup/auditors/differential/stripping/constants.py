@@ -8,7 +8,7 @@ from itertools import islice
 
 from trueup.auditors.differential.stripping.codebase import Codebase
 from trueup.auditors.differential.stripping.strip import Excerpt
-from trueup.auditors.differential.stripping.tokens import Code, Kind
+from trueup.auditors.differential.stripping.tokens import TokenFile, TokenKind
 
 _MOST_CONSTANTS = 20
 _LONGEST_LINES = 25
@@ -23,7 +23,7 @@ def constants_for(codebase: Codebase, excerpts: Sequence[Excerpt]) -> list[Excer
         code = codebase.code(excerpt.path)
         tokens = code.between(*code.extent(excerpt.line, excerpt.end_line))
         local = {token.text for token in tokens if token.declares}
-        used = (token.text for token in tokens if token.kind is Kind.NAME)
+        used = (token.text for token in tokens if token.kind is TokenKind.NAME)
         for name in dict.fromkeys(name for name in used if name not in local):
             if len(known) >= len(excerpts) + _MOST_CONSTANTS:
                 break
@@ -33,7 +33,7 @@ def constants_for(codebase: Codebase, excerpts: Sequence[Excerpt]) -> list[Excer
     return sorted(known[len(excerpts) :])
 
 
-def _definitions(codebase: Codebase, code: Code, name: str) -> list[Excerpt]:
+def _definitions(codebase: Codebase, code: TokenFile, name: str) -> list[Excerpt]:
     """The one statement that gives this name its value. Of several, any might be wrong."""
     if name in code.declared:
         homes = [code]
@@ -45,15 +45,15 @@ def _definitions(codebase: Codebase, code: Code, name: str) -> list[Excerpt]:
     return found if len(found) == 1 else []
 
 
-def _values(code: Code, name: str) -> Iterator[Excerpt]:
+def _values(code: TokenFile, name: str) -> Iterator[Excerpt]:
     for start, end in code.values:
         if name.encode() not in code.data[start:end]:
             continue
         tokens = code.between(start, end)
-        signs = [token.text for token in tokens if token.kind is Kind.OTHER]
+        signs = [token.text for token in tokens if token.kind is TokenKind.OTHER]
         if not any(token.declares and token.text == name for token in tokens) or "=" not in signs:
             continue
-        has_text = any(token.kind is Kind.TEXT for token in tokens)
+        has_text = any(token.kind is TokenKind.TEXT for token in tokens)
         is_constant = name.isupper() or any(sign[0].isdigit() for sign in signs)
         if has_text and any(t.declares and _CREDENTIAL.search(t.text) for t in tokens):
             continue

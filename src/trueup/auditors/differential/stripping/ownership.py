@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 
 from trueup.auditors.differential.stripping.codebase import Codebase
-from trueup.auditors.differential.stripping.tokens import Kind, Token
+from trueup.auditors.differential.stripping.tokens import Token, TokenKind
 from trueup.auditors.differential.stripping.uses import Use
 from trueup.auditors.differential.words import Vocabulary, listed
 
@@ -85,7 +85,7 @@ class Ownership:
 
     def _is_foreign_member(self, use: Use) -> bool:
         name, owner = use.name, use.receiver.name if use.receiver else ""
-        if use.root and use.root.token.kind is Kind.NAME and self._is_library_root(use.root):
+        if use.root and use.root.token.kind is TokenKind.NAME and self._is_library_root(use.root):
             return True
         if self._is_declared(name):
             return not (owner in _SELF or self._has_own(owner, name)) and self._is_ambiguous(use)
@@ -119,7 +119,7 @@ class Ownership:
 
     def _on_library_value(self, use: Use) -> bool:
         return any(
-            each.name in self._library_values or each.token.kind is Kind.TEXT
+            each.name in self._library_values or each.token.kind is TokenKind.TEXT
             for each in (use.root, use.receiver)
             if each
         )
@@ -148,7 +148,7 @@ class Ownership:
         return is_type and name in self._builtin and name not in self._code.declared
 
     def _makes_library_value(self, origin: Use) -> bool:
-        if origin.token.kind is Kind.TEXT or origin.name in listed("builtin", "all"):
+        if origin.token.kind is TokenKind.TEXT or origin.name in listed("builtin", "all"):
             return False
         return self._is_library_root(origin) or origin.name == "open"
 
@@ -158,7 +158,7 @@ class Ownership:
     def _read_import(self, start: int, end: int) -> None:
         tokens = self._code.between(start, end)
         statement = self._code.data[start:end].decode("utf-8", "replace")
-        quoted = next((token for token in tokens if token.kind is Kind.TEXT), None)
+        quoted = next((token for token in tokens if token.kind is TokenKind.TEXT), None)
         spelt = _MODULE.match(statement)
         module = quoted.text if quoted else spelt[1].lstrip(":\\") if spelt else ""
         if self._codebase.owns_module(module, self._code.language):
@@ -169,7 +169,7 @@ class Ownership:
         self._in_library_import.update(token.start for token in tokens)
         self._ambient |= statement.rstrip("; ").endswith("*")
         uses = self._codebase.uses(self._path)
-        names = [uses[token.start] for token in tokens if token.kind is Kind.NAME]
+        names = [uses[token.start] for token in tokens if token.kind is TokenKind.NAME]
         bound = [use for use in names if use.after not in (".", "::", "\\", "as", "import")]
         if self._code.language == "python" and not statement.startswith("from"):
             bound = names[-1:] if " as " in statement else names[:1]

@@ -11,7 +11,7 @@ from textwrap import dedent
 from trueup.auditors.differential.stripping.codebase import Codebase
 from trueup.auditors.differential.stripping.disguise import WORD, Disguise, is_prose
 from trueup.auditors.differential.stripping.ownership import Ownership, is_standard_member
-from trueup.auditors.differential.stripping.tokens import Kind, Token
+from trueup.auditors.differential.stripping.tokens import Token, TokenKind
 from trueup.auditors.differential.stripping.uses import Use
 from trueup.auditors.differential.words import Vocabulary, listed, parts_of
 from trueup.auditors.specs.ids import ID
@@ -98,7 +98,7 @@ class _Stripper:
         ]
         for excerpt, use in shown:
             self._telling.update(self._telling_names(excerpt, use))
-        self._names = {use.name for _, use in shown if use.token.kind is Kind.NAME}
+        self._names = {use.name for _, use in shown if use.token.kind is TokenKind.NAME}
         # A name with one foreign use stays everywhere: its word is in sight anyway.
         self._fixed: set[str] = set()
         for excerpt, use in shown:
@@ -108,12 +108,12 @@ class _Stripper:
         self.disguise = Disguise(self._hides, words)
 
     def replacements(self) -> dict[Token, str]:
-        names = [use.token for _, use in self._shown if use.token.kind is Kind.NAME]
+        names = [use.token for _, use in self._shown if use.token.kind is TokenKind.NAME]
         result = {token: self.disguise.name(token.text) for token in names}
         literals: dict[tuple[Excerpt, int], list[Use]] = {}
         for excerpt, use in self._shown:
             is_import = self._owners[excerpt.path].is_in_library_import(use.token)
-            if use.token.kind is Kind.TEXT and not is_import:
+            if use.token.kind is TokenKind.TEXT and not is_import:
                 literals.setdefault((excerpt, use.token.literal), []).append(use)
         # Shortest first: a message keeps the stand-in of a string that the code may look for in it.
         shorter: dict[str, str] = {}
@@ -148,7 +148,7 @@ class _Stripper:
         return [use.name] if excerpt.is_test and use.token.declares and is_title else []
 
     def _is_foreign(self, use: Use, owner: Ownership) -> bool:
-        if use.token.kind is Kind.NAME:
+        if use.token.kind is TokenKind.NAME:
             return not self._own_id.search(use.name) and owner.is_foreign(use)
         is_member = use.callee and use.callee.name in listed("names", "reflective-calls")
         if use.name not in self._names and owner.is_option(use):
@@ -191,9 +191,9 @@ def _assemble(codebase: Codebase, excerpt: Excerpt, replacements: Mapping[Token,
     pieces = []
     for token in code.between(done, end):
         pieces.append(code.data[done : token.start].decode("utf-8", "replace"))
-        if token.kind is Kind.COMMENT:
+        if token.kind is TokenKind.COMMENT:
             pieces.append(_comment_filler(token))
-        elif token.kind is Kind.TEXT:
+        elif token.kind is TokenKind.TEXT:
             pieces.append(replacements.get(token, token.text).replace("\n", _HELD_NEWLINE))
         else:
             pieces.append(replacements.get(token, token.text))

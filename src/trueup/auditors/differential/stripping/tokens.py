@@ -1,4 +1,4 @@
-"""A source file as a row of tokens, from its syntax tree."""
+"""A source file as a row of tokens, from its syntax tree or, without a grammar, by a guess."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from trueup.auditors.differential.words import listed
-from trueup.text.syntax import grammar_of, parse
+from trueup.text.code import Code
+from trueup.text.comments import comments_in
+from trueup.text.syntax import grammar_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -20,9 +22,16 @@ _SIGILS = re.compile(rb"""(?:[@$:#'"]|<<[~-]?|r#)*""")
 _FUNCTION = re.compile("function|method|lambda|func_literal")
 _BLANK = re.compile(rb"(?:\s|#[^\n]*)*+")
 _SUFFIX = b"?!='\" \t"
+_TOKEN = re.compile(
+    r'''(?P<TEXT>""".*?"""|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*')'''
+    r"|(?P<NAME>[^\W\d]\w*)|(?P<OTHER>\d\w*|\?\.|::|->|[=!<>:]=|\S)",
+    re.DOTALL,
+)
+# What follows the name in a shell's `NAME=value` and `name() {`.
+_SHELL_DEFINITION = re.compile(r"=(?!=)|\(\) *\{")
 
 
-class Kind(Enum):
+class TokenKind(Enum):
     NAME = auto()
     # What stands between a string's quotes and interpolations.
     TEXT = auto()
@@ -34,7 +43,7 @@ class Kind(Enum):
 
 @dataclass(eq=False, slots=True)
 class Token:
-    kind: Kind
+    kind: TokenKind
     start: int
     end: int
     text: str
@@ -49,7 +58,7 @@ class Token:
 
 
 @dataclass
-class Code:
+class TokenFile:
     """Offsets count the bytes of `data`."""
 
     path: str
@@ -61,7 +70,7 @@ class Code:
 
     @property
     def language(self) -> str:
-        return language_of(self.path)
+        return table_language(self.path)
 
     @cached_property
     def declared(self) -> frozenset[str]:
@@ -90,7 +99,7 @@ class Code:
 
     def add(self, token: Token) -> None:
         last = self.tokens[-1] if self.tokens else None
-        if last and last.kind is token.kind is Kind.TEXT and last.end == token.start:
+        if last and last.kind is token.kind is TokenKind.TEXT and last.end == token.start:
             last.end, last.text = token.end, last.text + token.text
         elif token.end > token.start:
             self.tokens.append(token)
@@ -116,15 +125,18 @@ class _Place(NamedTuple):
         )
 
 
-def language_of(path: str) -> str:
+def table_language(path: str) -> str:
     """The key of a file's language in the tables."""
     grammar = grammar_of(path) or "other"
     return "javascript" if grammar in ("typescript", "tsx") else grammar
 
 
-def read_tree(path: str, text: str, grammar: str) -> Code:
-    code = Code(path, text.encode("utf-8", "replace"))
-    pending = [(parse(grammar, code.data), _Place())]
+def tokenize(path: str, text: str) -> TokenFile:
+    code = TokenFile(path, text.encode("utf-8", "replace"))
+    if not (grammar := grammar_of(path)):
+        _scan(code, text)
+        return code
+    pending = [(Code(path, text).root, _Place())]
     while pending:
         node, place = pending.pop()
         if token := _token(node, place.above, code):
@@ -141,36 +153,60 @@ def read_tree(path: str, text: str, grammar: str) -> Code:
     return code
 
 
-def _token(node: Node, above: tuple[Node, ...], code: Code) -> Token | None:
+def _scan(code: TokenFile, text: str) -> None:
+    done = offset = 0
+    for kind, start, end in _spans(code.path, text):
+        offset += _size(text[done:start])
+        size = _size(text[start:end])
+        before = code.tokens[-1].text if code.tokens else ""
+        declares = kind is TokenKind.NAME and before in listed("names", "declaring-keywords")
+        declares |= (
+            kind is TokenKind.NAME and before != "." and bool(_SHELL_DEFINITION.match(text, end))
+        )
+        code.add(Token(kind, offset, offset + size, text[start:end], declares, literal=offset))
+        done, offset = end, offset + size
+
+
+def _spans(path: str, text: str) -> list[tuple[TokenKind, int, int]]:
+    spans, done = [], 0
+    for start, end in (*comments_in(path, text), (len(text), len(text))):
+        for match in _TOKEN.finditer(text, done, start):
+            kind = TokenKind[match.lastgroup or "OTHER"]
+            quotes = (3 if match[0].startswith('"""') else 1) * (kind is TokenKind.TEXT)
+            spans.append((kind, match.start() + quotes, match.end() - quotes))
+        spans.append((TokenKind.COMMENT, start, end))
+        done = end
+    return spans
+
+
+def _size(text: str) -> int:
+    return len(text.encode("utf-8", "replace"))
+
+
+def _token(node: Node, above: tuple[Node, ...], code: TokenFile) -> Token | None:
     """The node as one token, or None if its children are to be read instead."""
     start, end, kind = node.start_byte, node.end_byte, node.type if node.is_named else ""
     if "comment" in kind:
-        return Token(Kind.COMMENT, start, end, _text(code, start, end))
+        return Token(TokenKind.COMMENT, start, end, _text(code, start, end))
     if kind == "expression_statement" and code.language == "python" and _is_docstring(node):
         # Neither a block nor the place before a semicolon may be left empty.
         after = blank.end() if (blank := _BLANK.match(code.data, end)) else end
         is_last = above[0].type == "block" and after >= above[0].end_byte
         needed = is_last or code.data.startswith(b";", after)
-        return Token(Kind.COMMENT, start, end, "", filler="pass" * needed)
+        return Token(TokenKind.COMMENT, start, end, "", filler="pass" * needed)
     if kind in listed("nodes", "text"):
         whole = above[1] if above[1:] and above[1].type == "concatenated_string" else above[0]
-        return Token(Kind.TEXT, start, end, _text(code, start, end), literal=whole.start_byte)
+        return Token(TokenKind.TEXT, start, end, _text(code, start, end), literal=whole.start_byte)
     if kind in listed("nodes", "name") or ("identifier" in kind and not node.child_count):
         if sigils := _SIGILS.match(code.data, start, end):
             start = sigils.end()
         end = start + len(code.data[start:end].rstrip(_SUFFIX))
         in_markup = above[0].type in listed("nodes", "markup")
-        return Token(
-            Kind.NAME,
-            start,
-            end,
-            _text(code, start, end),
-            _declares(node, above),
-            doubtful=in_markup,
-        )
+        name = _text(code, start, end)
+        return Token(TokenKind.NAME, start, end, name, _declares(node, above), doubtful=in_markup)
     if node.child_count or not above:
         return None
-    return Token(Kind.OTHER, start, end, _text(code, start, end))
+    return Token(TokenKind.OTHER, start, end, _text(code, start, end))
 
 
 def _is_docstring(statement: Node) -> bool:
@@ -206,18 +242,16 @@ def _declares(node: Node, above: tuple[Node, ...]) -> bool:
 
 
 def _imports(node: Node, grammar: str) -> Iterator[tuple[int, int]]:
+    is_go_group = grammar == "go" and node.type == "import_declaration"
     if grammar == "python" and node.type == "import_statement":
         yield from ((each.start_byte, each.end_byte) for each in node.named_children)
     elif node.type == "variable_declarator":
         value = node.child_by_field_name("value")
         if value and value.type == "call_expression" and (value.text or b"")[:8] == b"require(":
             yield node.start_byte, node.end_byte
-    elif node.type in listed("nodes", "import") and (grammar, node.type) != (
-        "go",
-        "import_declaration",
-    ):
+    elif node.type in listed("nodes", "import") and not is_go_group:
         yield node.start_byte, node.end_byte
 
 
-def _text(code: Code, start: int, end: int) -> str:
+def _text(code: TokenFile, start: int, end: int) -> str:
     return code.data[start:end].decode("utf-8", "replace")

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from trueup.auditors.differential.stripping.tokens import Code, Kind, Token
+from trueup.auditors.differential.stripping.tokens import Token, TokenFile, TokenKind
 from trueup.auditors.differential.words import listed
 
 _OPENING, _CLOSING = ("(", "[", "{", "${", "#{"), (")", "]", "}")
@@ -59,21 +59,21 @@ class _Level:
     target: Use | None = None
 
 
-def uses_in(code: Code) -> dict[int, Use]:
+def uses_in(code: TokenFile) -> dict[int, Use]:
     access = listed("access", code.language) or listed("access", "default")
     tokens = [
         token
         for token in code.tokens
-        if token.kind is not Kind.COMMENT
-        if token.kind is not Kind.OTHER or _QUOTES.isdisjoint(token.text)
+        if token.kind is not TokenKind.COMMENT
+        if token.kind is not TokenKind.OTHER or _QUOTES.isdisjoint(token.text)
     ]
-    texts = ["", *("" if token.kind is Kind.TEXT else token.text for token in tokens), ""]
+    texts = ["", *("" if token.kind is TokenKind.TEXT else token.text for token in tokens), ""]
     levels, uses = [_Level()], {}
     for token, before, after in zip(tokens, texts, texts[2:], strict=False):
         level = levels[-1]
-        if token.kind is not Kind.OTHER:
+        if token.kind is not TokenKind.OTHER:
             uses[token.start] = use = Use(token, before, after, callee=level.callee)
-            _link(use, level, token.kind is Kind.NAME and before in access, code.language)
+            _link(use, level, token.kind is TokenKind.NAME and before in access, code.language)
         elif token.text in _OPENING:
             levels.append(_Level(_callee(token.text, before, level)))
         elif token.text in _CLOSING:
@@ -93,7 +93,7 @@ def _link(use: Use, level: _Level, is_member: bool, language: str) -> None:
         use.is_member, use.receiver, use.root = True, last, last and (last.root or last)
     elif level.target:
         level.target.origin = level.target.origin or use
-    elif last and use.token.kind is Kind.TEXT and use.before == last.name:
+    elif last and use.token.kind is TokenKind.TEXT and use.before == last.name:
         use.callee = last  # Ruby's calls need no brackets.
     elif last and language == "go" and last.token.declares:
         last.origin = use

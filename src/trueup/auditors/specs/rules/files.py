@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from trueup.auditors.contract import Context
 from trueup.auditors.specs import inputs, layout
 from trueup.auditors.specs.meaning import STRICT_SHALL
-from trueup.auditors.specs.model import Reference, Segment
+from trueup.auditors.specs.model import IndexPath, Segment
 from trueup.auditors.specs.survey import Survey
 from trueup.model import Fix, Obstacle, Problem, Severity, Span
-from trueup.repo.git_trees import NOT_IN_CLONE
 from trueup.text.globs import GlobError, is_glob, matches_any_path
 
 _RETIRED = frozenset({"OBSOLETE", "MERGED", "RETIRED", "REMOVED"})
@@ -30,10 +29,8 @@ def unreadable_file(survey: Survey) -> Iterator[Problem]:
         is_in_use = project.overlay.index or any(c.root == project.root for c in trace.citations)
         for error in project.unreadable:
             # A link into a submodule, or a partial clone, is no fault of the file.
-            is_at_fault = error.obstacle is not Obstacle.NOT_IN_CLONE and trace.tree.resolve(
-                error.path
-            )
-            if is_at_fault and (is_in_use or layout.has_spec_name(error.path)):
+            is_here = error.obstacle is not Obstacle.NOT_IN_CLONE and trace.tree.resolve(error.path)
+            if is_here and (is_in_use or layout.has_spec_name(error.path)):
                 message = f"This spec file can't be read: {error.cause}"
                 yield Problem(Span(error.path), error.path, message)
 
@@ -61,7 +58,7 @@ def broken_index(survey: Survey) -> Iterator[Problem]:
     """
     for project in survey.trace.projects.values():
         for flaw in project.overlay.flaws:
-            if flaw.cause != NOT_IN_CLONE:
+            if flaw.obstacle is not Obstacle.NOT_IN_CLONE:
                 severity = None if flaw.fatal else Severity.IMPORTANT
                 message = f"The index can't be read: {flaw.cause}"
                 yield Problem(flaw.span, flaw.subject, message, severity=severity)
@@ -75,13 +72,13 @@ def missing_file(survey: Survey) -> Iterator[Problem]:
     come, so that is minor, as is anything in a segment that is only planned.
     """
     for project in survey.trace.projects.values():
-        for segment in project.overlay.segments:
-            for reference in segment.references if segment.status.upper() not in _RETIRED else ():
+        for segment in (s for s in project.overlay.segments if s.status.upper() not in _RETIRED):
+            for reference in segment.references:
                 if not any(_is_there(survey.context, path) for path in reference.candidates):
                     yield _missing(survey.context, segment, reference)
 
 
-@Survey.rule("specs/bad-setting", Severity.MINOR, [inputs.spec_files, inputs.experimental_options])
+@Survey.rule("specs/bad-setting", Severity.MINOR, [*inputs.TRACE, inputs.lid_options])
 def bad_setting(survey: Survey) -> Iterator[Problem]:
     """A value under `## LID Experimental` can't be read.
 
@@ -101,7 +98,7 @@ def _is_there(context: Context, path: str) -> bool:
         return True
 
 
-def _missing(context: Context, segment: Segment, reference: Reference) -> Problem:
+def _missing(context: Context, segment: Segment, reference: IndexPath) -> Problem:
     span, written = reference.span, reference.written
     if fate := context.history.find_removal(*reference.candidates):
         if not fate.successor:

@@ -10,6 +10,7 @@ from trueup.auditors.specs import inputs, layout
 from trueup.auditors.specs.ids import ANY_ID
 from trueup.auditors.specs.model import Citation, Requirement, Status
 from trueup.auditors.specs.quantities import numbers_in, quantities_in
+from trueup.auditors.specs.scope import WordProblem, is_reached
 from trueup.auditors.specs.survey import Survey
 from trueup.model import Problem, Severity, Span
 from trueup.repo.tree import Tree
@@ -26,7 +27,7 @@ _DISOWNED = re.compile(
 _FEW = 12
 
 
-@Survey.rule("specs/missing-identifier", Severity.MINOR, inputs.TRACE)
+@Survey.rule("specs/missing-identifier", Severity.MINOR, [*inputs.TRACE, inputs.lost_names])
 def missing_identifier(survey: Survey) -> Iterator[Problem]:
     """A requirement names an identifier in backticks that is nowhere in the code.
 
@@ -40,15 +41,16 @@ def missing_identifier(survey: Survey) -> Iterator[Problem]:
         for name in dict.fromkeys(_identifiers(each.text))
         if not any(_folded(name) in vocabulary(citation.path) for citation in citations)
     ]
-    names = {name for _, name in doubtful}
+    if not (names := {name for _, name in doubtful}):
+        return
     # The files that cite something are in memory already, and hold nearly every name.
-    for path in {each.path for each in survey.trace.citations} if names else ():
+    for path in {each.path for each in survey.trace.citations}:
         names.difference_update(re.findall(r"\w+", tree.read(path).text))
     missing = _nowhere(tree, names)
     for each, name in doubtful:
         if name in missing:
             message = f"`{each.id}` names `{name}`, which is nowhere in the code"
-            yield Problem(_span_of(tree, each, name), name, message)
+            yield WordProblem(_span_of(tree, each, name), name, message, requirement_id=each.id)
 
 
 @Survey.rule("specs/missing-number", Severity.MINOR, inputs.TRACE, judgment=True, opt_in=True)
@@ -64,21 +66,23 @@ def missing_number(survey: Survey) -> Iterator[Problem]:
         for written, values in quantities_in(ANY_ID.sub("", each.text)).items():
             if all(numbers(citation.path).isdisjoint(values) for citation in citations):
                 message = f"`{each.id}` says `{written}`, but no file that cites it has that number"
-                yield Problem(_span_of(tree, each, written), f"{each.id} {written}", message)
+                place = _span_of(tree, each, written), f"{each.id} {written}"
+                yield WordProblem(*place, message, requirement_id=each.id)
 
 
 def _implemented(survey: Survey) -> Iterator[tuple[Requirement, list[Citation]]]:
-    change = survey.context.change
     for each, citations in survey.with_status(Status.DONE, Status.OPEN, Status.UNMARKED):
         kinds = {citation.test for citation in citations}
         paths = (each.path, *(citation.path for citation in citations))
-        is_affected = not change or not change.touched.isdisjoint(paths)
+        is_affected = is_reached(survey.context.reach, each, paths)
         if kinds and is_affected and (each.status is not Status.OPEN or len(kinds) == 2):
             yield each, citations
 
 
 def _identifiers(text: str) -> Iterator[str]:
-    for sentence in re.split(r"[.;] (?<!e\.g\. )", text) if "`" in text else ():
+    if "`" not in text:
+        return
+    for sentence in re.split(r"[.;] (?<!e\.g\. )", text):
         for match in _QUOTED.finditer(_DISOWNED.split(sentence, maxsplit=1)[0]):
             # A dotted name may be a file's, which is not in the code.
             name = match[1].rpartition(".")[2]

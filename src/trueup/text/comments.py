@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 from functools import cache
-from typing import Any
+
+from trueup.text.bundled import bundled_table
 
 _STRING = r"""\\.|"(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'"""
 _HEREDOC = r"(?<!<)<<[-~]?[ \t]*['\"]?(?P<tag>[A-Z_]{2,})\b(?s:.*?)(?:^[ \t]*(?P=tag)$|\Z)"
@@ -27,22 +27,15 @@ def comments_in(path: str, text: str) -> list[tuple[int, int]]:
 
 
 @cache
-def _table() -> dict[str, Any]:
-    import tomli
-
-    with open(os.path.join(os.path.dirname(__file__), "comments.toml"), "rb") as file:
-        return tomli.load(file)
-
-
-@cache
 def _families() -> dict[str, str]:
-    return {name: family for family, entry in _table().items() for name in entry["files"].split()}
+    table = bundled_table("trueup.text", "comments.toml")
+    return {name: family for family, entry in table.items() for name in entry["files"].split()}
 
 
 @cache
 def _scanner(family: str) -> re.Pattern[str]:
     """Ordinary strings end with their line, so a stray quote can't hide the rest of the file."""
-    entry = _table()[family]
+    entry = bundled_table("trueup.text", "comments.toml")[family]
 
     def enclosed(key: str) -> list[str]:
         pairs = (map(re.escape, pair) for pair in entry.get(key, ()))
