@@ -13,6 +13,7 @@ from trueup.console import terminal
 from trueup.console.output import inform
 from trueup.model import TrueupError
 from trueup.model.backend import Price, SetupError, Workload
+from trueup.model.phrases import counted
 from trueup.repo.cache import cache_folder
 from trueup.services.models import BACKENDS, ModelOptions
 from trueup.services.models.caller import Caller, Spending, tokens_in
@@ -56,6 +57,7 @@ def show_estimate(items: Sequence[Workload], caller: Caller | None, noun: str, w
             fitting.append(item)
             calls += len(item.questions)
     most = calls + sum(item.extra_calls for item in fitting)
+    most = most if cap is None else min(most, cap)
     read = sum(tokens_in(question.text) for item in fitting for question in item.questions)
     read += sum(item.answers_read for item in fitting) * _TOKENS_AN_ANSWER
     written, recalled = calls * _TOKENS_AN_ANSWER, sum(item.recalled for item in fitting)
@@ -63,8 +65,8 @@ def show_estimate(items: Sequence[Workload], caller: Caller | None, noun: str, w
     cached = f", {recalled:,} more from the cache" if recalled else ""
     left_out = len(items) - len(fitting)
     inform(
-        f"{_calls(calls)}{cached}; about {read:,} tokens in and {written:,} out; estimated cost "
-        f"{_money(dollars)}. {why} can take that to {_calls(min(most, cap or most))}."
+        f"{counted(calls, 'call')}{cached}; about {read:,} tokens in and {written:,} out; estimated cost "
+        f"{_money(dollars)}. {why} can take that to {counted(most, 'call')}."
         + (f" The cap leaves out {left_out} of the {noun}." if left_out else "")
     )
     return calls
@@ -100,13 +102,9 @@ def describe_spending(spending: Spending) -> str:
         return "Spent nothing: every answer was in the cache." if cached else "Spent nothing."
     about = "about " if spending.is_guessed else ""
     return (
-        f"Spent {_calls(spending.calls)}{cached}: {about}{spending.input_tokens:,} tokens in and "
+        f"Spent {counted(spending.calls, 'call')}{cached}: {about}{spending.input_tokens:,} tokens in and "
         f"{spending.output_tokens:,} out; cost {_money(spending.dollars)}."
     )
-
-
-def _calls(number: int) -> str:
-    return f"{number:,} call{'' if number == 1 else 's'}"
 
 
 def _money(dollars: float | None) -> str:

@@ -74,7 +74,10 @@ def is_test(path: str) -> bool:
         folders = path[: sources.end()].split("/")
     places = [(name, "names"), *((folder, "anywhere") for folder in folders)]
     places += ((folder, "near_root") for folder in folders[:1])
-    return bool(_TEST_CLASS.search(name)) or any(Role.TEST in _roles_named(*at) for at in places)
+    looks_so = _TEST_CLASS.search(name) or re.search(
+        _table()["test_like"], "/".join(["", *folders, name])
+    )
+    return bool(looks_so) or any(Role.TEST in _roles_named(*at) for at in places)
 
 
 def is_binary(path: str) -> bool:

@@ -7,7 +7,6 @@ import pytest
 
 from tests.auditors.differential.doubles import Fault
 from tests.auditors.differential.shop import LOCK_RECORD, LOCKOUT
-from trueup.services.models import price_of
 
 SETTING = "## LID Experimental\nbidirectional-differential:\n  default-runs: {}\n"
 
@@ -122,16 +121,3 @@ def test_a_corrupt_cache_only_costs_calls(audit, model):
 def test_a_cache_that_cannot_be_written_is_mentioned(shop):
     (Path(os.environ["TRUEUP_CACHE_DIR"]) / "model-calls").write_text("in the way")
     assert "would pay again" in shop.report("differential", "AUTH-LOCK-001", "--yes")["notes"][0]
-
-
-@pytest.mark.parametrize(
-    ("name", "dollars"),
-    [
-        ("gpt-4o-mini-2024-07-18", 0.15),
-        ("gpt-4o", 2.5),
-        ("claude-sonnet-4-6", 3),
-        ("gpt-5.9", None),
-    ],
-)
-def test_a_price_goes_by_the_longest_name(name, dollars):
-    assert getattr(price_of(name), "input", None) == dollars

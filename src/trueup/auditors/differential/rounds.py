@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from trueup.auditors.differential import prompts
 from trueup.auditors.differential.answers import (
@@ -37,19 +36,14 @@ class Way:
     letter: str
     ask_blind: Callable[[Subject], Question]
     shape: type[Answer]
-    text_of: Callable[[Any], str]
+    # The field of that shape which holds the answer.
+    field: str
     ask_comparison: Callable[[Subject, str], Question]
 
 
 WAYS = (
-    Way("A", prompts.implement, Implementation, lambda a: a.code, prompts.compare_code),
-    Way(
-        "B",
-        prompts.reconstruct,
-        Reconstruction,
-        lambda a: a.requirement,
-        prompts.compare_requirements,
-    ),
+    Way("A", prompts.implement, Implementation, "code", prompts.compare_code),
+    Way("B", prompts.reconstruct, Reconstruction, "requirement", prompts.compare_requirements),
 )
 
 
@@ -79,7 +73,7 @@ def _unanswered(subject: Subject, caller: Asker | None) -> Iterator[Question]:
         question = way.ask_blind(subject)
         for number in range(1, subject.runs + 1):
             blind = caller.recall(question, way.shape, number) if caller else None
-            follow_up = way.ask_comparison(subject, way.text_of(blind[0]) if blind else "")
+            follow_up = way.ask_comparison(subject, getattr(blind[0], way.field) if blind else "")
             if not blind:
                 yield question
             if not (caller and blind and caller.recall(follow_up, Comparison, number)):
@@ -140,7 +134,7 @@ def _run(subject: Subject, way: Way, number: int, caller: Asker) -> Run | str:
     try:
         question = way.ask_blind(subject)
         blind, blind_model = caller.ask(question, way.shape, number)
-        text = way.text_of(blind)
+        text = getattr(blind, way.field)
         follow_up = way.ask_comparison(subject, text)
         found, comparing_model = caller.ask(follow_up, Comparison, number)
     except SetupError:

@@ -118,15 +118,9 @@ class Preparer:
         if region.end_line - region.line < LONGEST_REGION_LINES:
             return [region]
         inner = [c for c in self._citations_within(region) if _excerpt(c) != region]
-        own = [each.region for each in inner if each.key == requirement.key]
-        others = (
-            _excerpt(each)
-            for each in inner
-            if each.region.placement in _WHOLE_DECLARATIONS
-            if not any(
-                o.line <= each.region.end_line and each.region.line <= o.end_line for o in own
-            )
-        )
+        own = [_excerpt(each) for each in inner if each.key == requirement.key]
+        declarations = (_excerpt(c) for c in inner if c.region.placement in _WHOLE_DECLARATIONS)
+        others = (each for each in declarations if not any(map(each.overlaps, own)))
         pieces, line = [], region.line
         for gap in _merged(others):
             pieces.append(replace(region, line=line, end_line=gap.line - 1))
@@ -217,7 +211,7 @@ def _excerpt(citation: Citation) -> Excerpt:
 def _merged(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
     merged: list[Excerpt] = []
     for each in sorted(excerpts):
-        if merged and merged[-1].path == each.path and each.line <= merged[-1].end_line:
+        if merged and merged[-1].overlaps(each):
             merged[-1] = replace(merged[-1], end_line=max(merged[-1].end_line, each.end_line))
         else:
             merged.append(each)

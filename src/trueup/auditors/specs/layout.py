@@ -21,14 +21,6 @@ _NOT_CODE = re.compile(
     r"|\.md\.(?:j2|jinja2?|tmpl|tpl|template|hbs|erb|in)$|(?:^|/)\.(?:clinerules|\w+/rules)/[^./]+$",
     re.IGNORECASE,
 )
-# Not compiled here, as most commits never need it.
-_TEST = (
-    r"(?:^|/)(?i:tests?|__tests__|spec|e2e|cypress|[\w.-]+[_.-](?:tests?|e2e))/"
-    r"|(?:^|/)\w+Tests?/"
-    r"|(?:^|/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$"
-    r"|(?:[._-](?i:tests?|spec|e2e|cy)|[a-z0-9](?:Tests?|IT)|Tests)\.\w+$"
-    r"|Spec\.(?:scala|groovy|hs)$|\.(?:feature|bats|t|tftest\.hcl)$"
-)
 
 
 def project_root(path: str) -> str | None:
@@ -75,8 +67,3 @@ def spec_files(tree: Tree) -> list[str]:
 
 def can_cite(path: str) -> bool:
     return not _NOT_CODE.search(path) and not is_skipped(path)
-
-
-def is_test(path: str) -> bool:
-    """Judge by a path relative to its project, which may itself lie under `tests/`."""
-    return bool(re.search(_TEST, path))

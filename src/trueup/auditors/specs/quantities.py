@@ -40,9 +40,8 @@ def quantities_in(text: str) -> dict[str, set[float]]:
         }
         # Code rarely spells out "none" and "one".
         if value > 1 or (value and converted):
-            found[match[0] if converted else match["number"]] = set(
-                map(_round, {value, *converted})
-            )
+            written = match[0] if converted else match["number"]
+            found[written] = set(map(_round, {value, *converted}))
     return found
 
 

@@ -18,6 +18,7 @@ from trueup.auditors.specs.ids import family_of
 from trueup.auditors.specs.model import Citation, Key, Region, Requirement
 from trueup.auditors.specs.project import Project
 from trueup.auditors.specs.settings import Settings
+from trueup.facts import file_kinds
 from trueup.model import Obstacle, TrueupError, UnreadableError
 from trueup.repo.tree import Tree, ancestors
 from trueup.text.globs import matches_ignore_patterns
@@ -131,8 +132,9 @@ class Trace:
 
     def _is_test(self, path: str, home: Project) -> bool:
         extra = tuple(self.settings.tests)
+        # The project itself may lie under `tests/`.
         inner = path[len(home.root) :].lstrip("/")
-        return layout.is_test(inner) or matches_ignore_patterns(path, extra)
+        return file_kinds.is_test(inner) or matches_ignore_patterns(path, extra)
 
     def _project_for(self, mention: CitedId, home: Project) -> Project:
         """A package of a monorepo may cite the IDs of the project around it. A sample may not."""

@@ -28,7 +28,7 @@ def constants_for(codebase: Codebase, excerpts: Sequence[Excerpt]) -> list[Excer
             if len(known) >= len(excerpts) + _MOST_CONSTANTS:
                 break
             for found in _definitions(codebase, code, name):
-                if not any(_overlap(found, each) for each in known):
+                if not any(map(found.overlaps, known)):
                     known.append(found)
     return sorted(known[len(excerpts) :])
 
@@ -58,13 +58,6 @@ def _values(code: TokenFile, name: str) -> Iterator[Excerpt]:
         if has_text and any(t.declares and _CREDENTIAL.search(t.text) for t in tokens):
             continue
         line, end_line = code.line_of(start), code.line_of(end - 1)
-        if (
-            is_constant
-            and end_line - line < _LONGEST_LINES
-            and set(signs).isdisjoint(_FUNCTION_SIGNS)
-        ):
+        is_short = end_line - line < _LONGEST_LINES
+        if is_constant and is_short and set(signs).isdisjoint(_FUNCTION_SIGNS):
             yield Excerpt(code.path, line, end_line)
-
-
-def _overlap(one: Excerpt, other: Excerpt) -> bool:
-    return one.path == other.path and one.line <= other.end_line and other.line <= one.end_line

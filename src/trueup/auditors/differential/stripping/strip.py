@@ -33,6 +33,11 @@ class Excerpt:
     end_line: int
     is_test: bool = False
 
+    def overlaps(self, other: Excerpt) -> bool:
+        return (
+            self.path == other.path and self.line <= other.end_line and other.line <= self.end_line
+        )
+
     def __str__(self) -> str:
         return f"{self.path}:{self.line}-{self.end_line}"
 
