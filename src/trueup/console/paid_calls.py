@@ -65,8 +65,8 @@ def show_estimate(items: Sequence[Workload], caller: Caller | None, noun: str, w
     cached = f", {recalled:,} more from the cache" if recalled else ""
     left_out = len(items) - len(fitting)
     inform(
-        f"{counted(calls, 'call')}{cached}; about {read:,} tokens in and {written:,} out; estimated cost "
-        f"{_money(dollars)}. {why} can take that to {counted(most, 'call')}."
+        f"{counted(calls, 'call')}{cached}; about {read:,} tokens in and {written:,} out; "
+        f"estimated cost {_money(dollars)}. {why} can take that to {counted(most, 'call')}."
         + (f" The cap leaves out {left_out} of the {noun}." if left_out else "")
     )
     return calls
@@ -102,8 +102,8 @@ def describe_spending(spending: Spending) -> str:
         return "Spent nothing: every answer was in the cache." if cached else "Spent nothing."
     about = "about " if spending.is_guessed else ""
     return (
-        f"Spent {counted(spending.calls, 'call')}{cached}: {about}{spending.input_tokens:,} tokens in and "
-        f"{spending.output_tokens:,} out; cost {_money(spending.dollars)}."
+        f"Spent {counted(spending.calls, 'call')}{cached}: {about}{spending.input_tokens:,} "
+        f"tokens in and {spending.output_tokens:,} out; cost {_money(spending.dollars)}."
     )
 
 
