@@ -28,10 +28,8 @@ from trueup.model.phrases import listed
 
 PASS, FAIL, NOT_APPLICABLE = "PASS", "FAIL", "N/A"
 # The columns of a team's table.
-COLUMNS = {
-    check.function.__name__: check
-    for check in (pong, routing, completion, fallback, cross_edge, on_join)
-}
+_CHECKED = (pong, routing, completion, fallback, cross_edge, on_join)
+COLUMNS = {check.function.__name__: check for check in _CHECKED}
 # Mermaid refuses to draw more.
 MAX_DRAWN_EDGES = 500
 
@@ -195,16 +193,13 @@ def _mermaid(team: Team, remarks: Mapping[str, str]) -> Iterator[str]:
     yield "graph LR"
     for name in names:
         remark = remarks.get(name)
-        label = f"{_escaped(name)}<br>{remark}" if remark else _escaped(name)
+        escaped = re.sub(r"[^\w .-]|^-", lambda match: f"#{ord(match[0])};", name)
+        label = f"{escaped}<br>{remark}" if remark else escaped
         shape = f'(["{label}"])' if name == team.ui_node else f'["{label}"]'
         yield f"    {ids[name]}{shape}{':::fault' if remark else ''}"
     yield from (f"    {ids[one]} --- {ids[other]}" for one, other in team.pairs)
     yield from (f"    {ids[one]} -. not loaded .- {ids[other]}" for one, other in sorted(meant))
     yield "    classDef fault stroke:#d1242f,stroke-width:3px"
-
-
-def _escaped(name: str) -> str:
-    return re.sub(r"[^\w .-]|^-", lambda match: f"#{ord(match[0])};", name)
 
 
 def _assumptions(team: Team) -> Iterator[str]:

@@ -10,6 +10,7 @@ from trueup.auditors.contract import BaseSurvey, Context
 from trueup.auditors.roles import inputs
 from trueup.auditors.roles.agents import Roster, folders_seen_from
 from trueup.auditors.roles.crews import Crew, crew_classes
+from trueup.auditors.roles.postman.layer import Layer
 from trueup.auditors.roles.postman.load import is_configuration, load_team
 from trueup.auditors.roles.postman.roles import Role, TeamRoles
 from trueup.auditors.roles.postman.team import Team
@@ -50,6 +51,10 @@ class Survey(BaseSurvey):
             for folder, paths in self._files_by(inputs.postman_folder).items()
             if self._wants(paths, folder in reached) and is_configuration(context, folder, note)
         ]
+
+    @property
+    def layers(self) -> list[tuple[Team, Layer]]:
+        return [(team, layer) for team in self.teams for layer in team.layers]
 
     @cached_property
     def roles_of(self) -> dict[Team, dict[str, Role]]:

@@ -54,8 +54,11 @@ def load_team(context: Context, folder: str, note: Callable[[str], None]) -> Tea
     for path, read in _files(context.tree, folder):
         stem = posixpath.splitext(posixpath.basename(path))[0]
         is_main = posixpath.dirname(path) == folder
+        # A patch can't go through a link, so a link's namesake is read in its place.
+        real = context.tree.resolve(path) or path
+        is_namesake = posixpath.basename(real) == posixpath.basename(path)
         try:
-            source = context.tree.read(_editable(context.tree, path))
+            source = context.tree.read(real if is_namesake else path)
         except UnreadableError as error:
             layer = Layer(path, hides_edges=is_main)
             if error.obstacle in (Obstacle.NOT_IN_CLONE, Obstacle.LEADS_OUTSIDE):
@@ -97,12 +100,6 @@ def _node_files(tree: Tree, folder: str, suffix: str) -> list[str]:
         # A README is no evidence of an era, and nobody's role.
         if posixpath.basename(path).lower() != "readme.md"
     ]
-
-
-def _editable(tree: Tree, path: str) -> str:
-    """A patch can't go through a link, so a link's namesake is read in its place."""
-    real = tree.resolve(path)
-    return real if real and posixpath.basename(real) == posixpath.basename(path) else path
 
 
 def _is_misencoded(source: Source) -> bool:

@@ -39,19 +39,15 @@ def routing(role: Role) -> Addition:
 
 def completion(role: Role) -> Addition:
     opening = role.node.template.passage.text[:400].lower()
-    if _REVIEWING.search(opening) and "DONE" not in _expected_of(role):
+    others = filter(None, map(role.peers.roles.get, role.ranked_neighbours[:_MOST_NAMES]))
+    expected = {s.token.text for other in others for s in other.awaited if s.origin == role.name}
+    if _REVIEWING.search(opening) and "DONE" not in expected:
         text = (
             "Reply with APPROVED: <summary> when approving, or REJECTED: <reason> when rejecting."
         )
     else:
         text = "Reply with DONE: <summary> when you finish, or BLOCKED: <reason> when you cannot."
     return _addition("Completion Signal", text)
-
-
-def _expected_of(role: Role) -> set[str]:
-    others = (role.peers.roles.get(name) for name in role.ranked_neighbours[:_MOST_NAMES])
-    signals = (signal for other in others if other for signal in other.own.signals)
-    return {s.token.text for s in signals if s.use is Use.AWAITED and s.origin == role.name}
 
 
 def fallback(role: Role) -> Addition:
@@ -84,7 +80,7 @@ def relay(role: Role) -> Addition:
 def waiting_on(role: Role) -> Iterator[tuple[Role, str]]:
     """Its neighbours, each with the signals that it may be waiting for from this node."""
     for waiter in filter(None, map(role.peers.roles.get, role.ranked_neighbours)):
-        awaited = [signal for signal in waiter.own.signals if signal.use is Use.AWAITED]
+        awaited = waiter.awaited
         # The first of "APPROVED or REJECTED" is enough.
         firsts = {s.sentence: s.token.text for s in awaited[::-1] if s.origin in (None, role.name)}
         yield from ((waiter, word) for word in sorted(set(firsts.values())))
@@ -194,9 +190,8 @@ def reword(role: Role, broken: Sequence[Route], routes: Sequence[Route]) -> Rewr
         also = f" and to {helper}" if helper not in (None, target) else ""
         text = f"send {what} to {target} yourself{also}"
     else:
-        text = (
-            f"send {what} to {helper or next(role.ways_to(target))}, and say whom it is meant for"
-        )
+        relay_node = helper or next(role.ways_to(target))
+        text = f"send {what} to {relay_node}, and say whom it is meant for"
     if start == sentence.tokens[0].start:
         text = text[0].upper() + text[1:]
     return _rewrite(role, sentence, (start, end, text))
@@ -219,10 +214,8 @@ def _signals_in(role: Role, start: int, end: int) -> str:
 def _between(role: Role, route: Route) -> str | None:
     """In "a forwards it to c", a neighbour of the reader that `a` can forward it to."""
     sender = route.sender
-    if (
-        not (sender and sender.node and route.way is Way.DIRECT)
-        or sender.start > route.recipient.start
-    ):
+    is_direct = route.way is Way.DIRECT
+    if not (is_direct and sender and sender.node and sender.start <= route.recipient.start):
         return None
     near = role.team.graph.neighbours(sender.node)
     return next((name for name in role.ways_to(route.recipient.node) if name in near), None)

@@ -14,7 +14,7 @@ from trueup.auditors.roles.prose.absences import AbsencePlan
 from trueup.auditors.roles.prose.reading import Reading, read_template
 from trueup.auditors.roles.prose.routes import Route, Way
 from trueup.auditors.roles.prose.sentences import Names
-from trueup.auditors.roles.prose.signals import Use
+from trueup.auditors.roles.prose.signals import Signal, Use
 
 _INCLUDE = re.compile(r"\$\(\s*(?:cat\s|<)")
 
@@ -88,6 +88,10 @@ class Role:
     def signals_sent(self) -> list[str]:
         signals = self.own.signals + self.common.signals
         return list(dict.fromkeys(each.token.text for each in signals if each.use is Use.SENT))
+
+    @property
+    def awaited(self) -> list[Signal]:
+        return [signal for signal in self.own.signals if signal.use is Use.AWAITED]
 
     @property
     def has_fallback(self) -> bool:

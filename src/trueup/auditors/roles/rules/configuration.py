@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from trueup.auditors.roles.inputs import DAEMON, POSTMAN_TOML, role_files
 from trueup.auditors.roles.postman.edges import Edge, EdgeFlaw
-from trueup.auditors.roles.postman.layer import Era, Layer
+from trueup.auditors.roles.postman.layer import Era
 from trueup.auditors.roles.postman.team import OLD_SETTINGS, Team
 from trueup.auditors.roles.survey import RoleProblem, Survey
 from trueup.model import Severity, Span
@@ -27,7 +27,7 @@ def broken_file(survey: Survey) -> Iterator[RoleProblem]:
     with only a line in its log, so nodes run without their templates. A Mermaid label that is
     left open breaks only the picture, so that is minor.
     """
-    for team, layer in _layers(survey):
+    for team, layer in survey.layers:
         name = posixpath.basename(layer.path)
         effect = "won't start with" if name == POSTMAN_TOML else "skips"
         for damage in layer.damages:
@@ -43,10 +43,6 @@ def broken_file(survey: Survey) -> Iterator[RoleProblem]:
             field = team.field(line.span, DAEMON, "edges")
             problem = _problem(team, line.span, name, text, advice, _LOADING, field)
             yield replace(problem, node=DAEMON, severity=Severity.MINOR)
-
-
-def _layers(survey: Survey) -> Iterator[tuple[Team, Layer]]:
-    return ((team, layer) for team in survey.teams for layer in team.layers)
 
 
 @Survey.rule("roles/bad-edge", Severity.BLOCKING, [role_files])
@@ -149,7 +145,7 @@ def duplicate_section(survey: Survey) -> Iterator[RoleProblem]:
 
     A section starts at every `## ` line with a backticked name, even inside a code fence.
     """
-    for team, layer in _layers(survey):
+    for team, layer in survey.layers:
         for node in layer.shadowed:
             text = f"A later section named `{node.name}` replaces this one"
             advice, title = "Merge the two sections.", "Configuration (sections)"
@@ -167,8 +163,8 @@ def cut_off(survey: Survey) -> Iterator[RoleProblem]:
     for team, roles in survey.roles_of.items():
         if team.edges:
             yield from _islands(team, {name for role in roles.values() for name in role.recipients})
-        elif not team.hides_edges:
-            yield from _no_edges(team)
+        elif team.definitions and not team.hides_edges:  # Mere settings have nothing to cut off.
+            yield _no_edges(team)
 
 
 def _islands(team: Team, wanted: set[str]) -> Iterator[RoleProblem]:
@@ -192,17 +188,13 @@ def _islands(team: Team, wanted: set[str]) -> Iterator[RoleProblem]:
             yield _wiring_fault(team, node.span, name, text, advice)
 
 
-def _no_edges(team: Team) -> Iterator[RoleProblem]:
-    """A configuration that only holds settings has nothing to cut off."""
+def _no_edges(team: Team) -> RoleProblem:
     spans = [layer.edges_span for layer in team.layers if layer.edges_span]
-    if team.definitions:
-        span = spans[-1] if spans else Span(team.path)
-        text = "The daemon finds no edges, so no node can write to another"
-        if span.path.endswith(".md"):
-            text += (
-                "; they belong in a closed, backtick-fenced `mermaid` block of the `edges` section"
-            )
-        yield _wiring_fault(team, span, "edges", text, "Add the edges.")
+    span = spans[-1] if spans else Span(team.path)
+    text = "The daemon finds no edges, so no node can write to another"
+    if span.path.endswith(".md"):
+        text += "; they belong in a closed, backtick-fenced `mermaid` block of the `edges` section"
+    return _wiring_fault(team, span, "edges", text, "Add the edges.")
 
 
 def _wiring_fault(

@@ -12,7 +12,7 @@ from trueup.auditors.roles.postman.layer import Era
 from trueup.auditors.roles.postman.roles import Role, reaches_daemon
 from trueup.auditors.roles.postman.slots import Addition
 from trueup.auditors.roles.prose.routes import Route, Way
-from trueup.auditors.roles.prose.signals import Signal, Use
+from trueup.auditors.roles.prose.signals import Signal
 from trueup.auditors.roles.survey import RoleProblem, Survey
 from trueup.model import Fix, Severity, Span
 from trueup.model.phrases import listed
@@ -187,8 +187,7 @@ def unsent_signal(survey: Survey) -> Iterator[RoleProblem]:
     """
     for role in survey.roles:
         seen = set()
-        awaited = (signal for signal in role.own.signals if signal.use is Use.AWAITED)
-        for _, group in groupby(awaited, key=lambda signal: (signal.sentence, signal.origin)):
+        for _, group in groupby(role.awaited, key=lambda signal: (signal.sentence, signal.origin)):
             signals = list(group)
             words, first = [signal.token.text for signal in signals], signals[0]
             senders = _senders(role, first)
