@@ -69,7 +69,9 @@ def gather(codebase: Codebase) -> list[Clue]:
 
 
 def find_in(codebase: Codebase, package: Package, patterns: Sequence[str]) -> Span | None:
-    for code in map(codebase.code, package.sources if patterns else ()):
+    if not patterns:
+        return None
+    for code in map(codebase.code, package.sources):
         if match := next(code.matches(patterns), None):
             return code.span(match)
     return None

@@ -59,7 +59,8 @@ class PackageIndex:
         for path, reader in pending:
             if path not in found and role(path) in _OWN_ROLES:
                 found[path] = manifest = self._read(path, reader)
-                pending += ((other, reader) for other in (manifest.includes if manifest else ()))
+                if manifest:
+                    pending += ((other, reader) for other in manifest.includes)
         return [manifest for manifest in found.values() if manifest]
 
     def is_for_tests(self, manifest: Manifest) -> bool:

@@ -124,8 +124,9 @@ def _release(name: str, version: str, url: str | None = None) -> Release:
 def _tree_lock(releases: Sequence[Release], installed: _Installed, members: set[str]) -> Lock:
     def resolve(request: LockQuery) -> Sequence[Release]:
         name = request.dependency.alias or ""
-        is_served = not request.folder or request.folder in members
-        folders = (request.folder, *ancestors(request.folder)) if is_served else ()
+        if request.folder and request.folder not in members:
+            return []
+        folders = (request.folder, *ancestors(request.folder))
         return [installed[each, name] for each in folders if (each, name) in installed][:1]
 
     return Lock(releases, resolve)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from trueup.auditors.health.codebase import Codebase, once
 from trueup.auditors.health.inputs import whole_tree
@@ -16,6 +16,7 @@ from trueup.facts.file_kinds import Role, is_statically_typed
 from trueup.facts.files import folder_of, name_of
 from trueup.model import Problem, Severity, Span
 from trueup.repo.change import Change
+from trueup.repo.tree import Tree
 from trueup.text.word_lists import matches_any_glob
 
 # A language counts from this share of the source lines.
@@ -62,7 +63,7 @@ def strict_turned_off(survey: Survey) -> Iterator[Problem]:
     if not (change := survey.context.change):
         return
     base, head = Codebase(survey.context, change.base), survey.codebase
-    before, after = _settings(base, change.paths), _settings(head, change.paths)
+    before, after = _settings(base, change), _settings(head, change)
     lost = {}
     for old_path in (path for path, strictness in before.items() if strictness.is_strict):
         path = change.new_path(old_path)
@@ -94,31 +95,27 @@ def _left_unchecked(
                 return
 
 
-def _settings(codebase: Codebase, changed: Collection[str]) -> dict[str, Strictness]:
+def _settings(codebase: Codebase, change: Change) -> dict[str, Strictness]:
     """The settings that a change to these files can affect, by the file that holds each."""
-    own = (Role.CONFIGURATION,)
+    changed, versions = change.paths, (codebase.context.tree, change.base)
     found = {}
-    if any(_is_tsconfig(codebase, path) for path in changed):
+    if any(_is_tsconfig(versions, path) for path in changed):
         tsconfigs = Tsconfigs(codebase)
-        for path in (each for each in tsconfigs.paths if codebase.role(each) in own):
+        for path in (each for each in tsconfigs.paths if codebase.role(each) is Role.CONFIGURATION):
             found[path] = tsconfigs.of_config(path, "checkJs" if "jsconfig" in path else "strict")
     if any(path.endswith((".csproj", ".props")) for path in changed):
         found |= {path: others.of_csproj(codebase, path) for path in codebase.named("*.csproj")}
     for path in changed:
-        is_config = name_of(path) in python.CONFIGS and codebase.role(path) in own
+        is_config = name_of(path) in python.CONFIGS and codebase.role(path) is Role.CONFIGURATION
         if is_config and (setting := python.setting_in(codebase, path)):
             found[path] = setting
     return found
 
 
-def _is_tsconfig(codebase: Codebase, path: str) -> bool:
+def _is_tsconfig(trees: Iterable[Tree], path: str) -> bool:
     """One that others extend may have any name, and may just have lost its options."""
-    context = codebase.context
-    versions = (context.tree, context.change.base) if context.change else ()
-    sources = (tree.try_read(path) for tree in versions if path.endswith(".json"))
-    return any(
-        source and re.search('"(?:compilerOptions|extends)"', source.text) for source in sources
-    )
+    keys = rb'"(?:compilerOptions|extends)"'
+    return path.endswith(".json") and any(re.search(keys, tree.peek(path)) for tree in trees)
 
 
 @once
