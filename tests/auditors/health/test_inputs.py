@@ -14,7 +14,7 @@ from trueup.repo.repository import Repository
     ("staged", "rules"),
     [
         (True, ["secret", "long-file"]),
-        (False, ["secret", "long-file", "end-of-life", "no-container"]),
+        (False, ["secret", "long-file", "end-of-life", "no-container", "no-error-handling"]),
     ],
 )
 def test_the_findings_are_the_same_without_shortcuts(project, staged, rules):
