@@ -17,11 +17,6 @@ ENGINE = "trueup"
 _OWNERS = (*NAMES, ENGINE)
 
 
-def unconverted(name: str) -> Any:
-    package = import_module(f"trueup.auditors.{name}")
-    return package if hasattr(package, "has_work") else None
-
-
 def auditor(name: str) -> Auditor[Any]:
     found: Auditor[Any] = import_module(package_of(name)).AUDITOR
     return found
@@ -70,8 +65,6 @@ def inputs_of(name: str) -> list[Input]:
 
 
 def rules_of(owner: str) -> dict[str, Rule]:
-    if owner != ENGINE and unconverted(owner):
-        return {r.id: r for r in import_module(f"trueup.auditors.{owner}.audit").RULES}
     return {check.rule.id: check.rule for check in checks_of(owner)}
 
 

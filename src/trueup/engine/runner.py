@@ -24,19 +24,12 @@ class Runner:
         context = self._context
         if context.own_command or not context.shortcuts:
             return True
-        if old := registry.unconverted(self._auditor.name):
-            return bool(old.has_work(context))
         for_overview = self._auditor.overview_inputs if context.wants_overview else ()
         return any(map(self._reach, (*for_overview, *registry.inputs_of(self._auditor.name))))
 
     def audit(self) -> Outcome:
         """The auditor's outcome, with all its rules."""
         name, steps = self._auditor.name, self._auditor.steps()
-        if registry.unconverted(name):
-            from importlib import import_module
-
-            old: Outcome = import_module(f"trueup.auditors.{name}.audit").audit(self._context)
-            return replace(old, rules=[*registry.rules_of(name).values(), *old.rules])
         checks = list(filter(self._is_due, registry.checks_of(name)))
         reach = self._joint_reach(each for check in checks for each in check.inputs)
         survey = steps.survey(replace(self._context, reach=reach))

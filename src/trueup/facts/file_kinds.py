@@ -68,16 +68,8 @@ def language_of(path: str) -> str | None:
 
 
 def is_test(path: str) -> bool:
-    """Whether a file's name, or that of a folder above it, is one that tests have."""
-    *folders, name = path.split("/")
-    if sources := JVM_SOURCES.search(path):
-        folders = path[: sources.end()].split("/")
-    places = [(name, "names"), *((folder, "anywhere") for folder in folders)]
-    places += ((folder, "near_root") for folder in folders[:1])
-    looks_so = _TEST_CLASS.search(name) or re.search(
-        _table()["test_like"], "/".join(["", *folders, name])
-    )
-    return bool(looks_so) or any(Role.TEST in _roles_named(*at) for at in places)
+    """Whether a path is that of a test itself. The role TEST also covers mocks and helpers."""
+    return bool(re.search(_table()["tests"], f"/{path}"))
 
 
 def is_binary(path: str) -> bool:

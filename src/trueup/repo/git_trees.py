@@ -14,8 +14,6 @@ from trueup.repo.folder import read_from_disk
 from trueup.repo.git import Git, GitError
 from trueup.repo.tree import FILE, LINK, SUBMODULE, Tree
 
-NOT_IN_CLONE = "this clone lacks its content"
-
 
 class GitTree(Tree):
     """An entry reads "MODE OBJECT_ID", and may go on."""
@@ -47,7 +45,7 @@ class GitTree(Tree):
     def _content(self, path: str, limit: int) -> bytes:
         data = self.git.read_object(self.entries[path].split()[1], limit)
         if data is None:
-            raise UnreadableError(path, NOT_IN_CLONE, Obstacle.NOT_IN_CLONE)
+            raise UnreadableError(path, "this clone lacks its content", Obstacle.NOT_IN_CLONE)
         return data
 
     def containing(self, word: str) -> list[str]:
