@@ -75,7 +75,7 @@ def test_the_shortcuts_change_no_finding(project, rule):
 # A fault for each auditor, in files that may lie in any folder.
 FAULTS = {
     "AGENTS.md": "See [the guide](guide.md).\n",
-    "postman.toml": "[postman\n",
+    ".claude/agents/a.md": "---\nname: a\n---\nText.\n",
     "docs/specs/oven-specs.md": "- [ ] **OVEN-UI-001**: It shall beep.\n" * 2,
     "long.py": "x = 1\n" * 400,
 }

@@ -40,7 +40,8 @@ def test_roles(role):
 
 def test_the_path_alone_tells_a_test():
     assert all(map(is_test, [*ROLES["test"].split(), "spec/a.rb", "lib/UserTest.java"]))
-    assert not any(map(is_test, [*ROLES["source"].split(), "Latest.java", "specimen/a.py"]))
+    others = ["src/aspect-ratio.tsx", "src/contest.py", "Latest.java", "specimen/a.py"]
+    assert not any(map(is_test, [*others, "src/mocks/store.py", "specs/a.py"]))
 
 
 def test_the_path_alone_tells_the_language():

@@ -1,7 +1,5 @@
 """Running the auditors as the Action's inputs ask."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from trueup.action.job import Job

@@ -1,7 +1,5 @@
 """`trueup github`: the Action's entry point. Its inputs come as INPUT_* variables."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 

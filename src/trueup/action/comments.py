@@ -1,7 +1,5 @@
 """The comments of a pull request's review, and its summary."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Getting a report to people: the review, annotations, the job summary and files."""
 
-from __future__ import annotations
-
 import os
 import re
 import tempfile

@@ -1,7 +1,5 @@
 """The runner's variables, the event, and the files through which a step answers."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

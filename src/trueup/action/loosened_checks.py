@@ -1,7 +1,5 @@
 """What a change does to its own check, so that a reviewer sees it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Bringing a pull request's comments in line with a report."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 

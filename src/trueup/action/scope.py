@@ -1,7 +1,5 @@
 """What an event asks to have audited."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from trueup.action.job import Job

@@ -1,7 +1,5 @@
 """Placing findings and fixes on the lines of a pull request's diff."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise

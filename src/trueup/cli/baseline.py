@@ -1,7 +1,5 @@
 """`trueup baseline`."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from trueup.console import flags

@@ -1,7 +1,5 @@
 """`trueup completion`."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from trueup.console.output import write

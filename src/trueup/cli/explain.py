@@ -1,7 +1,5 @@
 """`trueup explain`."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from trueup.auditors import NAMES

@@ -1,7 +1,5 @@
 """The entry point of the pre-commit hooks."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 

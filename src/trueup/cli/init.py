@@ -1,7 +1,5 @@
 """`trueup init`: says what it found, and prints the patch that sets trueup up."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The `trueup` command, which hands over to a module that is a `Command`."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

@@ -1,7 +1,5 @@
 """A rule's explanation and example, for the terminal and for docs/rules.md."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """The files that `trueup init` proposes."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """`trueup stop-hook`: hands an agent the drift that it caused, before it ends its turn."""
 
-from __future__ import annotations
-
 import json
 import sys
 from argparse import ArgumentParser, Namespace

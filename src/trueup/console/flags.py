@@ -1,7 +1,5 @@
 """The flags and the ending that the auditing commands share."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Mapping

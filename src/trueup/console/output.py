@@ -1,7 +1,5 @@
 """Writing results and errors."""
 
-from __future__ import annotations
-
 import os
 import sys
 

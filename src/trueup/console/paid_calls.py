@@ -1,7 +1,5 @@
 """What every command that asks a model shares: the flags, the estimate, consent and the bill."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Questions and progress, on standard error. Without a terminal, nothing waits for an answer."""
 
-from __future__ import annotations
-
 import signal
 import sys
 import threading

@@ -1,7 +1,5 @@
 """The file of findings that a team has accepted for now."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence

@@ -1,7 +1,5 @@
 """Finding and reading the configuration."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 

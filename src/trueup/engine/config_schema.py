@@ -1,7 +1,5 @@
 """What a configuration may say."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import field, fields, is_dataclass, make_dataclass

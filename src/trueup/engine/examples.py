@@ -1,7 +1,5 @@
 """The before and after of each rule, which `trueup explain` shows and the tests run."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache

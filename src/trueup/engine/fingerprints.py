@@ -1,7 +1,5 @@
 """Telling that two findings are the same, in another commit and on another line."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Which findings are kept, how severe they are, and which of them fail the run."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """What a report may quote from the audited files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 

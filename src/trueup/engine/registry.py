@@ -1,7 +1,5 @@
 """Finding auditors and rules by name. Nothing is imported before it is needed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module

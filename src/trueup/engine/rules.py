@@ -1,7 +1,5 @@
 """Rules about trueup's own markers, which no auditor owns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from trueup.model import Problem, Severity, Span, rule

@@ -1,7 +1,5 @@
 """One run: choose the auditors, audit the head, and take away what the base already had."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os.path import splitext

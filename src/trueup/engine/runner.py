@@ -1,7 +1,5 @@
 """Running one auditor on one tree. Every shortcut for speed comes from the rules' inputs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Comments that silence a line."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

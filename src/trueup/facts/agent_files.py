@@ -1,7 +1,5 @@
 """Which files are instructions, and for which client. Only the path is asked."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The names that source files define. Patterns suffice here, and cost a commit no parser."""
 
-from __future__ import annotations
-
 import re
 
 from trueup.repo.change import Change

@@ -1,7 +1,5 @@
 """Env files, and the environment variables that code reads."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple

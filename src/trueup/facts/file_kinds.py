@@ -1,7 +1,5 @@
 """The language and the role of each file. The plain functions ask only the path."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum

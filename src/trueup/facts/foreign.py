@@ -3,8 +3,6 @@
 Only the path is asked, so the answer costs a commit next to nothing.
 """
 
-from __future__ import annotations
-
 import re
 from enum import StrEnum
 from functools import lru_cache

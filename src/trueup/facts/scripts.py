@@ -1,7 +1,5 @@
 """The scripts, targets, recipes and tasks of package.json, Makefiles, justfiles and Taskfiles."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Releases of packages, advisories about them, and where those come from."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum

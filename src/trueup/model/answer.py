@@ -1,7 +1,5 @@
 """Reading a model's answer into the shape that was asked for."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """What a command asks of a model back end. The back ends themselves are services."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The result of a run, ready for any format."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """A rule: one function, with its id, severity and explanation beside it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypedDict

@@ -3,8 +3,6 @@
 It may be missing, read-only or corrupt. That only costs time.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import zlib

@@ -1,7 +1,5 @@
 """What differs between two trees."""
 
-from __future__ import annotations
-
 import posixpath
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

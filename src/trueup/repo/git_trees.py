@@ -1,7 +1,5 @@
 """The three trees of a git repository: a commit, the index and the working tree."""
 
-from __future__ import annotations
-
 import os
 import re
 from abc import abstractmethod

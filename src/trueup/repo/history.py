@@ -1,7 +1,5 @@
 """What became of a path that is no longer there, and the earlier states of one that is."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What became of a name that a file or a folder once defined: a task, an anchor, an agent."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Completing a CI job's checkout from its origin. No hook or local run does this."""
 
-from __future__ import annotations
-
 from base64 import b64encode
 
 from trueup.repo.git import GitError, config_variables

@@ -1,7 +1,5 @@
 """Writing trueup's own files into a repository, whose links must not steer the write elsewhere."""
 
-from __future__ import annotations
-
 import os
 
 from trueup.model import TrueupError

@@ -1,7 +1,5 @@
 """A few files of an earlier state, read by name. Listing a whole commit would take far longer."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress

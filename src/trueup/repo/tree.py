@@ -1,7 +1,5 @@
 """A read-only view of a repository's files."""
 
-from __future__ import annotations
-
 import posixpath
 from abc import ABC, abstractmethod
 from bisect import bisect_left

@@ -1,7 +1,5 @@
 """Edits as unified diffs that `git apply` accepts."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 

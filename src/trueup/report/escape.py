@@ -1,7 +1,5 @@
 """Keeping a repository's text as text, in a terminal, a workflow log and Markdown."""
 
-from __future__ import annotations
-
 import re
 
 # Control characters, line separators, direction overrides and the surrogates of undecodable names.

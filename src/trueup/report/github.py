@@ -1,7 +1,5 @@
 """Workflow commands, which a GitHub runner turns into annotations."""
 
-from __future__ import annotations
-
 from trueup.model import Finding, Report
 from trueup.report.escape import printable
 

@@ -1,7 +1,5 @@
 """GitLab's Code Quality report."""
 
-from __future__ import annotations
-
 from trueup.model import Finding, Report
 from trueup.report.json import dumps
 

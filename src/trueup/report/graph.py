@@ -1,7 +1,5 @@
 """Places for the nodes of a small graph."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from trueup.model import Graph

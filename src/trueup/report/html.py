@@ -1,7 +1,5 @@
 """One page that needs no network, with every overview and finding."""
 
-from __future__ import annotations
-
 import os
 import re
 from base64 import b64encode

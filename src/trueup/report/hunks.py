@@ -1,7 +1,5 @@
 """Edits as changes of whole lines. The work grows with the edits, not with the file."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The report for programs: the same bytes for the same input."""
 
-from __future__ import annotations
-
 import json
 
 from trueup.model import Finding, Report

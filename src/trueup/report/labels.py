@@ -1,7 +1,5 @@
 """Phrases that several formats share."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from trueup.model import Finding, Report, Severity

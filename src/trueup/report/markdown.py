@@ -1,7 +1,5 @@
 """The report for a job summary or a comment."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 
 from trueup.model import Finding, Report, Section

@@ -1,7 +1,5 @@
 """Every fix as one patch. `git apply` skips the comment lines."""
 
-from __future__ import annotations
-
 from trueup.model import Report
 from trueup.report.diff import patch_of
 from trueup.report.escape import printable

@@ -1,7 +1,5 @@
 """SARIF 2.1.0, with what GitHub's code scanning asks beyond the schema."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any
 from urllib.parse import quote

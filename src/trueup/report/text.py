@@ -1,7 +1,5 @@
 """The report for a terminal. Its patch is not indented, so the whole output suits `git apply`."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby

@@ -4,8 +4,6 @@ A clone is kept under its commit and never changed, so runs that share the cache
 other, and a repository that hasn't moved costs one `git ls-remote`.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """One pull request on GitHub. Nothing here can commit, push, approve or request changes."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar

@@ -1,7 +1,5 @@
 """HTTP to GitHub: the token stays on its origin, and rate limits are waited out within a bound."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """How every service sets up HTTP."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 import requests

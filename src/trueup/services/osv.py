@@ -1,7 +1,5 @@
 """Advisories from OSV's API. It is sent the ecosystem, name and version of public packages."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor

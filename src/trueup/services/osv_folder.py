@@ -1,7 +1,5 @@
 """Advisories from a folder of OSV's records or of its zip files. It needs no network."""
 
-from __future__ import annotations
-
 import json
 import os
 import zipfile

@@ -1,7 +1,5 @@
 """OSV's record format, cut down to what matching needs."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

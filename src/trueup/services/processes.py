@@ -1,7 +1,5 @@
 """Ending child processes."""
 
-from __future__ import annotations
-
 import os
 import signal
 import subprocess

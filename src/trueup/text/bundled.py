@@ -1,7 +1,5 @@
 """The tables that ship with trueup."""
 
-from __future__ import annotations
-
 import os
 from functools import cache
 from importlib import import_module

@@ -1,7 +1,5 @@
 """Finding the comments of a file for which there is no grammar."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 

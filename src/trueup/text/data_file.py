@@ -1,7 +1,5 @@
 """A TOML or YAML file as plain values, with the line of any value for an error message."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

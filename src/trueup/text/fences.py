@@ -4,8 +4,6 @@ This is for readers that can't use CommonMark, which closes an open fence in sil
 what people indent too far. The others use `markdown.py`.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The YAML block at the top of a Markdown file."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Glob patterns, matched against paths with forward slashes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cache

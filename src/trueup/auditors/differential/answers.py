@@ -1,7 +1,5 @@
 """What a model has to answer."""
 
-from __future__ import annotations
-
 import re
 from typing import Annotated, Literal
 

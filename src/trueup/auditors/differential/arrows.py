@@ -1,7 +1,5 @@
 """The arrows that a user can choose from, and those that a few plain words may mean."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

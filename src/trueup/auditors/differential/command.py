@@ -1,7 +1,5 @@
 """`trueup differential`, its manual hook, and its part in the Action."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The results of a whole audit, as sections for people and as data for programs."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """The questions that a model is asked. Those of A and B are blind; the others see both sides."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

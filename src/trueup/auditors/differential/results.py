@@ -1,7 +1,5 @@
 """What came of auditing one requirement."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The audit of one requirement: blind runs each way, their comparison, and the vote."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

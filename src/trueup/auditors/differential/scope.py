@@ -1,7 +1,5 @@
 """Which requirements a differential audit covers. The user chooses; trueup never does."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """From a requirement to what the runs are shown, or to the reason why there will be no run."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """From the runs' votes to one of the six codes. No model has a say here."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The words of a requirement, and their echoes in code and in a model's answer."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The record of one differential audit. Whatever a model wrote is one line of escaped text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 

@@ -1,7 +1,5 @@
 """The evidence for each part of a stack, by the entries of `data/stack.toml`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What the checks know of a tree. Each fact is worked out when it is first asked for."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator

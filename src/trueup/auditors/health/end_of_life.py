@@ -1,7 +1,5 @@
 """Which runtimes and frameworks are pinned, and whether their release line has ended."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date

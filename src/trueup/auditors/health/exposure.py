@@ -1,7 +1,5 @@
 """How sure it is that a secret is exposed, given its place and its past."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The score and the stack: the JSON keys of `summary.py`, and the same as tables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain

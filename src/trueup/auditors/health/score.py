@@ -1,7 +1,5 @@
 """The eight verdicts on a tree, and the score that follows from them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """The primary stack and the kind of each package, and of the whole."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum

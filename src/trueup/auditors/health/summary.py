@@ -1,7 +1,5 @@
 """An assessment as the keys of the JSON report."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """The report for a terminal, and the files that agents share under `.ai_agency`."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

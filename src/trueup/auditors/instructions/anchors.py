@@ -1,7 +1,5 @@
 """The anchors that GitHub gives a Markdown file."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The commands that a tree defines, and what became of those that it once did."""
 
-from __future__ import annotations
-
 import posixpath
 from functools import cache, partial
 

@@ -1,7 +1,5 @@
 """Reading the words around a mention, for a reason why the thing need not exist."""
 
-from __future__ import annotations
-
 import re
 from functools import cache, cached_property
 from typing import Any

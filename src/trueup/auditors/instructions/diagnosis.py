@@ -1,7 +1,5 @@
 """Why a mentioned path isn't there, if that is a fault at all."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Directory trees that are drawn in code blocks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Finding the instruction files of a tree, the files that they import, and their copies."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """One instruction file."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Which instruction files a change can have made untrue, so that a commit pays for those alone."""
 
-from __future__ import annotations
-
 from posixpath import basename
 
 from trueup.auditors.contract import Context, Reach

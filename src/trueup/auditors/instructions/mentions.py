@@ -1,7 +1,5 @@
 """Words that may be paths: in prose, code spans, commands, drawn trees and code samples."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What follows the rules: notes, and fixes that keep copies together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

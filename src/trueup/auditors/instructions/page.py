@@ -1,7 +1,5 @@
 """A document under audit, with what several rules need to know about it."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import Counter

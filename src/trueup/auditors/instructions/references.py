@@ -1,7 +1,5 @@
 """Links and imports: the places where a file names another on purpose."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

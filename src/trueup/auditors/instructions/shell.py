@@ -1,7 +1,5 @@
 """Shell commands in code spans and code blocks, and the scripts that they ask for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Writing a path's new place the way the file wrote its old one."""
 
-from __future__ import annotations
-
 import posixpath
 import unicodedata
 

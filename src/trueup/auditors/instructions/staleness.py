@@ -1,7 +1,5 @@
 """Whether a mention meant a path that was then moved or deleted."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """What the rules look at: the instruction files, and the pages among them that are due."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from trueup.auditors.contract import BaseSurvey, Context

@@ -1,7 +1,5 @@
 """`trueup protocol`, and the ending that it shares with `trueup merge`."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -1,7 +1,5 @@
 """Firm signs that a file was left in the middle of an edit."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

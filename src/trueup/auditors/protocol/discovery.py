@@ -1,7 +1,5 @@
 """A registry and a starting pack, drawn from the instruction files under a folder."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

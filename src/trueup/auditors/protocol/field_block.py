@@ -1,7 +1,5 @@
 """Blocks of fields, such as `@repo { name = "Acme.Web" }`."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 

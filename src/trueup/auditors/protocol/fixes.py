@@ -1,7 +1,5 @@
 """Choosing patches by trying them: each has to clear its invariant, and to break no other."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, pairwise
 

@@ -1,7 +1,5 @@
 """The repositories of a run, and where each one is."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass

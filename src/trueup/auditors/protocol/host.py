@@ -1,7 +1,5 @@
 """What the host has to offer the other repositories: its wording, and the canonical texts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Telling quickly that a repository takes part in a protocol, and that a change concerns it."""
 
-from __future__ import annotations
-
 import os
 import re
 

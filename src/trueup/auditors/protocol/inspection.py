@@ -1,7 +1,5 @@
 """Auditing each repository: which of its files count, and whether each can be read at all."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from trueup.auditors.protocol import checks, selection, sharing

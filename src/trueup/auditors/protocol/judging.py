@@ -1,7 +1,5 @@
 """Holding one readable file to its invariants and to the text that it shares."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from trueup.auditors.protocol import checks, sharing

@@ -1,7 +1,5 @@
 """The table of repositories by invariants: a row as it is filled, and all as a report has it."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -4,8 +4,6 @@ A CommonMark parser would not do. It renumbers lists, closes an open fence in si
 rule's unindented lines out of it; here each of those is the very thing to find.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What a run has to say beside its findings: the matrix, the notes, and who is left behind."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace

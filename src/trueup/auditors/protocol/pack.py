@@ -1,7 +1,5 @@
 """What a rule pack may say. The published JSON schema is made from these models."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice

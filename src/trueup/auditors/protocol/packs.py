@@ -1,7 +1,5 @@
 """Reading rule packs, with errors that name the line."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """Finding a pack's patterns, in time that is linear in the text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The rule set of a run: its registry, if one can be found, and its packs."""
 
-from __future__ import annotations
-
 import glob
 import os
 import re

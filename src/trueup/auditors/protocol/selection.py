@@ -1,7 +1,5 @@
 """Which repositories a run audits, and fetching those that are only a URL."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from contextlib import closing
 

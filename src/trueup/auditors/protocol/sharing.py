@@ -1,7 +1,5 @@
 """Finding a copy of shared text, and comparing it with what the host says or once said."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """A three-way merge of prose: by lines, and by words where both sides touched the same lines."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence

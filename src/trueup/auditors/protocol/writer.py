@@ -1,7 +1,5 @@
 """The report of `trueup protocol`: the table, the failures, the known issues and a closing line."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence

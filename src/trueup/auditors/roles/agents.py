@@ -1,7 +1,5 @@
 """Claude Code subagents and Copilot custom agents: their files, and what became of a name."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

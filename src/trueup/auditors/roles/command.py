@@ -1,7 +1,5 @@
 """`trueup roles`."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Which files may hold roles. This runs on every commit, so it is mostly told from the path."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Each team, folder of agents and crew at a glance, with what was assumed or left unread."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping

@@ -1,7 +1,5 @@
 """What the rules look at. Role files refer to each other, so they are audited in whole sets."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property

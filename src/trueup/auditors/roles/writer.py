@@ -1,7 +1,5 @@
 """The text of `trueup roles`: one block a finding, then a table of nodes and checks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from trueup.auditors.roles.survey import RoleProblem

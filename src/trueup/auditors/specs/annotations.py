@@ -1,7 +1,5 @@
 """Finding the `@spec` annotations in a file's comments and docstrings, and the IDs in each."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator

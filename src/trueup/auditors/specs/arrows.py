@@ -1,7 +1,5 @@
 """Reading `docs/arrows/index.yaml`, in each of its shapes."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """`trueup specs`."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from trueup.auditors.specs.settings import Options

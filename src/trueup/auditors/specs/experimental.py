@@ -1,7 +1,5 @@
 """The settings under `## LID Experimental`, in CLAUDE.md or AGENTS.md."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Requirement IDs, such as `OVEN-UI-007b`."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

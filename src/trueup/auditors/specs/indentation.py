@@ -1,7 +1,5 @@
 """The code that a citation covers, where indentation has to stand in for a grammar."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence

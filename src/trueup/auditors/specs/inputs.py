@@ -1,7 +1,5 @@
 """What concerns the rules about specs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection
 from functools import wraps

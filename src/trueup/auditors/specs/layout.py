@@ -1,7 +1,5 @@
 """What a path says about a file. Every commit imports this, so it stays light."""
 
-from __future__ import annotations
-
 import re
 
 from trueup.facts.foreign import is_foreign

@@ -1,7 +1,5 @@
 """Telling what a requirement says from the notes that people leave after it."""
 
-from __future__ import annotations
-
 import re
 
 SHALL = re.compile(r"\b(?:shall|must)\b", re.IGNORECASE)

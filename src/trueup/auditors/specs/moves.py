@@ -1,7 +1,5 @@
 """Requirements that got another ID, and the citations that were left behind."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby

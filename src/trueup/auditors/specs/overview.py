@@ -1,7 +1,5 @@
 """What the reports show beside the findings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from trueup.auditors.contract import Outcome

@@ -1,7 +1,5 @@
 """Which segment a requirement belongs to: the one that owns its spec file."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator, Sequence

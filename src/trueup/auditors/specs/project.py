@@ -1,7 +1,5 @@
 """One project's requirements. A repository may hold several projects, each with its own IDs."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable

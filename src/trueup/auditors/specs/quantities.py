@@ -1,7 +1,5 @@
 """The numbers in a requirement, and the ways in which code may spell them."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from math import prod

@@ -1,7 +1,5 @@
 """The records of the differential audit: where they are kept, and what they were made from."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Reading a spec file. It goes by lines, as people's lists are not always valid Markdown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

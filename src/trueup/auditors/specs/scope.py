@@ -1,7 +1,5 @@
 """Narrowing the audit of a change to the series of IDs, such as `OVEN-UI-`, that it can affect."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What the rules look at: a trace, and what a change or history adds to it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The requirements that a change touches: those whose text or cited region changed."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass

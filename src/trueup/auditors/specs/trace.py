@@ -6,8 +6,6 @@ for requirement in trace.requirements:
         print(requirement.text, citation.test, trace.code(citation.region))
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property

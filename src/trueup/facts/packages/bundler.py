@@ -1,7 +1,5 @@
 """Gemfile, gemspecs and Gemfile.lock. The first two are Ruby, read as far as they are literal."""
 
-from __future__ import annotations
-
 import re
 
 from trueup.facts.files import Files, name_of

@@ -1,7 +1,5 @@
 """Cargo.toml and Cargo.lock."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """composer.json and composer.lock."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

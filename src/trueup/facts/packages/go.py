@@ -1,7 +1,5 @@
 """go.mod, which is its own lockfile. go.sum also lists versions that the build doesn't use."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

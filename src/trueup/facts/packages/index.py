@@ -1,7 +1,5 @@
 """Finding the manifests of a tree, and the exact version of what they declare."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

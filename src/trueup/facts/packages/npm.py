@@ -1,7 +1,5 @@
 """package.json, and the lockfiles of npm, pnpm, yarn and bun."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """The manifests of Python, and the lockfiles of Poetry, uv, PDM and Pipenv."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Each ecosystem's order of versions, and which of them an advisory affects."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """Whether a text may leave the machine. Detection only: no credential is ever tried."""
 
-from __future__ import annotations
-
 import re
 
 from trueup.facts.secrets.tokens import scanner

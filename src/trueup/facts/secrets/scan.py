@@ -1,7 +1,5 @@
 """All the secrets in one file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from trueup.facts.environment import is_env_file

@@ -1,7 +1,5 @@
 """Signing keys that are written out. They have no shape of their own, so their name tells."""
 
-from __future__ import annotations
-
 import re
 import string
 from bisect import bisect_right

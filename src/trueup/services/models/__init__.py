@@ -1,7 +1,5 @@
 """Model back ends. Flags and the environment choose one; the audited repository never does."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module

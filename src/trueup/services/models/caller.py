@@ -1,7 +1,5 @@
 """The one way to a back end: bounded, counted, capped, and never paid for twice."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress

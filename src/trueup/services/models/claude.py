@@ -1,7 +1,5 @@
 """`claude -p`, cut off from every file, hook, tool and server."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

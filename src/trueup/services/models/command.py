@@ -1,7 +1,5 @@
 """Any program: the prompt on its standard input, the answer on its standard output."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

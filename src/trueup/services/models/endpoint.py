@@ -1,7 +1,5 @@
 """Posting JSON to a model's API."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """OpenAI's Chat Completions API, and the servers that imitate it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Work side by side on daemon threads. An executor's would keep Ctrl-C waiting for a reply."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress

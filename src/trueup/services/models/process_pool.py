@@ -1,7 +1,5 @@
 """Child processes that answer a prompt, and never outlive the audit."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import threading

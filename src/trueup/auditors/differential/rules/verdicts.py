@@ -1,7 +1,5 @@
 """Results as findings. Each is a judgment, so none fails a run."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from trueup.auditors.differential import inputs

@@ -1,7 +1,5 @@
 """What the audited project itself declares. Files are read only as questions call for them."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The constants that excerpts rely on. Without `LIMIT = 3`, no reader can tell that it isn't 5."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice

@@ -1,7 +1,5 @@
 """Neutral stand-ins for names and strings. Equal things stay equal, and different ones differ."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Mapping
 

@@ -1,7 +1,5 @@
 """Telling the project's own names, which may be renamed, from those of libraries."""
 
-from __future__ import annotations
-
 import builtins
 import keyword
 import re

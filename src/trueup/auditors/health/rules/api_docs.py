@@ -1,7 +1,5 @@
 """Whether a service describes its routes, and a library its use."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import chain, islice

@@ -1,7 +1,5 @@
 """Whether a service can be built into an image."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from trueup.auditors.health.codebase import Codebase, once

@@ -1,7 +1,5 @@
 """Known vulnerabilities, and release lines that get no more fixes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 

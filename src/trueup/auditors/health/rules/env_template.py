@@ -1,7 +1,5 @@
 """The env template: part of the `secrets` check."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

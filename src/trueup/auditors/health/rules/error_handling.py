@@ -1,7 +1,5 @@
 """Whether the code handles errors, centrally or where they arise."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

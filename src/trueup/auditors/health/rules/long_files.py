@@ -1,7 +1,5 @@
 """Source files of more than 300 lines."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from trueup.auditors.health.survey import Survey

@@ -1,7 +1,5 @@
 """Credentials and signing keys in the repository."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 

@@ -1,7 +1,5 @@
 """Whether there is a test that tests something."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Whether the main languages are type-checked."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence

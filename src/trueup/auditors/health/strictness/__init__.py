@@ -1,7 +1,5 @@
 """Whether each source file is type-checked, and which setting decides that."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from trueup.auditors.health.verdict import Status

@@ -1,7 +1,5 @@
 """C#'s nullable references, and the checkers of PHP and Ruby."""
 
-from __future__ import annotations
-
 from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.strictness import Strictness
 from trueup.auditors.health.verdict import Status

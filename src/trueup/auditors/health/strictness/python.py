@@ -1,7 +1,5 @@
 """Python's type checkers, and how much of the code is annotated."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

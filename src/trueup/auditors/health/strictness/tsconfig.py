@@ -1,7 +1,5 @@
 """TypeScript's `strict` and JavaScript's `checkJs`, followed through `extends`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple

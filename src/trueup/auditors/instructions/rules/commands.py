@@ -1,7 +1,5 @@
 """Package scripts, Make targets, just recipes and Taskfile tasks."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Files that are kept as copies of each other, one for each client."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Names from the code that the text quotes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 

@@ -1,7 +1,5 @@
 """Links, heading anchors and imports."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator, Sequence
 from functools import partial

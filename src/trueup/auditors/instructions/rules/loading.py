@@ -1,7 +1,5 @@
 """What keeps a file from loading, or from loading whole."""
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re

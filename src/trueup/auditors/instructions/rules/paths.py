@@ -1,7 +1,5 @@
 """Paths that the text mentions."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 

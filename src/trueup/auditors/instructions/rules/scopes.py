@@ -1,7 +1,5 @@
 """The patterns that say for which files a rule loads."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The kinds of check that a pack is made of. Each is a function from a scope to violations."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Checks on a block of fields, and on the dependencies that it lists."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Numbered rules: their count and their order, and adding one. They are never reordered."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 
 from trueup.auditors.protocol.checks import wording

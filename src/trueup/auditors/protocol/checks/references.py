@@ -1,7 +1,5 @@
 """Checks on the paths that a scope names."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Finding the section or the numbered rule that a check looks in, and proposing an absent one."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher

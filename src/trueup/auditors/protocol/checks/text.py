@@ -1,7 +1,5 @@
 """Checks on what a scope says."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import partial

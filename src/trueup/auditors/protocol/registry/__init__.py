@@ -1,7 +1,5 @@
 """The registry: which repositories take part, which is the host, and what is expected of each."""
 
-from __future__ import annotations
-
 from trueup.auditors.protocol.registry.markdown import read_markdown
 from trueup.auditors.protocol.registry.model import Entry, Registry
 from trueup.auditors.protocol.registry.structured import read_structured

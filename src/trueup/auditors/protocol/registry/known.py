@@ -1,7 +1,5 @@
 """Which repositories and invariants the registry's known issues name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches

@@ -1,7 +1,5 @@
 """A registry in Markdown. Sections are found by their key words, and columns by their headers."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """What a registry says, in whichever form it was written, and what makes one invalid."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple

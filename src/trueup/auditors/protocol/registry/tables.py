@@ -1,7 +1,5 @@
 """Markdown tables as people type them. Cells keep their backslashes, which here are no escapes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What the daemon makes of a graph's edges, which is less than Mermaid does, and what was meant."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """What one file of a configuration says, and the generation of the daemon that this shows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Finding configurations in a tree, and reading their files in the daemon's order."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Iterator

@@ -3,8 +3,6 @@
 The daemon reads them line by line, blind to fences, so a CommonMark parser would get them wrong.
 """
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The text of patches: paragraphs to add, and sentences reworded as little as can be."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

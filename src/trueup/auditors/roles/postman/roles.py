@@ -1,7 +1,5 @@
 """A node that passed the triage gate: its template as read, beside its place in the graph."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A whole configuration: its layers laid over each other, as the daemon does it."""
 
-from __future__ import annotations
-
 import posixpath
 from collections import deque
 from collections.abc import Iterable, Sequence, Set

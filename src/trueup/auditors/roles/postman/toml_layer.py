@@ -1,7 +1,5 @@
 """Reading `postman.toml` and `nodes/*.toml`."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """What a template says to do when a node can't be reached."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise

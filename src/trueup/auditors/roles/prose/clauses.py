@@ -1,7 +1,5 @@
 """Following an English sentence from left to right: who does what, and is it negated?"""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import NamedTuple
 

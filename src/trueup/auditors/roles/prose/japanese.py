@@ -1,7 +1,5 @@
 """Japanese sentences, where a particle after the name gives its part and the verb comes last."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """What a list item takes over from the line that it hangs from."""
 
-from __future__ import annotations
-
 from trueup.auditors.roles.prose.clauses import REACH, Clause, Words
 from trueup.auditors.roles.prose.sentences import Kind, Sentence
 from trueup.auditors.roles.prose.words import VERBS, WORDS

@@ -1,7 +1,5 @@
 """Everything that the checks need to know of one template."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 
 from trueup.auditors.roles.prose import japanese

@@ -1,7 +1,5 @@
 """The hops that a sentence describes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto

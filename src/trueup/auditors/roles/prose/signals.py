@@ -1,7 +1,5 @@
 """Machine-readable words, such as DONE, that a template sends or waits for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

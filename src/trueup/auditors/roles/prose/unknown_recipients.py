@@ -1,7 +1,5 @@
 """Words that stand where a recipient does, and are no node's name: often a node that is gone."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The vocabulary of `words.toml`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import Enum, auto
 

@@ -1,7 +1,5 @@
 """The rules about agent files. Front matter that doesn't parse is the `instructions` auditor's."""
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re

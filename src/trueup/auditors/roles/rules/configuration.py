@@ -1,7 +1,5 @@
 """Daemon-level faults. No template can mend them, so they come without a patch."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The rules about CrewAI crews."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """What a template has to say, and whether its hops and signals can happen. Each has a patch."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby

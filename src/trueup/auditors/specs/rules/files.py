@@ -1,7 +1,5 @@
 """Rules on the spec files, the index and the settings themselves."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Rules on whether each citation leads to one requirement, and the right one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 

@@ -1,7 +1,5 @@
 """The rule on the records of the differential audit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from trueup.auditors.specs import inputs

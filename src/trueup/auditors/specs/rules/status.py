@@ -1,7 +1,5 @@
 """Rules on whether a requirement's marker fits its citations."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from trueup.auditors.specs import inputs

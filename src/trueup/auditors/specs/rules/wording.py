@@ -1,7 +1,5 @@
 """Rules that look for a requirement's names and numbers in the code."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache
