@@ -60,6 +60,8 @@ class Problem:
     judgment: bool | None = None
     # Set when it lies in another repository than the one trueup runs in.
     repo: str | None = None
+    # The one event behind it, as a heading. Reports for people join the findings that share one.
+    cause: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,8 @@ class Finding:
     # What the rule yielded. An auditor's subclass of `Problem` carries typed details to its
     # overview and to the audit of the base. A report has it only on request.
     problem: Problem | None = field(default=None, compare=False, repr=False)
+    # As in `Problem`. Without one, findings are joined by their message.
+    cause: str = ""
 
     @property
     def path(self) -> str:

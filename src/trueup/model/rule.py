@@ -38,6 +38,7 @@ class Rule:
             repo=problem.repo,
             sensitive=self.sensitive,
             problem=problem,
+            cause=problem.cause,
         )
 
 
