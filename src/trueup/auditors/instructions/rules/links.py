@@ -1,4 +1,4 @@
-"""Links, heading anchors and imports."""
+"""Links and heading anchors."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,6 @@ from urllib.parse import quote
 from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.anchors import has_anchor, renamed_anchor, text_with_anchor
 from trueup.auditors.instructions.cues import is_placeholder
-from trueup.auditors.instructions.discovery import MAX_IMPORT_HOPS
 from trueup.auditors.instructions.mentions import has_extension
 from trueup.auditors.instructions.page import Page, holds_word
 from trueup.auditors.instructions.references import FileLink
@@ -31,29 +30,10 @@ def dead_link(survey: Survey) -> Iterator[Problem]:
     """
     for page in survey.pages:
         for link in page.links:
-            if link.path and (problem := _dead(page, link, _bases(page, link), is_import=False)):
+            if link.path and (
+                problem := dead_target(page, link, _bases(page, link), is_import=False)
+            ):
                 yield problem
-
-
-@Survey.rule("instructions/dead-import", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
-def dead_import(survey: Survey) -> Iterator[Problem]:
-    """An `@path` import loads nothing.
-
-    The client skips it in silence. An import starts from the importing file's folder, and Claude
-    Code follows four of them in a row at most.
-    """
-    hops = survey.inventory.hops
-    for page in survey.pages:
-        doc, tree = page.doc, page.tree
-        bases = [doc.folder, *doc.linked_from] if doc.kind.imports else doc.bases
-        is_deepest = doc.kind.imports and hops.get(doc.path) == MAX_IMPORT_HOPS
-        for link in page.imports:
-            target = tree.resolve(join(doc.folder, link.path)) or ""
-            if problem := _dead(page, link, bases, is_import=True):
-                yield problem
-            elif is_deepest and is_prose(target) and tree.is_file(target) and target not in hops:
-                message = f"`{link.text}` never loads: imports stop at {MAX_IMPORT_HOPS} deep"
-                yield Problem(page.span(link.start, link.end), link.text, message)
 
 
 @Survey.rule("instructions/dead-anchor", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
@@ -104,7 +84,9 @@ def _bases(page: Page, link: FileLink) -> Sequence[str]:
     return list(dict.fromkeys([first, *doc.bases_of(link.path)]))
 
 
-def _dead(page: Page, link: FileLink, bases: Sequence[str], is_import: bool) -> Problem | None:
+def dead_target(
+    page: Page, link: FileLink, bases: Sequence[str], is_import: bool
+) -> Problem | None:
     tree, path = page.tree, link.path.lstrip("/")
     problem = partial(Problem, page.span(link.start, link.end), link.text)
     starts = {join(base, path): base for base in reversed(bases)}
