@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import COMMAND, ROOT, program
+from trueup.cli.main import main
 
 
 @pytest.fixture
@@ -30,10 +31,19 @@ def test_only_new_drift_goes_back_and_only_once(drifted):
     assert stop(drifted, "{}").stdout == ""
 
 
-@pytest.mark.parametrize(("payload", "flags"), [("{", []), ("{}", ["--base", "absent"])])
+@pytest.mark.parametrize(
+    ("payload", "flags"), [("{", []), ("{}", ["--base", "absent"]), ("{}", ["--no-such-flag"])]
+)
 def test_an_error_does_not_keep_the_agent_working(drifted, payload, flags):
     done = stop(drifted, payload, *flags)
     assert (done.returncode, done.stdout, "error" in done.stderr) == (1, "", True)
+
+
+def test_an_internal_error_does_not_keep_the_agent_working(monkeypatch, capsys):
+    monkeypatch.delenv("TRUEUP_DEBUG", raising=False)
+    monkeypatch.setattr("trueup.cli.stop_hook.run", lambda args: 1 / 0)
+    assert main(["-C", ".", "stop-hook"]) == 1
+    assert "internal error" in capsys.readouterr().err
 
 
 def test_the_manuals_recipe_under_the_real_claude_code(drifted, tmp_path):

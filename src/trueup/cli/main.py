@@ -39,8 +39,12 @@ class Parser(ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     # A run makes many objects and few cycles, so frequent collections only cost time.
     gc.set_threshold(100_000)
+    words = list(sys.argv[1:] if argv is None else argv)
+    place = _place_of_command(words)
+    # To an agent's client, status 2 means "keep working", and the agent would loop.
+    on_error = 1 if words[place : place + 1] == ["stop-hook"] else 2
     try:
-        return _dispatch(list(sys.argv[1:] if argv is None else argv))
+        return _dispatch(words)
     except TrueupError as error:
         complain(str(error))
     except OSError as error:
@@ -51,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if os.environ.get("TRUEUP_DEBUG"):
             raise
         complain(f"internal error ({error!r}); set TRUEUP_DEBUG=1 for details, and report it")
-    return 2
+    return on_error
 
 
 def full_parser() -> ArgumentParser:
@@ -78,11 +82,15 @@ def _module(name: str) -> Command:
     return cast(Command, import_module(f"trueup.{path}"))
 
 
+def _place_of_command(argv: list[str]) -> int:
+    """As with git, `-C DIR` may come before the command."""
+    return 2 if argv[:1] == ["-C"] else 0
+
+
 def _dispatch(argv: list[str]) -> int:
     if argv[:1] in (["-h"], ["--help"], ["--version"]):
         full_parser().parse_args(argv[:1])
-    # As with git, `-C DIR` may come before the command.
-    place = 2 if argv[:1] == ["-C"] else 0
+    place = _place_of_command(argv)
     word = argv[place] if len(argv) > place else ""
     folder = "".join(argv[1:place])
     name = argv.pop(place) if word in commands() else "check"

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from trueup.console import flags
-from trueup.console.output import complain, write
+from trueup.console.output import write
 from trueup.engine import registry
 from trueup.engine.policy import Request
 from trueup.engine.run import run as run_audit
@@ -24,14 +24,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    try:
-        # The agent was sent back once already. A second time could loop for ever.
-        if not _is_second_stop():
-            _hand_back(args)
-    except TrueupError as error:
-        # To Claude Code, exit status 2 would mean "keep working".
-        complain(str(error))
-        return 1
+    # The agent was sent back once already. A second time could loop for ever.
+    if not _is_second_stop():
+        _hand_back(args)
     return 0
 
 
