@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, Self, TypeVar, Unpack
 
-from trueup.model import Check, Finding, Problem, Rule, Section, Severity, Source, rule
+from trueup.model import Check, Finding, Problem, Rule, Section, Severity, Source, Span, rule
 from trueup.model.report import SourceKey
 from trueup.model.rule import RuleFlags
 from trueup.repo.change import Change
@@ -89,6 +89,8 @@ class Context:
     reach: Reach = field(default=Reach(everything=True))
     # False turns off whatever skips work for speed. That must change no finding.
     shortcuts: bool = True
+    # Where `pass_over` keeps its notes, if the user asked for them.
+    passed_over: dict[tuple[Span, str], str] | None = None
 
     @property
     def only_paths(self) -> frozenset[str] | None:
@@ -120,6 +122,12 @@ class Context:
         """Say what was not checked, and why."""
         if not self.is_base:
             self.repo.note(text)
+
+    def pass_over(self, span: Span, subject: str, reason: str) -> None:
+        """Name the reason why a suspect gets no finding, such as "placeholder", for `--verbose`."""
+        if self.passed_over is not None and not self.is_base and self.wants(span.path):
+            note = f"{span.path}:{span.line}: passed over `{subject}`: {reason.replace('_', ' ')}"
+            self.passed_over.setdefault((span, subject), note)
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,9 @@ def add_shared_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fail-on", choices=LEVELS, help="the least severity that exits 1 (default: important)"
     )
+    parser.add_argument(
+        "--verbose", action="store_true", help="note what the rules passed over, and why"
+    )
 
 
 def add_change_flags(parser: ArgumentParser) -> None:
@@ -86,7 +89,11 @@ def request_of(args: Namespace, **fields: Any) -> Request:
             "for_show": registry.auditors_that_run(Runs.ON_REQUEST),
         }
     return Request(
-        select=tuple(args.select), ignore=tuple(args.ignore), fail_on=args.fail_on, **fields
+        select=tuple(args.select),
+        ignore=tuple(args.ignore),
+        fail_on=args.fail_on,
+        verbose=args.verbose,
+        **fields,
     )
 
 

@@ -32,6 +32,8 @@ class Request:
     shortcuts: bool = True
     # Leaves `Finding.problem` in the report, for an auditor's own writer.
     keep_problems: bool = False
+    # Adds a note for each suspect that a rule passed over.
+    verbose: bool = False
 
 
 class Policy:

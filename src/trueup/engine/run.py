@@ -28,6 +28,7 @@ def run(target: Target, request: Request) -> Report:
         target.repo.note(f"The settings in {path} were not read: {config.path} comes first.")
     outcomes: dict[str, Outcome] = {}
     findings: list[Finding] = []
+    passed_over: list[str] = []
     chosen = chosen_auditors(config, request)
     shown = [name for name in request.for_show if name not in chosen and not request.auditors]
     for name in request.select:
@@ -38,6 +39,7 @@ def run(target: Target, request: Request) -> Report:
         if (runner := Runner(registry.auditor(name), context)).has_work():
             outcomes[name] = runner.audit()
             findings += _introduced(name, context, target, silencer.keep(outcomes[name], context))
+            passed_over += [note for _, note in sorted((context.passed_over or {}).items())]
     rules = registry.rules_of(registry.ENGINE) | {
         r.id: r for o in outcomes.values() for r in o.rules
     }
@@ -61,7 +63,7 @@ def run(target: Target, request: Request) -> Report:
     foreign = {key: source for each in outcomes.values() for key, source in each.sources.items()}
     return Report(
         findings=tuple(f if request.keep_problems else replace(f, problem=None) for f in kept),
-        notes=tuple(target.repo.notes),
+        notes=(*target.repo.notes, *dict.fromkeys(passed_over)),
         scope=target.description,
         data={key: value for each in outcomes.values() for key, value in each.data.items()},
         sections=tuple(section for each in outcomes.values() for section in each.sections),
@@ -95,6 +97,7 @@ def context_for(name: str, target: Target, request: Request, config: Config) -> 
         own_command=request.own_command,
         focus=request.files,
         shortcuts=request.shortcuts,
+        passed_over={} if request.verbose else None,
     )
 
 

@@ -78,8 +78,13 @@ def _wrong_case(path: UnresolvedPath) -> Diagnosis | None:
 
 def _missing(path: UnresolvedPath) -> Diagnosis | None:
     place = next((p for p in path.places if path.page.tree.is_folder(posixpath.dirname(p))), "")
-    is_missing = place and not _NOT_MISSING.first(path, place)
-    return Diagnosis("missing", path, place) if is_missing else None
+    if reason := _NOT_MISSING.first(path, place) if place else "no_such_folder":
+        mention = path.mention
+        path.page.context.pass_over(
+            path.page.span(mention.start, mention.end), mention.text, reason
+        )
+        return None
+    return Diagnosis("missing", path, place)
 
 
 def _is_plainly_a_path(path: UnresolvedPath) -> bool:
