@@ -113,3 +113,14 @@ def test_a_named_page_that_no_auditor_reads_gets_a_note(faulty):
     faulty.commit({"notes.md": "[a](gone.md)\n"})
     (note,) = faulty.report("notes.md", "docs/AGENTS.md")["notes"]
     assert note.startswith("No auditor reads `notes.md`")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o755])
+def test_output_keeps_the_mode_of_a_file(project, tmp_path, mode):
+    project.commit({"AGENTS.md": "[a](gone.md)\n"})
+    output = tmp_path / "report.txt"
+    output.touch()
+    output.chmod(mode)
+    project.run("--output", output)
+    assert ("gone.md" in output.read_text(), output.stat().st_mode & 0o777) == (True, mode)

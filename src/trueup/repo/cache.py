@@ -5,9 +5,10 @@ It may be missing, read-only or corrupt. That only costs time.
 
 import json
 import os
+import stat
 import zlib
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 
@@ -37,11 +38,18 @@ def store(kind: str, key: str, value: object) -> None:
 
 
 def write_atomically(path: str, data: bytes) -> None:
-    """Replace a file whole, so that a full disk or a second run can't leave half of it."""
+    """Replace a file whole, so that a full disk or a second run can't leave half of it.
+
+    A file that exists keeps its mode, and the draft is never open to more readers than that.
+    """
     draft = f"{path}.{os.urandom(6).hex()}.tmp"
+    kept = stat.S_IMODE(os.stat(path).st_mode) if os.path.isfile(path) else None
+    opener = partial(os.open, mode=0o666 if kept is None else 0o600)
     try:
-        with open(draft, "xb") as file:
+        with open(draft, "xb", opener=opener) as file:
             file.write(data)
+        if kept is not None:
+            os.chmod(draft, kept)
         os.replace(draft, path)
     finally:
         with suppress(OSError):

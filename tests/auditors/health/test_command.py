@@ -16,6 +16,7 @@ from tests.auditors.health.samples import (
     without,
 )
 from tests.support import COMMAND
+from trueup.auditors.health import command
 
 STATE = ".ai_agency/memory/state.json"
 REPORT = ".ai_agency/specs/project_health.md"
@@ -129,6 +130,21 @@ def test_write_keeps_every_other_key(project):
     assert (state["tech_stack"]["ci"], state["tech_stack"]["backend_framework"]) == ("x", "Express")
     assert state["minimum_expected_tasks"] == 3
     assert os.name == "nt" or (project.path / STATE).stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(("saved", "status"), [('{"tasks": ["new"]}', 0), ('{"tasks": ["new', 2)])
+def test_write_keeps_what_was_saved_during_the_audit(project, monkeypatch, saved, status):
+    project.commit(SERVICE | {STATE: '{"tasks": []}'})
+    audit = command.run_audit
+
+    def audit_while_an_agent_saves(*args):
+        project.write({STATE: saved})
+        return audit(*args)
+
+    monkeypatch.setattr(command, "run_audit", audit_while_an_agent_saves)
+    assert project.run("health", "--offline", "--write").status == status
+    assert '"new' in project.read(STATE)
+    assert ("active_agent" in project.read(STATE)) == (status == 0)
 
 
 def test_the_scratchpad_is_quoted_and_moves_nothing(project):

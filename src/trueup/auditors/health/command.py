@@ -48,17 +48,19 @@ def run(args: Namespace) -> int:
     target = flags.target_of(args)
     osv_db = args.osv_db and flags.path_of(args.osv_db, args)
     options = Options(_advisories(args.offline, osv_db), args.literal)._asdict()
-    state = writer.read_state(target.repo.root) if args.write else None
+    if args.write:
+        # A broken state is refused before the audit takes its time.
+        writer.read_state(target.repo.root)
     request = flags.request_of(args, auditors=("health",), own_command=True, options=options)
     report = writer.with_requirements(run_audit(target, request), target.repo)
     score = report.data["health_score"]
-    if score is None and (state or args.min_score is not None):
-        flag = "--write" if state else "--min-score"
+    if score is None and (args.write or args.min_score is not None):
+        flag = "--write" if args.write else "--min-score"
         raise TrueupError(
             f"{flag} needs a score, but there is no source file in {target.repo.root}"
         )
-    if state:
-        inform(f"wrote {' and '.join(writer.write(target.repo.root, report, state))}")
+    if args.write:
+        inform(f"wrote {' and '.join(writer.write(target.repo.root, report))}")
     status = flags.finish(report, args, text=writer.as_text)
     if isinstance(score, int) and score < (args.min_score or 0):
         inform(f"the health score of {score} is under the minimum of {args.min_score}")

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import stat
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -109,20 +108,18 @@ def with_requirements(report: Report, repo: Repository) -> Report:
     return replace(report, data=data, sections=(*report.sections, section))
 
 
-def write(root: str, report: Report, state: AgencyState) -> tuple[str, ...]:
-    # The state goes last: it tells the next agent that the report is there.
+def write(root: str, report: Report) -> tuple[str, ...]:
+    # The state goes last: it tells the next agent that the report is there. It is read only now,
+    # as an agent may have saved it during the audit.
     contents = {
         REPORT: _markdown(report).encode("utf-8", "replace"),
-        STATE: _updated(state, report.data),
+        STATE: _updated(read_state(root), report.data),
     }
     for path, content in contents.items():
         full = os.path.join(root, *path.split("/"))
         try:
-            mode = stat.S_IMODE(os.stat(full).st_mode) if os.path.isfile(full) else None
             os.makedirs(os.path.dirname(full), exist_ok=True)
             write_atomically(full, content)
-            if mode is not None:
-                os.chmod(full, mode)
         except OSError as error:
             raise TrueupError(f"can't write {path}: {error.strerror}") from error
     return tuple(contents)
