@@ -75,6 +75,57 @@ def test_a_rate_limit_is_waited_out(broken, waits, refusal, seconds):
     assert (run(broken), waits, len(broken.github.comments)) == ([], [seconds], 1)
 
 
+def graphql_error(error, headers=None):
+    refusal = RefusalError(200, "", headers)
+    refusal.body = {"errors": [error]}
+    return refusal
+
+
+@pytest.fixture
+def mended(job):
+    """Three comments on findings that are now mended, which the token can only minimise."""
+    job.origin.commit({f"{name}/AGENTS.md": f"[x](gone-{name}.md)\n" for name in "abc"})
+    job.github.can_resolve = False
+    run(job)
+    job.origin.commit({f"{name}/AGENTS.md": "Be brief.\n" for name in "abc"})
+    return job
+
+
+def refuse_the_first_minimise(github, refusal):
+    pending = [refusal]
+
+    def intercept(method, path, perform):
+        if pending and "minimizeComment" in str(github.requests[-1]):
+            raise pending.pop()
+
+    github.interceptors.append(intercept)
+
+
+@pytest.mark.parametrize(
+    ("error", "headers", "seconds"),
+    [
+        ({"type": "RATE_LIMITED"}, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 1030}, 31),
+        ({"message": "You have exceeded a secondary rate limit"}, {"Retry-After": 7}, 7),
+        ({"type": "RATE_LIMITED"}, {}, 60),
+    ],
+)
+def test_a_rate_limit_with_status_200_is_waited_out(mended, waits, error, headers, seconds):
+    refuse_the_first_minimise(mended.github, graphql_error(error, headers))
+    assert mended.run().status == 0
+    assert (mended.report()["notes"], waits, mended.github.open_comments) == ([], [seconds], [])
+
+
+@pytest.mark.parametrize(
+    "refusal", [graphql_error({"type": "FORBIDDEN"}), RefusalError(502, ""), RefusalError(403, "")]
+)
+def test_one_failed_minimise_leaves_only_that_comment_open(mended, waits, refusal):
+    refuse_the_first_minimise(mended.github, refusal)
+    assert mended.run().status == 0
+    (note,) = mended.report()["notes"]
+    assert note.startswith("1 of the comments on mended findings could not be closed")
+    assert ([c["minimised"] for c in mended.github.comments], waits) == ([False, True, True], [])
+
+
 def test_the_wait_has_a_bound(broken, waits):
     broken.github.fail("GET", "/comments", *[RefusalError(429, "No", {"Retry-After": "50"})] * 9)
     assert "outlasts the 120 s" in run(broken)[0]

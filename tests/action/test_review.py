@@ -8,6 +8,8 @@ import pytest
 
 from tests.action.conftest import START
 from tests.action.double import BOT
+from tests.action.workflow import Workflow
+from trueup.facts.secrets import ALLOW_MARKERS
 
 
 def mend(job):
@@ -178,3 +180,21 @@ def test_a_change_that_loosens_the_check_is_listed(broken):
             "turns off `dead-link`, in `web`",
             "silences `dead-link`: ask @&#8203;team",
         ]
+
+
+def test_every_marker_that_silences_a_secret_is_listed(job):
+    lines = [f"key = {number}  # {marker}\n" for number, marker in enumerate(ALLOW_MARKERS)]
+    job.origin.commit({"keys.py": "".join(lines)})
+    job.run()
+    assert re.findall(r"keys\.py:(\d)\S* \| adds `(.*)`", job.summary) == [
+        (str(number), marker) for number, marker in enumerate(ALLOW_MARKERS, 1)
+    ]
+
+
+def test_a_marker_is_listed_where_it_covers_something_new(tmp_path):
+    kept = "a = 1  # gitleaks:allow\n"
+    job = Workflow(tmp_path, {"keys.py": f"{kept}b = 2  # gitleaks:allow\n"})
+    job.origin.commit({"keys.py": f"b = 2\n{kept}c = 3  # gitleaks:allow\n"})
+    job.run()
+    job.github.close()
+    assert re.findall(r"keys\.py:(\d)", job.summary) == ["3"]

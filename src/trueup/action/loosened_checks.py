@@ -9,6 +9,7 @@ from trueup.engine.config import CONFIG_FILES, Config, load_config
 from trueup.engine.registry import names_rule
 from trueup.engine.settings import Override, Settings
 from trueup.engine.suppression import suppressions_in
+from trueup.facts.secrets import ALLOW_MARKERS
 from trueup.model import Section, Severity, Source, TrueupError
 from trueup.repo.change import Change
 from trueup.repo.tree import Tree
@@ -16,7 +17,7 @@ from trueup.repo.tree import Tree
 MAX_LISTED = 200
 _STRICTNESS = ("never", *Severity)
 # Markers of other tools, which the health audit honours.
-_OTHER_MARKERS = ("gitleaks:allow", "linguist-generated", "linguist-vendored")
+_OTHER_MARKERS = (*ALLOW_MARKERS, "linguist-generated", "linguist-vendored")
 
 
 def loosened_checks(change: Change, tree: Tree) -> Section | None:
@@ -100,6 +101,14 @@ def _comments(change: Change, tree: Tree) -> Iterator[tuple[str, str]]:
             if old[marker.rule, marker.reason] < 0:
                 reason = f": {marker.reason[:200]}" if marker.reason else ", with no reason given"
                 yield f"{path}:{marker.span.line}", f"silences `{marker.rule}`{reason}"
-        for word in _OTHER_MARKERS:
-            if source.text.count(word) > before.text.count(word):
-                yield path, f"adds `{word}`"
+        yield from _other_markers(before, source)
+
+
+def _other_markers(before: Source, source: Source) -> Iterator[tuple[str, str]]:
+    """A marker covers its line, so on a line that is new or edited it silences something new."""
+    old = Counter(line.strip() for line in before.text.split("\n"))
+    for number, line in enumerate(source.text.split("\n"), 1):
+        old[line.strip()] -= 1
+        if old[line.strip()] < 0:
+            words = (word for word in _OTHER_MARKERS if word in line)
+            yield from ((f"{source.path}:{number}", f"adds `{word}`") for word in words)

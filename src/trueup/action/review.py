@@ -172,6 +172,7 @@ class Reviewer:
         with suppress(GitHubError):  # Without them, a comment can still be minimised.
             threads = self._pull.threads() if mended else {}
         may_resolve = True
+        failures: dict[int, GitHubError] = {}
         for comment in mended:
             thread = threads.get(comment.node_id)
             if thread and thread.is_resolved:
@@ -182,6 +183,23 @@ class Reviewer:
                     self._pull.resolve(thread)
                     resolved = True
                 may_resolve = resolved
-            if not resolved:
-                self._pull.minimise(comment)
-            self._pull.edit_review_comment(comment, as_mended(self._key, comment.body, self._head))
+            try:
+                if not resolved:
+                    self._pull.minimise(comment)
+            except GitHubError as error:
+                if error.is_rate_limit:
+                    raise
+                failures[comment.id] = error
+            try:
+                body = as_mended(self._key, comment.body, self._head)
+                self._pull.edit_review_comment(comment, body)
+            except GitHubError as error:
+                # These would meet every further comment too. A 404 is one that was just deleted.
+                if error.is_rate_limit or error.status in (401, 403):
+                    raise
+                failures[comment.id] = error
+        if failures:
+            self._notes.append(
+                f"{len(failures)} of the comments on mended findings could not be closed: "
+                f"{next(iter(failures.values()))}"
+            )

@@ -1,5 +1,6 @@
 """HTTP to GitHub: the token stays on its origin, and rate limits are waited out within a bound."""
 
+import re
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -16,6 +17,7 @@ TIMEOUT_SECONDS = 30
 WRITE_INTERVAL_SECONDS = 1.0
 _MAX_REDIRECTS = 5
 _MAX_PAGES = 100
+_RATE_LIMIT = re.compile(r"rate[ _]limit|too quickly", re.IGNORECASE)
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 
 
@@ -29,6 +31,10 @@ class GitHubError(Exception):
     @property
     def is_denied(self) -> bool:
         return self.status in (401, 403, 404)
+
+    @property
+    def is_rate_limit(self) -> bool:
+        return self.status == 429
 
     @property
     def may_have_worked(self) -> bool:
@@ -134,7 +140,7 @@ def _rate_limit_delay(response: requests.Response) -> float | None:
     status, headers = response.status_code, response.headers
     if status == 422 and "too quickly" in response.text:
         return 10
-    if status not in (403, 429):
+    if status not in (403, 429) and not _is_graphql_rate_limit(response):
         return None
     if headers.get("retry-after", "").isdigit():
         return max(int(headers["retry-after"]), 1)
@@ -143,4 +149,12 @@ def _rate_limit_delay(response: requests.Response) -> float | None:
         and headers.get("x-ratelimit-reset", "").isdigit()
     ):
         return max(int(headers["x-ratelimit-reset"]) - time.time(), 0) + 1
-    return 60 if status == 429 or "rate limit" in response.text.lower() else None
+    return 60 if status != 403 or "rate limit" in response.text.lower() else None
+
+
+def _is_graphql_rate_limit(response: requests.Response) -> bool:
+    """GraphQL answers 200, and names the limit among its `errors`."""
+    try:
+        return bool(_RATE_LIMIT.search(str(response.json()["errors"])))
+    except (ValueError, LookupError, TypeError):
+        return False
