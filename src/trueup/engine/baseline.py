@@ -4,12 +4,15 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from trueup.engine.rules import mended_baseline_entry
 from trueup.model import Finding, Source, Span, TrueupError
 from trueup.repo.repository import Target
 
 FORMAT_VERSION = 1
+T = TypeVar("T")
+_KINDS: dict[type, str] = {int: "a whole number without quotes", str: "a string", list: "a list"}
 
 
 @dataclass(frozen=True)
@@ -37,23 +40,38 @@ def render_baseline(findings: Iterable[Finding]) -> str:
 
 
 def read_baseline(source: Source) -> list[Entry]:
-    remedy = f"write it again with `trueup baseline --output {source.path}`"
     try:
-        document = json.loads(source.text)
-        if document["format_version"] != FORMAT_VERSION:
-            version = document["format_version"]
-            raise TrueupError(f"{source.path}: format version {version} is unknown; upgrade trueup")
-        entries, position = [], 0
-        for each in document["findings"]:
-            position = source.text.find('"rule"', position + 1)
-            rule, path, subject = (each[key] + "" for key in ("rule", "path", "subject"))
-            span = source.line_span(source.line_of(max(position, 0)))
-            entries.append(Entry(rule, each.get("repo") and f"{each['repo']}", path, subject, span))
-    except KeyError as error:
-        raise TrueupError(f"{source.path}: the key {error} is missing; {remedy}") from error
-    except (ValueError, TypeError, RecursionError) as error:
+        return _entries(source)
+    except (ValueError, RecursionError) as error:
+        remedy = f"write it again with `trueup baseline --output {source.path}`"
         raise TrueupError(f"{source.path}: not a baseline ({error}); {remedy}") from error
+
+
+def _entries(source: Source) -> list[Entry]:
+    document = json.loads(source.text)
+    if (version := _field(document, "format_version", int, "the file")) != FORMAT_VERSION:
+        raise TrueupError(f"{source.path}: format version {version} is unknown; upgrade trueup")
+    entries, position = [], 0
+    for number, each in enumerate(_field(document, "findings", list, "the file"), 1):
+        position = source.text.find('"rule"', position + 1)
+        rule, path, subject = (
+            _field(each, key, str, f"finding {number}") for key in ("rule", "path", "subject")
+        )
+        span = source.line_span(source.line_of(max(position, 0)))
+        entries.append(Entry(rule, each.get("repo") and f"{each['repo']}", path, subject, span))
     return entries
+
+
+def _field(holder: object, key: str, kind: type[T], where: str) -> T:
+    if not isinstance(holder, dict):
+        raise ValueError(f"{where} should be an object")
+    if key not in holder:
+        raise ValueError(f"the key `{key}` is missing from {where}")
+    if not isinstance(value := holder[key], kind):
+        raise ValueError(
+            f"`{key}` of {where} should be {_KINDS[kind]}, not {json.dumps(value):.40}"
+        )
+    return value
 
 
 def added_entries(entries: Sequence[Entry], earlier: Source | None) -> list[Entry]:
