@@ -101,3 +101,8 @@ def test_a_fault_in_a_reader_is_not_blamed_on_the_manifest(monkeypatch):
 )
 def test_requirements(line, releases):
     assert read({"requirements.txt": line}) == (releases, {})
+
+
+def test_a_later_format_of_pylock_is_not_guessed_at():
+    files = {"requirements.txt": "lib\n", "pylock.toml": 'lock-version = "2.0"'}
+    assert read(files) == ([], {"pylock.toml": "its `lock-version` is not 1.x"})

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 # Who runs the public registries: the word before the ending of such a registry's domain.
 PUBLIC_OPERATORS = (
-    "npmjs yarnpkg pypi python crates rubygems packagist nuget maven apache gradle google spring"
+    "npmjs yarnpkg pypi python pythonhosted crates rubygems packagist nuget maven apache gradle "
+    "google spring"
 )
 T = TypeVar("T")
 # Files of a workspace, which the reader of a manifest below them looks into.

@@ -79,9 +79,17 @@ class PackageIndex:
             self._lock_paths[manifest.path] = self._find_locks(manifest)
         return self._lock_paths[manifest.path]
 
+    @cached_property
+    def _lock_names(self) -> list[str]:
+        names = set(map(name_of, self._files.tree.paths))
+        return sorted(name for name in names if reader_of(name, "locks"))
+
     def _find_locks(self, manifest: Manifest) -> list[str]:
-        ecosystem = ECOSYSTEMS[manifest.ecosystem]
-        found = list(self._files.upwards(manifest.path, *ecosystem.get("locks", ())))
+        patterns = ECOSYSTEMS[manifest.ecosystem].get("locks", ())
+        names = [
+            n for pattern in patterns for n in self._lock_names if matches_any_glob(n, pattern)
+        ]
+        found = list(self._files.upwards(manifest.path, *names))
         nearest = [path for path in found if folder_of(path) == folder_of(found[0])]
         if len(nearest) > 1 and manifest.ecosystem == "npm":
             root = self._files.text(nearest[0].removesuffix(name_of(nearest[0])) + "package.json")

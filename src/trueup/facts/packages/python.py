@@ -1,4 +1,4 @@
-"""The manifests of Python, and the lockfiles of Poetry, uv, PDM and Pipenv."""
+"""The manifests of Python, pylock.toml, and the lockfiles of Poetry, uv, PDM and Pipenv."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -194,6 +194,31 @@ def read_toml_lock(files: Files, path: str) -> Lock:
         )
     members = frozenset(each.name for each in releases if each.origin is Origin.LOCAL)
     return Lock.flat(releases, members)
+
+
+def read_pylock(files: Files, path: str) -> Lock:
+    document = formats.read_toml(files, path)
+    if str(document.get("lock-version")).partition(".")[0] != "1":
+        raise UnreadableError(path, "its `lock-version` is not 1.x")
+    releases = [
+        Release(
+            "pypi", canonicalize_name(each["name"]), each.get("version", ""), _locked_from(each)
+        )
+        for each in document.get("packages", ())
+    ]
+    members = frozenset(each.name for each in releases if each.origin is Origin.LOCAL)
+    return Lock.flat(releases, members)
+
+
+def _locked_from(package: dict[str, Any]) -> Origin:
+    if "directory" in package:
+        return Origin.LOCAL
+    if package.keys() & {"vcs", "archive"}:
+        return Origin.PRIVATE
+    # pip names no index, so the address of a file has to tell.
+    downloads = [package.get("sdist", {}), *package.get("wheels", ())]
+    urls = [package.get("index"), *(each.get("url") for each in downloads)]
+    return next(map(registry_origin, filter(None, urls)), Origin.UNSURE)
 
 
 def read_pipfile_lock(files: Files, path: str) -> Lock:
