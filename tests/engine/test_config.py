@@ -55,6 +55,7 @@ def test_flags_win_over_the_file(project):
         ('auditors = ["instruction"]', "did you mean `instructions`?"),
         ('fail-on = "always"', "trueup.toml:1: `fail-on`: input should be 'blocking'"),
         ('exclude = "web"', "`exclude`: input should be a valid list"),
+        ('baseline = ""', "`baseline`: string should have at least 1 character"),
         ("exclude = [", "trueup.toml: not valid TOML"),
         (b"\0\0\0\1\0\0\0", "trueup.toml: it holds NUL bytes"),
     ],
@@ -65,6 +66,34 @@ def test_a_bad_configuration_is_one_line_and_exit_2(project, config, complaint):
         result = project.run()
         assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
         assert complaint in result.err
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "baseline = {}",
+        "exclude = [{}]",
+        "overrides = [{{ paths = [{}] }}]",
+        "instructions.include = [{}]",
+        "protocol.registry = {}",
+        "protocol.packs = [{}]",
+        "specs.files = [{}]",
+        "specs.tests = [{}]",
+        "health.roles.test = [{}]",
+    ],
+)
+def test_an_impossible_path_is_refused_with_its_key(project, setting):
+    key = setting.split()[0]
+    causes = {
+        r"a\u0000": "U+0000",
+        r"docs\new": "U+000A",
+        "a" * 256: "longer",
+        "a/" * 3000: "longer",
+    }
+    for path, cause in causes.items():
+        project.write({"trueup.toml": setting.format(f'"{path}"')})
+        result = project.run()
+        assert (result.status, f": `{key}" in result.err, cause in result.err) == (2, True, True)
 
 
 def test_a_second_configuration_is_named(project):

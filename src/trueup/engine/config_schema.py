@@ -1,7 +1,7 @@
 """What a configuration may say."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import field, fields, is_dataclass, make_dataclass
 from functools import cache
 from typing import Any, get_args, get_type_hints
@@ -14,6 +14,9 @@ from trueup.engine.settings import Settings
 from trueup.model import Source, TrueupError, nearest
 
 _UNKNOWN_KEY = "unexpected_keyword_argument"
+_MAX_PATH = 4096
+# Commas and bars part the alternatives of a pattern.
+_OVERLONG_NAME = re.compile(r"[^/\\,|]{256}")
 
 
 @cache
@@ -37,7 +40,33 @@ def validate(table: object, source: Source) -> dict[str, Any]:
         raise TrueupError(_describe(first["type"], first["loc"], first["msg"], source)) from error
     registry.check_auditors(settings.auditors or (), source.path)
     values: dict[str, Any] = _as_written(schema().dump_python(settings, by_alias=True), table)
+    for place, text in _texts(values):
+        if cause := _why_impossible(text):
+            raise TrueupError(_describe("impossible", place, cause, source))
     return values
+
+
+def _texts(value: object, *place: str) -> Iterator[tuple[Sequence[str], str]]:
+    if isinstance(value, str):
+        yield place, value
+    elif isinstance(value, list):
+        for each in value:
+            yield from _texts(each, *place)
+    elif isinstance(value, dict):
+        for key, each in value.items():
+            yield from _texts(each, *place, key)
+
+
+def _why_impossible(text: str) -> str | None:
+    """Every text here is a name, a path or a pattern, so one check serves all keys."""
+    if control := re.search(r"[\0-\x1f]", text):
+        return (
+            f"it holds the control character U+{ord(control[0]):04X}; a backslash starts an "
+            "escape in TOML, so write a path with `/`"
+        )
+    if len(text) > _MAX_PATH or _OVERLONG_NAME.search(text):
+        return "it is longer than a path or a file's name can be"
+    return None
 
 
 def _as_written(value: Any, written: Any) -> Any:

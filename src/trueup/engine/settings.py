@@ -44,5 +44,5 @@ class Settings(Table):
     """Let findings that rest on reading prose fail `check`, the hooks and the Action."""
     fail_on_judgment: bool = False
     """Let findings that are flagged as judgment fail a run."""
-    baseline: str = DEFAULT_BASELINE
+    baseline: str = field(default=DEFAULT_BASELINE, metadata={"min_length": 1})
     """The file of known findings, from the repository's root."""
