@@ -13,6 +13,7 @@ from trueup.model import TrueupError
 from trueup.model.backend import Price, SetupError, Workload
 from trueup.model.phrases import counted
 from trueup.repo.cache import cache_folder
+from trueup.repo.programs import trusted_path
 from trueup.services.models import BACKENDS, ModelOptions
 from trueup.services.models.caller import Caller, Spending, tokens_in
 
@@ -41,8 +42,8 @@ def model_options(args: Namespace) -> ModelOptions:
     return ModelOptions(**{name: value for name, value in given.items() if value is not None})
 
 
-def open_caller(options: ModelOptions) -> Caller:
-    return Caller(options, os.environ)
+def open_caller(options: ModelOptions, audited: str) -> Caller:
+    return Caller(options, {**os.environ, "PATH": trusted_path(os.environ, audited)})
 
 
 def show_estimate(items: Sequence[Workload], caller: Caller | None, noun: str, why: str) -> int:

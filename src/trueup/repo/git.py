@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from trueup.model import TrueupError
+from trueup.repo.programs import find_program, trusted_path
 
 # With these a repository's configuration names no program, which makes trusting its owner safe.
 _SETTINGS = (
@@ -107,6 +108,12 @@ class Git:
         """Naming the folder keeps git from taking the settings of a repository around it."""
         return cls(folder, detached_environment() | {"GIT_DIR": folder})
 
+    @cached_property
+    def _program(self) -> str:
+        if program := find_program("git", trusted_path(self.environment, self.folder)):
+            return program
+        raise FileNotFoundError("git")
+
     def start(
         self,
         args: Sequence[str],
@@ -118,7 +125,7 @@ class Git:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:
             return subprocess.Popen(
-                ["git", "--no-pager", *settings, *args],
+                [self._program, "--no-pager", *settings, *args],
                 cwd=self.folder,
                 env={**self.environment, **self.network, **_PLAIN, **extra},
                 stdin=subprocess.PIPE,
@@ -127,7 +134,9 @@ class Git:
                 start_new_session=own_session,
             )
         except FileNotFoundError as error:
-            raise GitError("git is not installed; install it, or put it on PATH") from error
+            raise GitError(
+                "git is not installed; install it, or put it on PATH, outside the repository"
+            ) from error
 
     def finish(
         self, process: subprocess.Popen[bytes], stdin: str = "", accept: tuple[int, ...] = (0,)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from tests.auditors.differential.doubles import KEY, Server
 
@@ -36,12 +37,24 @@ def messages(handler, body):
     )
 
 
+def log_in_by_settings(kind, url):
+    path = Path(os.environ["HOME"], ".claude/settings.json")
+    variables = {"ANTHROPIC_BASE_URL": url, "CLAUDE_CODE_DISABLE_ATTACHMENTS": "0"}
+    logins = {
+        "env": {"env": variables | {"ANTHROPIC_API_KEY": KEY}},
+        "helper": {"env": variables, "apiKeyHelper": f"echo {KEY}"},
+    }
+    path.write_text(json.dumps(json.loads(path.read_text()) | logins[kind]))
+
+
 def main(with_key, *command):
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     with Server() as server:
         server.routes = {"/v1/messages": messages}
         login = {"ANTHROPIC_API_KEY": KEY} if with_key == "key" else {}
         environment = os.environ | login | {"ANTHROPIC_BASE_URL": server.url}
+        if with_key in ("env", "helper"):
+            log_in_by_settings(with_key, environment.pop("ANTHROPIC_BASE_URL"))
         done = subprocess.run(
             command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True
         )

@@ -62,9 +62,10 @@ def sandboxed(project, key, *command):
     return json.loads(done.stdout)
 
 
-def test_nothing_but_the_prompt_reaches_the_model(baited):
+@pytest.mark.parametrize("login", ["key", "env", "helper"])
+def test_nothing_but_the_prompt_reaches_the_model(baited, login):
     project, marks, mention = baited
-    ran = sandboxed(project, "key", *AUDIT)
+    ran = sandboxed(project, login, *AUDIT)
     assert ran["status"] == 0, ran["err"]
     assert "**Classification**: BD-COHERENT" in project.read(LOCK_RECORD)
     sent = json.dumps(ran["bodies"])
@@ -99,3 +100,11 @@ def test_a_missing_login_is_reported_as_such(project):
     ran = sandboxed(project, "none", *AUDIT)
     assert (ran["status"], ran["bodies"], project.git("status", "--porcelain")) == (2, [], "")
     assert "`claude` has no valid login" in ran["err"]
+
+
+def test_broken_settings_are_named_and_not_quoted(baited):
+    project, _, _ = baited
+    Path(os.environ["HOME"], ".claude/settings.json").write_text('{"apiKeyHelper": "CANARY",}')
+    ran = sandboxed(project, "key", *AUDIT)
+    assert (ran["status"], ran["bodies"], "CANARY" in ran["err"]) == (2, [], False)
+    assert "settings.json (Invalid JSON" in ran["err"]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.auditors.differential.shop import LOCK_RECORD
-from tests.support import COMMAND
+from tests.support import COMMAND, program
 from trueup.auditors.differential.answers import Comparison, Implementation, Reconstruction
 from trueup.model.backend import CallError
 
@@ -58,6 +58,18 @@ def test_a_command_that_fails_is_reported(shop, command, cause):
     done = shop.run(*LOCK, "--command", command, "--runs", "2", "--jobs", "1")
     assert (done.status, shop.git("status", "--porcelain")) == (2, "")
     assert cause in done.err
+
+
+@pytest.mark.parametrize("line", ["model.sh", "true && model.sh", "env model.sh", "model"])
+def test_a_command_is_not_taken_from_the_repository(audit, shop, tmp_path, monkeypatch, line):
+    for folder, body in ((tmp_path / "bin", f"echo '{ANSWER}'"), (shop.path / "bin", "exit 3")):
+        folder.mkdir(exist_ok=True)
+        script(folder / "model", body)
+        script(folder / "model.sh", body)
+        monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.chdir(shop.path)
+    script(shop.path / "model.sh", "exit 3")
+    assert audit("--command", line, "--runs", "2")["classification"] == "BD-COHERENT"
 
 
 def test_a_time_out_ends_the_command_and_its_children(shop, tmp_path):
@@ -120,10 +132,14 @@ def test_claudes_results_are_read(shop, tmp_path, monkeypatch, printed, status, 
     assert (cause or "BD-COHERENT") in done.err
 
 
-def test_the_audited_repository_cannot_supply_claude(shop, monkeypatch):
-    script(shop.path / "claude", f"touch {shop.path}/ran")
+@pytest.mark.parametrize("entry", [".", "{}", "{}/bin"])
+def test_the_audited_repository_cannot_supply_claude(shop, tmp_path, monkeypatch, entry):
+    (tmp_path / "git").symlink_to(program("git"))
+    (shop.path / "bin").mkdir()
+    script(shop.path / "bin/claude", f": > {shop.path}/ran")
+    script(shop.path / "claude", f": > {shop.path}/ran")
     monkeypatch.chdir(shop.path)
-    monkeypatch.setenv("PATH", f".{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", f"{entry.format(shop.path)}{os.pathsep}{tmp_path}")
     assert "not on the PATH" in shop.run(*LOCK, "--backend", "claude").err
     assert not (shop.path / "ran").exists()
 

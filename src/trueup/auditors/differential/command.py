@@ -138,7 +138,7 @@ class Session:
                 check_place(self.target.repo.root, record_path(requirement))
         if not subjects:
             return self._report([*map(self._keep, settled)])
-        caller = paid_calls.open_caller(self.model)
+        caller = paid_calls.open_caller(self.model, self.target.repo.root)
         expected = _show_estimate(subjects, caller)
         if not (self.model.yes or paid_calls.consents()):
             self._note("The cost was declined, so nothing was audited.")
@@ -160,7 +160,7 @@ class Session:
         subjects, settled = self._prepare(chosen)
         caller = None
         with suppress(TrueupError):
-            caller = paid_calls.open_caller(self.model)
+            caller = paid_calls.open_caller(self.model, self.target.repo.root)
         if subjects:
             _show_estimate(subjects, caller)
         prompts = [

@@ -3,17 +3,19 @@
 import json
 import os
 import re
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
 from trueup.model import TrueupError
 from trueup.model.backend import CallError, Question, Reply, SetupError, Usage
+from trueup.repo.programs import find_program, trusted_path
 from trueup.services.models import ModelOptions
 from trueup.services.models.anthropic import MessageTokens
+from trueup.services.models.claude_login import read_login
 from trueup.services.models.endpoint import early_stop, status_error
 from trueup.services.models.process_pool import Ended, ProcessPool
 
@@ -56,10 +58,14 @@ class Claude:
     model: str
     identity: str
     pool: ProcessPool
+    # A file, since a helper's command line may hold a key, and anyone can list arguments.
+    settings: str
+    folder: TemporaryDirectory[str]
 
     def ask(self, question: Question) -> Reply:
         command = [
             *(self.program, "-p", "--output-format", "json", *ISOLATION),
+            *("--settings", self.settings),
             *("--model", self.model),
             *("--system-prompt", question.system),
             *("--json-schema", json.dumps(question.schema)),
@@ -80,19 +86,26 @@ class Claude:
 
     def close(self) -> None:
         self.pool.close()
+        self.folder.cleanup()
 
 
 def connect(options: ModelOptions, environment: Mapping[str, str]) -> Claude:
-    program = shutil.which("claude", path=environment.get("PATH"))
-    # A relative path lies in the current folder, which may be the audited repository.
-    if not program or not os.path.isabs(program):
+    program = find_program("claude", trusted_path(environment), (".exe", ".cmd"))
+    if not program:
         raise TrueupError(
-            "`claude` is not on the PATH; install Claude Code, or choose another --backend"
+            "`claude` is not on the PATH, outside the repository; install Claude Code, or choose "
+            "another --backend"
         )
+    login = read_login(environment)
+    # As in Claude Code itself, the settings win over the shell.
+    environment = {**environment, **login.variables}
     model = options.model or environment.get("ANTHROPIC_MODEL") or DEFAULT_MODEL
     identity = f"claude {environment.get('ANTHROPIC_BASE_URL', '')} {model}"
     pool = ProcessPool({**FEW_RETRIES, **environment, **NO_ATTACHMENTS}, options.timeout)
-    return Claude(program, model, identity, pool)
+    folder = TemporaryDirectory(prefix="login-", ignore_cleanup_errors=True)
+    with open(settings := os.path.join(folder.name, "settings.json"), "wb") as file:
+        file.write(login.helpers.encode())
+    return Claude(program, model, identity, pool, settings, folder)
 
 
 def _result(ended: Ended) -> Printed:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from trueup.model import TrueupError
 from trueup.model.backend import CallError, Question, Reply, SetupError
+from trueup.repo.programs import find_program, trusted_path
 from trueup.services.models import ModelOptions
 from trueup.services.models.process_pool import ProcessPool
 
@@ -42,16 +43,24 @@ class CommandBackend:
 def connect(options: ModelOptions, environment: Mapping[str, str]) -> CommandBackend:
     if not options.command or not options.command.strip():
         raise TrueupError("`--backend command` needs --command CMD, or TRUEUP_COMMAND")
-    line = _PATH_LIKE.sub(_anchored, options.command)
+    path = trusted_path(environment)
+    line = _PATH_LIKE.sub(lambda word: _anchored(word, path), options.command)
+    pool = ProcessPool({**environment, "PATH": path}, options.timeout)
     # The line may hold a key, so it never stands in for the model's name in a record.
-    return CommandBackend(
-        line, options.model or "command", ProcessPool(environment, options.timeout)
-    )
+    return CommandBackend(line, options.model or "command", pool)
 
 
-def _anchored(word: re.Match[str]) -> str:
+def _anchored(word: re.Match[str], search_path: str) -> str:
     """The command runs in an empty folder, so a file that it names needs its full path."""
-    if os.path.isabs(word[0]) or not os.path.isfile(word[0]):
+    if os.path.isabs(word[0]) or not os.path.isfile(word[0]) or _is_program(word, search_path):
         return word[0]
     path = os.path.abspath(word[0])
     return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
+
+
+def _is_program(word: re.Match[str], search_path: str) -> bool:
+    """A bare name such as `python3.12` is the PATH's, though the current folder has such a file."""
+    if os.path.dirname(word[0]):
+        return False
+    starts_a_command = word.string[: word.start()].rstrip()[-1:] in ("", ";", "&", "|", "(")
+    return starts_a_command or bool(find_program(word[0], search_path, ("", ".exe", ".cmd")))
