@@ -92,3 +92,10 @@ def test_a_mangled_registry_is_read_or_refused_by_its_line(name, random):
             assert re.match(rf"{name}:\d+: ", str(error))
         else:
             assert host in entries
+
+
+def test_a_pack_with_a_nul_in_its_path_is_refused(project):
+    registry = 'packs = ["a\\u0000"]\n[[repos]]\nname = "app"\npath = "."\ntype = "host"\n'
+    project.commit({"registry.toml": registry})
+    result = project.run("protocol", "--registry", project.path / "registry.toml")
+    assert (result.status, "holds a NUL" in result.err) == (2, True), result.err

@@ -141,6 +141,8 @@ class _Reader:
             return pack
         if (path := str(pack)) == CORE:
             return CORE
+        if "\0" in path:
+            raise TrueupError(f"the registry's pack `{path}` holds a NUL, which no path can")
         places = [os.path.join(folder, slashed(path)) for folder in (holder, self._registry_folder)]
         return os.path.normpath(next(filter(os.path.lexists, places), places[0]))
 
