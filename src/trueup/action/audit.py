@@ -33,7 +33,7 @@ def audit(job: Job, scope: Scope) -> Report:
         also=("health",),
         select=select,
         ignore=ignore,
-        fail_on="never" if scope.is_blind else fail_on,
+        fail_on=fail_on,
         options=options,
     )
     report = run(target, request)

@@ -1,6 +1,6 @@
 """What an event asks to have audited."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from trueup.action.job import Job
 from trueup.model import TrueupError
@@ -14,8 +14,6 @@ class Scope:
     origin: Origin | None = None
     head: str | None = None
     pull_number: int | None = None
-    # The change could not be told from old debt, so nothing may fail or be posted.
-    is_blind: bool = False
 
 
 def choose_scope(job: Job, repo: Repository) -> Scope | None:
@@ -56,12 +54,18 @@ def _push(job: Job, repo: Repository, origin: Origin) -> Scope:
     # For an annotated tag, `after` is the tag and not its commit.
     after = repo.find_commit(after) or after
     is_new = not before.strip("0")
+    default = job.event("repository", "default_branch")
+    is_topic = default and job.event("ref") != f"refs/heads/{default}"
+    trunk = origin.branch_tip(default) if is_topic else None
     if not is_new and origin.has(before):
+        # A merge or a rebase brings the default branch's debt along.
+        shared = trunk and origin.has(after) and origin.merge_base(trunk, after)
+        if shared and origin.merge_base(shared, before) != shared:
+            return Scope(repo.between(shared, after, before), origin, after)
         return _change(repo, origin, before, after)
     # A new branch, or a forced push whose old tip is gone.
-    default = job.event("repository", "default_branch")
-    if default and job.event("ref") != f"refs/heads/{default}":
-        return _change(repo, origin, origin.branch_tip(default), after)
+    if is_topic:
+        return _change(repo, origin, trunk, after)
     return _everything(repo, origin) if is_new else _change(repo, origin, None, after)
 
 
@@ -96,4 +100,4 @@ def _change(
         "finding fails the run. Give actions/checkout `fetch-depth: 0`."
     )
     target = repo.at(head) if repo.find_commit(head) else repo.whole()
-    return Scope(target, origin, repo.find_commit(head) or repo.head, is_blind=True)
+    return Scope(replace(target, is_blind=True), origin, repo.find_commit(head) or repo.head)

@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from trueup.auditors.contract import Runs
@@ -69,9 +70,15 @@ def target_of(args: Namespace) -> Target:
 def hook_target(repo: Repository, environment: Mapping[str, str]) -> Target:
     """What the user means by this run: a pushed range, the commit being made, or everything."""
     start, end = (environment.get(f"PRE_COMMIT_{edge}_REF") for edge in ("FROM", "TO"))
+    remote = environment.get("PRE_COMMIT_REMOTE_NAME")
+    # For a push with no commit that the remote has, pre-commit names only the branch.
+    if remote and (pushed := end or environment.get("PRE_COMMIT_LOCAL_BRANCH")):
+        return repo.pushed(start and repo.commit(start), repo.commit(pushed), remote)
     if start and end:
-        head = repo.commit(end)
-        return repo.between(repo.merge_base(repo.commit(start), head), head)
+        base, head = repo.commit(start), repo.commit(end)
+        with suppress(TrueupError):  # Rewritten history is compared with what it replaces.
+            base = repo.merge_base(base, head)
+        return repo.between(base, head)
     if not repo.git:
         return repo.whole()
     staged = repo.staged()

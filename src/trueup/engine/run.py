@@ -13,7 +13,7 @@ from trueup.engine.policy import Policy, Request
 from trueup.engine.redaction import sources_of, without_secrets
 from trueup.engine.runner import Runner
 from trueup.engine.suppression import Silencer
-from trueup.model import Finding, Report, Rule, TrueupError
+from trueup.model import Finding, Obstacle, Report, Rule, TrueupError, UnreadableError
 from trueup.repo.change import Change
 from trueup.repo.history import History
 from trueup.repo.repository import Target
@@ -51,7 +51,10 @@ def run(target: Target, request: Request) -> Report:
     findings = _with_markers(findings, target, request, config, rules, silencer)
     judged = (policy.judge(finding, rules[finding.rule]) for finding in findings)
     kept = sorted(filter(None, judged), key=lambda finding: finding.order)
-    kept = [replace(f, fails=False) if f.rule.partition("/")[0] in shown else f for f in kept]
+    kept = [
+        replace(f, fails=False) if target.is_blind or f.rule.partition("/")[0] in shown else f
+        for f in kept
+    ]
     if len(kept) > MAX_FINDINGS:
         target.repo.note(
             f"Only {MAX_FINDINGS:,} of {len(kept):,} findings are listed, failing first."
@@ -119,7 +122,21 @@ def _introduced(
         outcome = Runner(registry.auditor(name), base_context).audit()
         old = Silencer(change.base).keep(outcome, base_context)
         findings = subtract(findings, target.tree, old, change)
+        findings = [_unless_base_is_unknown(finding, change, target) for finding in findings]
     return findings
+
+
+def _unless_base_is_unknown(finding: Finding, change: Change, target: Target) -> Finding:
+    """Where the file's earlier text is out of reach, that the finding is new is a guess."""
+    if finding.repo or (path := change.old_path(finding.path)) not in change.base.entries:
+        return finding
+    try:
+        change.base.read(path)
+    except UnreadableError as error:
+        if error.obstacle is Obstacle.NOT_IN_CLONE:
+            target.repo.note(f"Old findings in {path} could not be told from new: {error.cause}.")
+            return replace(finding, judgment=True)
+    return finding
 
 
 def _former_homes(findings: list[Finding], change: Change) -> frozenset[str]:

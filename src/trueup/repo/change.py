@@ -3,15 +3,34 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
-from trueup.repo.git import Git, GitError
+from trueup.repo.git import EMPTY_BLOBS, Git, GitError
 from trueup.repo.tree import Tree
 
-# The id of the empty file, under SHA-1 and SHA-256.
-_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2", "473a0f4c3be8a93681a267e3b1e9a7dc")
-_RENAME_LIMIT = "-l3000"
+# Git gives up on edited renames when it would have to compare more than the square of this.
+_RENAME_LIMIT = 3000
+# They go on a command line, which is short on Windows.
+_MAX_CANDIDATES = 200
+
+
+class Diff(NamedTuple):
+    """One of git's diff commands, with the arguments that say what it compares."""
+
+    git: Git
+    command: Sequence[str]
+    variables: Mapping[str, str] = {}
+
+    def run(self, *options: str, paths: Sequence[str] = ()) -> list[tuple[str, bool, str, str]]:
+        name, *arguments = self.command
+        reads_disk = name == "diff-index" and "--cached" not in arguments
+        extra = {**(self.git.without_filters if reads_disk else {}), **self.variables}
+        raw = "--raw -r -z --no-abbrev --no-ext-diff --no-textconv --ignore-submodules=dirty"
+        literal = [f":(literal){path}" for path in paths]
+        words = name, *raw.split(), *options, *arguments, "--", *literal
+        return list(_records(self.git.run(*words, extra=extra)))
 
 
 @dataclass(frozen=True)
@@ -24,6 +43,8 @@ class Change:
     deleted: frozenset[str] = frozenset()
     # From old path to new. Neither counts as added or deleted.
     renamed: Mapping[str, str] = field(default_factory=dict)
+    # Set when git could not compare every deleted file with every added one.
+    unfinished: Diff | None = field(default=None, compare=False)
 
     @cached_property
     def touched(self) -> frozenset[str]:
@@ -49,18 +70,33 @@ class Change:
     def new_path(self, path: str) -> str:
         return self.renamed.get(path, path)
 
+    def search_for_moves(self, deleted: Sequence[str]) -> tuple[dict[str, str], bool]:
+        """Where a few deleted files went, and whether every possible place was looked at."""
+        if not self.unfinished:
+            return {}, True
+        stems, folders = set(map(_stem, deleted)), set(map(posixpath.dirname, deleted))
+        likely = sorted(
+            self.added,
+            key=lambda p: (_stem(p) not in stems, posixpath.dirname(p) not in folders, p),
+        )
+        try:
+            records = self.unfinished.run("-M", "-l0", paths=[*deleted, *likely[:_MAX_CANDIDATES]])
+        except GitError:
+            return {}, False
+        moves = {old: new for kind, _, old, new in records if kind == "R"}
+        return moves, len(likely) <= _MAX_CANDIDATES
 
-def read_change(git: Git, base: Tree, base_commit: str | None, command: Sequence[str]) -> Change:
-    """Run one of git's diff commands, following renames as far as the clone's content allows."""
-    name, *arguments = command
-    reads_disk = name == "diff-index" and "--cached" not in arguments
-    extra = git.without_filters if reads_disk else {}
-    raw = (name, "--raw", "-r", "-z", "--no-abbrev", "--no-ext-diff", "--no-textconv")
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]
+
+
+def read_change(diff: Diff, base: Tree, base_commit: str | None) -> Change:
+    """Follow renames as far as the clone's content allows."""
     try:
-        output = git.run(*raw, "-M", _RENAME_LIMIT, *arguments, "--", extra=extra)
+        records, is_whole = diff.run("-M", f"-l{_RENAME_LIMIT}"), True
     except GitError:
-        output = git.run(*raw, "-M100%", *arguments, "--", extra=extra)
-    records = list(_records(output))
+        records, is_whole = diff.run("-M100%"), False
     empty = Counter(kind for kind, is_empty, _, _ in records if is_empty)
     by_kind: dict[str, set[str]] = {"A": set(), "D": set(), "M": set()}
     renamed = {}
@@ -73,7 +109,11 @@ def read_change(git: Git, base: Tree, base_commit: str | None, command: Sequence
         else:
             renamed[old] = new
     added, modified, deleted = (frozenset(by_kind[kind]) for kind in "AMD")
-    return Change(base, base_commit, added, modified, deleted, renamed)
+    pairs = len(added) * len(deleted)
+    is_unfinished = pairs > (_RENAME_LIMIT**2 if is_whole else 0)
+    return Change(
+        base, base_commit, added, modified, deleted, renamed, diff if is_unfinished else None
+    )
 
 
 def _is_chance(old: str, new: str, empty_files: int) -> bool:
@@ -90,36 +130,5 @@ def _records(output: str) -> Iterator[tuple[str, bool, str, str]]:
         _, _, old_id, new_id, status = header.split()
         old = next(fields)
         new = next(fields) if status[0] in "RC" else old
-        is_empty = old_id.startswith(_EMPTY_BLOBS) or new_id.startswith(_EMPTY_BLOBS)
+        is_empty = old_id.startswith(EMPTY_BLOBS) or new_id.startswith(EMPTY_BLOBS)
         yield status[0], is_empty, old, new
-
-
-def with_untracked(change: Change, head: Tree, untracked: Sequence[str]) -> Change:
-    """Add the files that git hasn't been told of, so that a plain `mv` counts as a rename."""
-    new = set(untracked) - change.deleted
-    still_there = change.deleted & frozenset(head.entries)
-    gone = change.deleted - still_there
-    renamed = {**change.renamed, **_moved_by_hand(change.base, sorted(gone), head, sorted(new))}
-    return replace(
-        change,
-        added=change.added | (new - set(renamed.values())),
-        modified=change.modified | still_there,
-        deleted=gone - set(renamed),
-        renamed=renamed,
-    )
-
-
-def _moved_by_hand(base: Tree, gone: list[str], head: Tree, new: list[str]) -> dict[str, str]:
-    if not gone or not new:
-        return {}
-    by_text: dict[str, list[str]] = {}
-    for source in filter(None, map(head.try_read, new)):
-        by_text.setdefault(source.text, []).append(source.path)
-    renamed = {}
-    for source in filter(None, map(base.try_read, gone)):
-        twins, name = by_text.get(source.text, []), posixpath.basename(source.path)
-        namesakes = [twin for twin in twins if posixpath.basename(twin) == name]
-        if len(chosen := namesakes or twins) == 1:
-            renamed[source.path] = chosen[0]
-            twins.remove(chosen[0])
-    return renamed

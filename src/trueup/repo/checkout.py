@@ -36,7 +36,7 @@ class Checkout:
         """The HEAD of a bare repository."""
         git = Git.of_bare(folder)
         repo, tree = Repository(folder, git, (folder, folder)), CommitTree(git, "HEAD")
-        return Checkout(repo, tree, History(repo, tree, "HEAD", lambda: None))
+        return Checkout(repo, tree, History(repo, tree, repo.head, lambda: None))
 
     def read(self, path: str) -> Source:
         """A link gives the file that it leads to, under that file's path: a patch goes there."""

@@ -31,6 +31,13 @@ _SETTINGS = (
 # An empty list of protocols keeps a partial clone from fetching what it lacks.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _PLAIN = {"LC_ALL": "C", "GIT_FLUSH": "0", "GIT_OPTIONAL_LOCKS": "0"}
+# Some front ends set these for their hooks. They would change what trueup's own paths mean.
+_PATHSPEC_MODES = {f"GIT_{mode}_PATHSPECS": "0" for mode in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
+# The id of the empty file, under SHA-1 and SHA-256.
+EMPTY_BLOBS = (
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
 # What `git rev-parse --local-env-vars` prints: these tie git to the repository of a running hook.
 _LOCAL_VARIABLES = frozenset(
     f"GIT_{name}"
@@ -127,7 +134,7 @@ class Git:
             return subprocess.Popen(
                 [self._program, "--no-pager", *settings, *args],
                 cwd=self.folder,
-                env={**self.environment, **self.network, **_PLAIN, **extra},
+                env={**self.environment, **self.network, **_PLAIN, **_PATHSPEC_MODES, **extra},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
@@ -217,17 +224,26 @@ class Git:
 
     def ignores(self, path: str) -> bool:
         command = ("check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
-        replies = self._send(command, f"./{path}\0").stdout
+        reply = self._fields(command, f"./{path}", 4)
+        # A blank line in a CRLF .gitignore shows up as a pattern that matches every folder.
+        pattern = reply[2].strip() if reply else b""
+        return bool(pattern) and not pattern.startswith(b"!")
+
+    def is_filtered(self, path: str) -> bool:
+        """Whether git stores the file through a filter, such as LFS or git-crypt."""
+        reply = self._fields(("check-attr", "--stdin", "-z", "filter"), f"./{path}", 3)
+        return bool(reply) and reply[2] not in (b"unspecified", b"unset")
+
+    def _fields(self, command: tuple[str, ...], request: str, count: int) -> list[bytes]:
+        replies = self._send(command, f"{request}\0").stdout
         assert replies
         reply = b""
-        while reply.count(b"\0") < 4:
+        while reply.count(b"\0") < count:
             if not (chunk := os.read(replies.fileno(), 4096)):
                 self._stop(command)
-                return False
+                return []
             reply += chunk
-        # A blank line in a CRLF .gitignore shows up as a pattern that matches every folder.
-        pattern = reply.split(b"\0")[2].strip()
-        return bool(pattern) and not pattern.startswith(b"!")
+        return reply.split(b"\0")
 
     def close(self) -> None:
         for command in list(self._helpers):

@@ -3,14 +3,18 @@
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 
-from trueup.model import Obstacle, UnreadableError
+from trueup.model import Obstacle, Source, UnreadableError
 from trueup.repo.folder import read_from_disk
-from trueup.repo.git import Git, GitError
+from trueup.repo.git import EMPTY_BLOBS, Git, GitError
 from trueup.repo.tree import FILE, LINK, SUBMODULE, Tree
+
+# What LFS, git-crypt and their kind store: a pointer, binary ciphertext, or Base64.
+_STAND_IN = rb"(?s)version https://git-lfs|.{0,99}\0|[A-Za-z0-9+/]{60}"
 
 
 class GitTree(Tree):
@@ -44,7 +48,23 @@ class GitTree(Tree):
         data = self.git.read_object(self.entries[path].split()[1], limit)
         if data is None:
             raise UnreadableError(path, "this clone lacks its content", Obstacle.NOT_IN_CLONE)
-        return data
+        return self._smudged(path, limit) if self._stands_in(path, data) else data
+
+    def _stands_in(self, path: str, data: bytes) -> bool:
+        return bool(re.match(_STAND_IN, data)) and self.git.is_filtered(path)
+
+    def _smudged(self, path: str, limit: int) -> bytes:
+        """No filter is run, but the file on disk has the text if git last saw it as this blob."""
+        listed = self.git.attempt("ls-files", "--stage", "--debug", "--", f":(literal){path}")
+        with suppress(OSError, UnreadableError):
+            status = os.lstat(os.path.join(self.git.folder, path))
+            times = f"mtime: {int(status.st_mtime)}:(?:0|{status.st_mtime_ns % 10**9})"
+            seen = rf"(?s){self.entries[path].split()[1]}.*{times}\n.*size: {status.st_size}\s"
+            if re.search(seen, listed or ""):
+                data = read_from_disk(self.git.folder, path, limit)
+                if not re.match(_STAND_IN, data):
+                    return data
+        raise _filtered(path)
 
     def containing(self, word: str) -> list[str]:
         # The optional NULs find it in UTF-16 too. Git may be built without such patterns.
@@ -58,6 +78,11 @@ class GitTree(Tree):
 
     def _run_grep(self, *args: str) -> list[str]:
         return self.git.run(*args, accept=(0, 1)).split("\0")
+
+
+def _filtered(path: str) -> UnreadableError:
+    cause = "git stores it through a filter, such as LFS or encryption, which trueup doesn't run"
+    return UnreadableError(path, cause, Obstacle.NOT_IN_CLONE)
 
 
 def _parse_listing(output: str) -> dict[str, str]:
@@ -86,6 +111,10 @@ class IndexTree(GitTree):
 
     def _list(self) -> dict[str, str]:
         return _parse_listing(self._listed())
+
+    def leave_out(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            del self._listing[path]
 
     def _grep(self, *options: str) -> list[str]:
         return self._run_grep(*options, "--cached")
@@ -138,12 +167,49 @@ class WorkTree(GitTree):
 
     def _content(self, path: str, limit: int) -> bytes:
         try:
-            return read_from_disk(self.git.folder, path, limit, self._real_folders)
+            data = read_from_disk(self.git.folder, path, limit, self._real_folders)
         except UnreadableError:
             is_tracked = " " in self.entries[path]
             if is_tracked and not os.path.lexists(os.path.join(self.git.folder, path)):
                 return super()._content(path, limit)
             raise
+        if self._stands_in(path, data) and data == self._blob_on_record(path, limit):
+            raise _filtered(path)
+        return data
+
+    def _blob_on_record(self, path: str, limit: int) -> bytes | None:
+        _, *rest = self.entries[path].split()
+        return self.git.read_object(rest[0], limit) if rest else None
+
+    def as_stored(self, source: Source) -> Source | None:
+        """`git apply` first converts line ends and any `working-tree-encoding`."""
+        if source.encoding == "utf-8":
+            return source
+        from hashlib import sha1
+
+        arguments = "hash-object", "--", source.path
+        stored = self.git.run(*arguments, extra=self.git.without_filters).strip()
+        for form in (source, replace(source, encoding="utf-8", bom=b"")):
+            for each in (form, replace(form, raw=form.text)):
+                if sha1(b"blob %d\0%s" % (len(each.data), each.data)).hexdigest() == stored:
+                    return each
+        return None
+
+    @contextmanager
+    def index_with_untracked(self, index: str, commit: str) -> Iterator[dict[str, str]]:
+        """Variables under which git knows the untracked files, from a copy of its index."""
+        from shutil import copy2
+        from tempfile import TemporaryDirectory
+
+        blob = EMPTY_BLOBS[len(commit) > 40]
+        # With no times on record, git takes each for edited, and reads it from the disk.
+        modes = ((self.entries[path][:6], path) for path in self.untracked)
+        lines = "".join(f"{mode} {blob}\t{path}\0" for mode, path in modes if mode != SUBMODULE)
+        with TemporaryDirectory() as folder:
+            variables = {"GIT_INDEX_FILE": copy2(index, folder)}
+            command = "update-index", "--no-split-index", "-z", "--index-info"
+            self.git.run(*command, stdin=lines, extra=variables | self.git.without_filters)
+            yield variables
 
     def _grep(self, *options: str) -> list[str]:
         found = self._run_grep(*options)

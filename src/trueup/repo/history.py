@@ -9,13 +9,14 @@ from typing import Protocol
 
 from trueup.model import Source
 from trueup.repo import cache
-from trueup.repo.change import Change, read_change
+from trueup.repo.change import Change, Diff, read_change
 from trueup.repo.git import Git, GitError
 from trueup.repo.removals import Removals, Walk
 from trueup.repo.snapshots import BaseSnapshot, CommitSnapshot, Snapshot
-from trueup.repo.tree import Tree
+from trueup.repo.tree import SUBMODULE, Tree, ancestors
 
 MAX_RENAME_HOPS = 20
+_SAMPLE_OF_FOLDER = 20
 # Stands in for the commit of a change that is being audited, or is not committed yet.
 PENDING = ""
 
@@ -47,6 +48,8 @@ class Removal:
     successor: str | None = None
     # The last state that had the name.
     before: Snapshot | None = field(default=None, compare=False, repr=False)
+    # Git could not tell whether it was renamed.
+    may_have_moved: bool = False
 
     @property
     def when(self) -> str:
@@ -55,7 +58,8 @@ class Removal:
     def describe(self, subject: str, successor: str | None = None) -> str:
         if shown := successor or self.successor:
             return f"`{subject}` moved to `{shown}{'/' * subject.endswith('/')}` {self.when}"
-        return f"`{subject}` was deleted {self.when}"
+        what = "moved or deleted" if self.may_have_moved else "deleted"
+        return f"`{subject}` was {what} {self.when}"
 
 
 # The released name.
@@ -75,7 +79,7 @@ class History:
         self._removals: dict[str, Removal] = {}
         self._commits: dict[str, CommitSnapshot] = {}
         self._read: dict[tuple[str, str], Source | None] = {}
-        self._renames: dict[str, Mapping[str, str]] = {}
+        self._changes: dict[str, Change | None] = {}
 
     @cached_property
     def _change(self) -> Change | None:
@@ -117,13 +121,8 @@ class History:
         """The end of the first candidate that once existed. `recent_only` spares the walk."""
         for layer in self._layers(recent_only):
             for path in candidates:
-                commit = layer.commit_of(path) if path else None
-                if commit is not None and not self._tree.exists(path):
-                    if path not in self._removals:
-                        successor = self._chain_end(path, commit, layer)
-                        when = commit or self._pending_commit(path)
-                        self._removals[path] = Removal(path, when, successor)
-                    return self._removals[path]
+                if path and (removal := self._removal(path, layer)):
+                    return removal
         return None
 
     # The released name.
@@ -144,8 +143,8 @@ class History:
             return self._change.base.try_read(self._change.old_path(path))
         found = self.read_at(f"{fate.commit}^", path)
         if not found:
-            origins = {new: old for old, new in self._renames_in(fate.commit).items()}
-            found = self.read_at(f"{fate.commit}^", origins[path]) if path in origins else None
+            change = self._change_in(fate.commit)
+            found = self.read_at(f"{fate.commit}^", change.old_path(path)) if change else None
         return found
 
     def versions(self, path: str, limit: int = 50) -> Iterator[tuple[str, Source]]:
@@ -207,38 +206,76 @@ class History:
         found = git.attempt("rev-list", "-1", f"{self._tip}..{head}", "--", f":(literal){path}")
         return found or PENDING
 
-    def _chain_end(self, path: str, commit: str, layer: Removals) -> str | None:
+    def _removal(self, path: str, layer: Removals) -> Removal | None:
+        if (commit := layer.commit_of(path)) is None:
+            return self._removal_of_submodule(path, layer)
+        if self._tree.exists(path):
+            return None
+        if path not in self._removals:
+            successor, is_sure = self._chain_end(path, commit, layer)
+            when = commit or self._pending_commit(path)
+            self._removals[path] = Removal(path, when, successor, may_have_moved=not is_sure)
+        return self._removals[path]
+
+    def _removal_of_submodule(self, path: str, layer: Removals) -> Removal | None:
+        """Git lists a submodule as one entry, and whatever lay in it went along."""
+        outer = next((each for each in ancestors(path) if each in layer.files), None)
+        if not outer or not (removal := self._removal(outer, layer)):
+            return None
+        if self._tree.entries.get(removal.successor or "", "").startswith(SUBMODULE):
+            return Removal(path, removal.commit, f"{removal.successor}{path[len(outer) :]}")
+        was_there = self._change and layer is self._recent and self._change.base.exists(path)
+        return Removal(path, removal.commit) if was_there and not removal.successor else None
+
+    def _chain_end(self, path: str, commit: str, layer: Removals) -> tuple[str | None, bool]:
+        """Where a path is now, and whether git could follow each step."""
         for _ in range(MAX_RENAME_HOPS):
-            renames = self._renames_in(commit)
             together = [inner for inner in layer.under(path) if layer.commit_of(inner) == commit]
-            step = renames.get(path) or _folder_successor(path, together, renames)
+            step, is_sure = self._step(path, together, commit)
             if not step or self._tree.exists(step):
-                return step
+                return step, is_sure
             for later in self._layers(recent_only=commit == PENDING):
                 if (next_commit := later.commit_of(step)) is not None:
                     path, commit, layer = step, next_commit, later
                     break
             else:
-                return None
-        return None
+                break
+        return None, True
 
-    def _renames_in(self, commit: str) -> Mapping[str, str]:
+    def _step(self, path: str, files: list[str], commit: str) -> tuple[str | None, bool]:
+        """Where one commit moved a file, or a folder with these files."""
+        is_sure = False
+        if change := self._change_in(commit):
+            step = change.renamed.get(path) or _folder_successor(path, files, change.renamed)
+            if not step:
+                sample = files[:_SAMPLE_OF_FOLDER]
+                moves, is_sure = change.search_for_moves(sample or [path])
+                step = moves.get(path) or _folder_successor(path, sample, moves)
+            if step or is_sure:
+                return step, True
+        self._repo.note(
+            f"Git could not tell whether `{path}` was renamed in {commit[:7] or 'this change'}: "
+            "this clone may lack the files' content, or too many files changed at once."
+        )
+        return None, False
+
+    def _change_in(self, commit: str) -> Change | None:
+        """At least a commit's renames, or None if git failed."""
         git = self._repo.git
         if commit == PENDING or not git:
-            return self._change.renamed if self._change else {}
-        if commit not in self._renames:
-            key = f"{self._repo.history_key}\0{commit}"
-            renames = cache.load("renames", key)
-            if renames is None:
-                try:
-                    command = ("diff-tree", f"{commit}^", commit)
-                    renames = read_change(git, self._tree, None, command).renamed
-                    cache.store("renames", key, renames)
-                except GitError as error:
-                    self._repo.note(f"Renames in {commit[:7]} were not followed: {error}")
-                    renames = {}
-            self._renames[commit] = renames
-        return self._renames[commit]
+            return self._change
+        if commit not in self._changes:
+            key, change = f"{self._repo.history_key}\0{commit}", None
+            if (renamed := cache.load("renames", key)) is not None:
+                change = Change(self._tree, renamed=renamed)
+            else:
+                with suppress(GitError):
+                    diff = Diff(git, ("diff-tree", f"{commit}^", commit))
+                    change = read_change(diff, self._tree, None)
+                    if not change.unfinished:
+                        cache.store("renames", key, change.renamed)
+            self._changes[commit] = change
+        return self._changes[commit]
 
 
 def _folder_successor(folder: str, files: list[str], renames: Mapping[str, str]) -> str | None:

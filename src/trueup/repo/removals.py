@@ -1,4 +1,4 @@
-"""Which commit last removed each path: one walk through history, cached and then extended."""
+"""Which commit last removed each path: one walk through history, which diffs a commit once."""
 
 from __future__ import annotations
 
@@ -56,35 +56,37 @@ class Removals:
 
 
 class Walk:
-    """Starts git at once, so that other work can go on while it runs."""
+    """Starts git at once, so that other work can go on while it runs.
+
+    What each commit deleted is cached. Their order is not, as a merge can change it.
+    """
 
     def __init__(self, git: Git, tip: str, cache_key: str) -> None:
         self._tip, self._key = tip, cache_key
-        known = cache.load("removals", cache_key)
-        revisions = tip
-        self._known = Removals([], {})
-        if known and (known["tip"] == tip or _is_ancestor(git, known["tip"], tip)):
-            self._known = Removals(known["commits"], known["files"])
-            revisions = "" if known["tip"] == tip else f"{known['tip']}..{tip}"
+        known = cache.load("removals", cache_key) or {"tip": None, "deleted": {}}
+        # By commit, newest first. Those that deleted nothing are left out.
+        self._deleted: dict[str, list[str]] = known["deleted"]
+        self._order, self._logs = list(self._deleted), []
+        self._is_new = known["tip"] != tip
+        if not self._is_new:
+            return
+        self._order = unseen = git.run("rev-list", "--no-merges", tip, "--").split()
+        since = known["tip"] and git.attempt("rev-list", "--no-merges", f"{known['tip']}..{tip}")
+        if since is not None:
+            unseen = since.split()
         # Diffing the commits is nearly all of the work, and git does it on one core.
-        listed = git.run("rev-list", "--no-merges", revisions, "--").split() if revisions else []
-        size = max(len(listed) // min(os.cpu_count() or 1, _MAX_PROCESSES) + 1, _LEAST_SHARE)
-        shares = ("\n".join(listed[start : start + size]) for start in range(0, len(listed), size))
+        size = max(len(unseen) // min(os.cpu_count() or 1, _MAX_PROCESSES) + 1, _LEAST_SHARE)
+        shares = ("\n".join(unseen[start : start + size]) for start in range(0, len(unseen), size))
         self._logs = [git.in_background(*_LOG.split(), stdin=share + "\n") for share in shares]
-        self._is_new = bool(revisions)
 
     def result(self) -> Removals:
-        commits, files = self._known.commits, self._known.files
-        for entry in reversed("".join(log() for log in self._logs).split("\x01")[1:]):
+        for entry in "".join(log() for log in self._logs).split("\x01")[1:]:
             commit, _, names = entry.partition("\0")
-            files.update(dict.fromkeys(names.removeprefix("\n").split("\0")[:-1], len(commits)))
-            commits.append(commit)
+            self._deleted[commit] = names.removeprefix("\n").split("\0")[:-1]
+        deleted = {
+            commit: self._deleted[commit] for commit in self._order if commit in self._deleted
+        }
         if self._is_new:
-            cache.store(
-                "removals", self._key, {"tip": self._tip, "commits": commits, "files": files}
-            )
-        return self._known
-
-
-def _is_ancestor(git: Git, old: str, new: str) -> bool:
-    return git.attempt("merge-base", "--is-ancestor", old, new) is not None
+            cache.store("removals", self._key, {"tip": self._tip, "deleted": deleted})
+        commits = list(reversed(deleted))
+        return Removals(commits, {p: n for n, each in enumerate(commits) for p in deleted[each]})

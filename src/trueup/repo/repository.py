@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from trueup.model import TrueupError, nearest
-from trueup.repo.change import Change, read_change, with_untracked
+from trueup.repo.change import Change, Diff, read_change
 from trueup.repo.folder import FolderTree, MemoryTree
-from trueup.repo.git import Git, GitError, detached_environment
+from trueup.repo.git import EMPTY_BLOBS, Git, GitError, detached_environment
 from trueup.repo.git_trees import CommitTree, IndexTree, WorkTree
 from trueup.repo.history import History
 from trueup.repo.tree import Tree
@@ -25,6 +26,8 @@ class Target:
     history: History
     description: str
     changes: tuple[Change, ...] = ()
+    # A change was meant, but it has no base to tell it from old debt. So nothing may fail.
+    is_blind: bool = False
 
     @property
     def change(self) -> Change | None:
@@ -38,7 +41,8 @@ class Repository:
         self.root = root
         self.git = git
         self.notes: list[str] = []
-        self._own_dir, self._common_dir = git_dirs or ("", "")
+        # The first is this work tree's own, and the second is shared by all of them.
+        self.git_dir, self._common_dir = git_dirs or ("", "")
 
     @classmethod
     def open(cls, folder: str = ".", *, foreign: bool = False) -> Repository:
@@ -133,13 +137,12 @@ class Repository:
         git = self._need_git("--staged")
         tree = IndexTree(git)
         merging = self._merge_heads()
-        if self.head:
-            changes = [
-                read_change(git, CommitTree(git, each), each, ("diff-index", "--cached", each))
-                for each in (self.head, *merging)
-            ]
-        else:
-            changes = [Change(MemoryTree({}), added=frozenset(tree.entries))]
+        parents = [self.head, *merging] if self.head else [None]
+        changes = [self._staged_change(tree, parent) for parent in parents]
+        # `git add -N` lists a file as empty, and no commit will hold it.
+        if empty := [p for p in changes[0].touched if tree.entries[p][7:].startswith(EMPTY_BLOBS)]:
+            changes = [self._staged_change(tree, p, "--ita-invisible-in-index") for p in parents]
+            tree.leave_out(set(empty) - changes[0].touched)
         if merging and git.run("ls-files", "--unmerged"):
             self.note("Files with unresolved conflicts were read as the incoming branch has them.")
         return self._target(tree, "the staged changes", changes)
@@ -152,12 +155,28 @@ class Repository:
         changes = [self._working_change(tree, commit) for commit in bases]
         return self._target(tree, f"the changes since {base[:7]}", changes)
 
-    def between(self, base: str, head: str) -> Target:
-        """One commit against another. Both are full commit ids."""
+    def between(self, base: str, head: str, *other_bases: str) -> Target:
+        """What one commit has that its bases don't. All are full commit ids."""
         git = self._need_git("a range of commits")
-        change = read_change(git, CommitTree(git, base), base, ("diff-tree", base, head))
+        changes = [
+            read_change(Diff(git, ("diff-tree", each, head)), CommitTree(git, each), each)
+            for each in dict.fromkeys([base, *other_bases])
+        ]
         description = f"the changes from {base[:7]} to {head[:7]}"
-        return self._target(CommitTree(git, head), description, [change])
+        return self._target(CommitTree(git, head), description, changes)
+
+    def pushed(self, old_tip: str | None, head: str, remote: str) -> Target:
+        """What a push brings that neither the branch's old tip nor any other of the remote has."""
+        git = self._need_git("a push")
+        known = [*filter(None, [old_tip]), f"--remotes={remote}"]
+        listed = git.run("rev-list", "--boundary", head, "--not", *known, "--").split()
+        edges = [each[1:] for each in listed if each.startswith("-")] if listed else [head]
+        if len(edges) > 1:
+            edges = git.run("merge-base", "--independent", *edges).split()
+        if bases := [*edges, *filter(None, [old_tip])]:
+            return self.between(bases[0], head, *bases[1:])
+        self.note(f"`{remote}` has none of this history yet, so no finding stops the push.")
+        return replace(self.at(head), is_blind=True)
 
     def at(self, commit: str) -> Target:
         """A commit, with all its findings."""
@@ -178,13 +197,37 @@ class Repository:
         history = History(self, tree, changes[0].base_commit, lambda: changes[0])
         return Target(self, tree, history, description, tuple(changes))
 
-    def _working_change(self, tree: WorkTree, base: str, cached: bool = False) -> Change:
-        command = ("diff-index", *["--cached"] * cached, base)
-        change = read_change(tree.git, CommitTree(tree.git, base), base, command)
-        return with_untracked(change, tree, tree.untracked)
+    def _staged_change(self, tree: IndexTree, parent: str | None, *options: str) -> Change:
+        git = tree.git
+        against = parent or git.run("hash-object", "-t", "tree", "--stdin").strip()
+        base = CommitTree(git, parent) if parent else MemoryTree({})
+        return read_change(Diff(git, ("diff-index", "--cached", *options, against)), base, parent)
+
+    def _working_change(self, tree: WorkTree, commit: str, cached: bool = False) -> Change:
+        git, base = tree.git, CommitTree(tree.git, commit)
+        change = read_change(
+            Diff(git, ("diff-index", *["--cached"] * cached, commit)), base, commit
+        )
+        if not (change.deleted and tree.untracked):
+            return replace(change, added=change.added.union(tree.untracked))
+        # After a plain `mv`, git has to be shown the new file to see the rename.
+        with tree.index_with_untracked(self.index_file, commit) as variables:
+            return read_change(Diff(git, ("diff-index", commit), variables), base, commit)
+
+    @property
+    def index_file(self) -> str:
+        named = self.git.environment.get("GIT_INDEX_FILE") if self.git else None
+        return os.path.join(self.root, named or os.path.join(self.git_dir, "index"))
 
     def _merge_heads(self) -> list[str]:
-        return self._read_git_file(self._own_dir, "MERGE_HEAD").split()
+        """The other sides of the merge that is being committed."""
+        if heads := self._read_git_file(self.git_dir, "MERGE_HEAD").split():
+            return heads
+        # A merge without conflicts runs its hook before it writes that file, but sets variables.
+        names = self.git.environment if self.git else ()
+        heads = [name.removeprefix("GITHEAD_") for name in names if name.startswith("GITHEAD_")]
+        squashed = re.findall(r"(?m)^commit (\w+)", self._read_git_file(self.git_dir, "SQUASH_MSG"))
+        return list(filter(None, map(self.find_commit, heads or squashed[:1])))
 
     def _need_git(self, purpose: str) -> Git:
         if not self.git:

@@ -135,6 +135,10 @@ class Tree(ABC):
         except UnreadableError:
             return None
 
+    def as_stored(self, source: Source) -> Source | None:
+        """The form of a file to which git applies a patch, or None if that is unknown."""
+        return source
+
     def peek(self, path: str) -> bytes:
         """A file's bytes, to look for ASCII words in. Empty if the file can't be read."""
         try:
