@@ -9,6 +9,7 @@ import pytest
 from tests.action.conftest import START
 from tests.action.double import BOT
 from tests.action.workflow import Workflow
+from tests.engine.test_redaction import KINDS, made_up, planted
 from trueup.facts.secrets import ALLOW_MARKERS
 
 
@@ -198,3 +199,36 @@ def test_a_marker_is_listed_where_it_covers_something_new(tmp_path):
     job.run()
     job.github.close()
     assert re.findall(r"keys\.py:(\d)", job.summary) == ["3"]
+
+
+def test_one_cause_is_one_comment(job):
+    job.origin.move("src/store.py", "src/kv.py")
+    job.origin.commit({"CLAUDE.md": "Read `src/store.py`.\n\nTest `src/store.py`.\n"})
+    job.run()
+    (comment,) = job.github.comments
+    assert (comment["body"].count("moved to"), job.github.conversation) == (1, [])
+    assert all(f"`{at}`" in comment["body"] for at in ("AGENTS.md:3", "CLAUDE.md:1", "CLAUDE.md:3"))
+    job.run()
+    assert len(job.github.comments) == 1
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_request_log_or_file_repeats_a_secret(job, kind):
+    setting, value = made_up(kind, 3)
+    job.origin.move("src/store.py", "src/kv.py")
+    job.origin.commit(planted(setting))
+    result = job.run()
+    files = [Path(path).read_text() for name, path in job.outputs.items() if "-file" in name]
+    assert (result.status, len(files), len(job.github.reviews)) == (1, 4, 1)
+    said = [result.out, result.err, job.summary, repr(job.github.requests), *files]
+    assert [text for text in said if value in text] == []
+
+
+def test_a_push_is_not_blamed_for_what_it_merged_from_the_default_branch(job):
+    before = job.origin.commit({"topic.txt": "x"})
+    job.on_main({"CLAUDE.md": "See [it](gone.md).\n"})
+    job.origin.git("merge", "-q", "--no-edit", "main")
+    after = job.origin.commit({"GEMINI.md": "See [it](mine.md).\n"})
+    event = {"before": before, "after": after, "ref": "refs/heads/topic"}
+    job.run("push", event | {"repository": {"default_branch": "main"}}, "refs/heads/topic")
+    assert [each["subject"] for each in job.report["findings"]] == ["mine.md"]

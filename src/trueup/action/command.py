@@ -8,6 +8,7 @@ from trueup.action.delivery import deliver, post_review
 from trueup.action.job import Job
 from trueup.action.scope import choose_scope
 from trueup.console.output import inform, write
+from trueup.engine.redaction import redacted
 from trueup.model import Report
 from trueup.repo.repository import Repository
 from trueup.report.github import command
@@ -27,7 +28,8 @@ def run(args: Namespace) -> int:
         inform("this event leaves nothing to audit: its branch or pull request is gone")
         job.set_outputs({"findings": 0, "failing": 0})
         return 0
-    report = audit(job, scope)
+    # The Action adds to the engine's report, so the whole passes this step again.
+    report = redacted(audit(job, scope), scope.target.tree.sources_read)
     try:
         report = with_notes(report, post_review(job, scope, report))
     finally:

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from trueup.action.suggestions import Hunk, Suggestion, suggest
 from trueup.model import Finding, Report
 from trueup.model.phrases import counted
+from trueup.report.causes import by_cause
 from trueup.report.escape import fenced
 from trueup.report.labels import tally
 from trueup.report.markdown import (
     Linker,
+    cause_text,
     diff_block,
-    finding_entry,
+    entries,
     finding_text,
     fit,
     notes_block,
@@ -58,18 +60,29 @@ def as_mended(key: str, body: str, commit: str) -> str:
 def inline_comments(
     report: Report, findings: Iterable[Finding], hunks: Mapping[str, Sequence[Hunk]], key: str
 ) -> list[InlineComment]:
-    """A comment for each finding that lies in the diff, worst first."""
+    """A comment for each cause that has a finding in the diff, worst first."""
     groups: list[tuple[list[Finding], Suggestion | None]] = []
-    for finding in findings:
-        own = () if finding.repo else hunks.get(finding.path, ())
-        if suggestion := suggest(report, [finding], own) if own else None:
-            _merge(report, groups, finding, suggestion, own)
-        elif any(finding.span.line in hunk.lines for hunk in own):
-            groups.append(([finding], None))
+    for together in by_cause(findings):
+        if len({(finding.path, finding.span.line) for finding in together}) > 1:
+            # The comment stands at the first place that GitHub shows, and lists the others.
+            if first := next((each for each in together if _is_in_diff(each, hunks)), None):
+                groups.append(([first, *(each for each in together if each is not first)], None))
+            continue
+        for finding in together:
+            own = () if finding.repo else hunks.get(finding.path, ())
+            if suggestion := suggest(report, [finding], own) if own else None:
+                _merge(report, groups, finding, suggestion, own)
+            elif _is_in_diff(finding, hunks):
+                groups.append(([finding], None))
         if len(groups) > MAX_COMMENTS:
             break
     comments = [_comment(report, *group, key) for group in groups[:MAX_COMMENTS]]
     return [comment for comment in comments if len(comment.body.encode()) <= MAX_BODY]
+
+
+def _is_in_diff(finding: Finding, hunks: Mapping[str, Sequence[Hunk]]) -> bool:
+    own = hunks.get(finding.path, ())
+    return not finding.repo and any(finding.span.line in hunk.lines for hunk in own)
 
 
 def _merge(
@@ -105,12 +118,13 @@ def _comment(
     report: Report, findings: list[Finding], suggestion: Suggestion | None, key: str
 ) -> InlineComment:
     head = marker(key, (finding.fingerprint for finding in findings))
-    text = "\n\n".join(map(finding_text, findings))
     if suggestion:
+        text = "\n\n".join(dict.fromkeys(map(finding_text, findings)))
         block = fenced(suggestion.text, "suggestion")
         return InlineComment(tuple(findings), suggestion.lines, f"{head}\n{text}\n\n{block}")
     line = findings[0].span.line
-    body = f"{head}\n{text}{diff_block(report, findings[0])}"
+    text = cause_text(findings) if len(findings) > 1 else finding_text(findings[0])
+    body = f"{head}\n{text}{diff_block(report, findings)}"
     return InlineComment(tuple(findings), range(line, line + 1), body)
 
 
@@ -132,8 +146,8 @@ def summary_body(
     if any(finding.fix and not finding.repo for finding in rest):
         head += "\n\nTo apply the patches, run this at the root of your checkout:\n\n"
         head += fenced(command, "sh")
-    entries = (finding_entry(report, finding, link) for finding in rest)
-    return fit(head, entries, len(rest), [*sections, notes_block(report.notes)], MAX_BODY)
+    tail = [*sections, notes_block(report.notes)]
+    return fit(head, entries(report, rest, link), len(rest), tail, MAX_BODY)
 
 
 def closed_summary_body(report: Report, key: str) -> str:

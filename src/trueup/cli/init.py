@@ -30,6 +30,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from trueup.cli import setup_files
+    from trueup.facts.secrets.masking import without_secrets
     from trueup.report.diff import file_patch
 
     target = flags.target_of(args)
@@ -42,8 +43,15 @@ def run(args: Namespace) -> int:
     is_listed = DEFAULT_BASELINE in target.tree.entries
     if report.exit_status and not is_listed and "baseline" not in load_config(target.tree).values:
         steps.append(setup_files.baseline_step(report))
-    patch = "".join(file_patch(step.source, list(step.edits)) for step in steps if step.source)
     lines = [*_survey(target, report), "", *(step.description for step in steps), *release.caveats]
+    patch = ""
+    for step in steps:
+        if step.source:
+            diff = file_patch(step.source, list(step.edits))
+            if without_secrets(diff) == diff:
+                patch += diff
+            else:
+                lines.append(f"Edit {step.source.path} by hand: its patch would repeat a secret.")
     if patch:
         lines += ["", "Nothing was changed. To apply this patch, run in the repository's root:"]
         lines.append("  trueup init | git apply && pre-commit install")

@@ -10,6 +10,7 @@ from trueup.console import flags
 from trueup.engine import registry
 from trueup.engine.config import Config
 from trueup.engine.policy import Policy
+from trueup.engine.redaction import redacted
 from trueup.model import Report, Source, TrueupError
 
 
@@ -26,7 +27,7 @@ def run(args: Namespace) -> int:
 
     files = [file for name in args.reports for file in _files(name, args.folder)]
     report = shards.merge((file, _text(file)) for file in files)
-    return command.finish(_judged_again(report, args), args)
+    return command.finish(redacted(_judged_again(report, args)), args)
 
 
 def _files(name: str, folder: str) -> Iterator[str]:

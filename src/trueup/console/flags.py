@@ -132,6 +132,13 @@ def files_of(names: Iterable[str], folder: str, target: Target) -> frozenset[str
     return frozenset(files)
 
 
+def _is_below_a_root() -> bool:
+    from pathlib import Path
+
+    here = Path.cwd()
+    return not (here / ".git").exists() and any((up / ".git").exists() for up in here.parents)
+
+
 def finish(report: Report, args: Namespace, text: TextRenderer | None = None) -> int:
     """Write the report in the chosen format, and return the exit status."""
     if args.format == "text":
@@ -143,6 +150,10 @@ def finish(report: Report, args: Namespace, text: TextRenderer | None = None) ->
     if args.format in ("patch", "gitlab"):  # They have no place for notes.
         for note in report.notes:
             inform(f"note: {note}")
+    if args.format == "patch" and output and not args.output and _is_below_a_root():
+        inform(
+            "note: `git apply` skips files outside its folder, so run it in the repository's root"
+        )
     in_log = args.format in ("text", "markdown") and not args.output
     write(shielded(output) if in_log else output, args.output)
     return report.exit_status

@@ -36,7 +36,9 @@ def _write_file(path: str, data: bytes) -> None:
 
 
 def inform(message: str) -> None:
-    line = printable(message).replace("##[", "# #[")
+    from trueup.facts.secrets.masking import without_secrets
+
+    line = printable(without_secrets(message)).replace("##[", "# #[")
     print(f"trueup: {line}", file=sys.stderr)
 
 

@@ -22,6 +22,8 @@ class Entry:
     path: str
     subject: str
     span: Span
+    # Stands in for a subject or a path from which a secret was taken out.
+    fingerprint: str = ""
 
     @property
     def key(self) -> tuple[str, str | None, str, str]:
@@ -30,11 +32,13 @@ class Entry:
 
 def render_baseline(findings: Iterable[Finding]) -> str:
     """One finding a line, without line numbers, so that the file changes only when they do."""
-    keys = sorted((f.repo or "", f.path, f.rule, f.subject) for f in findings)
-    entries = [
-        {"rule": rule, **({"repo": repo} if repo else {}), "path": path, "subject": subject}
-        for repo, path, rule, subject in keys
-    ]
+    from trueup.facts.secrets.masking import MASK
+
+    entries = []
+    for f in sorted(findings, key=lambda f: (f.repo or "", f.path, f.rule, f.subject)):
+        repo = {"repo": f.repo} if f.repo else {}
+        mark = {"fingerprint": f.fingerprint} if MASK in f.subject + f.path else {}
+        entries.append({"rule": f.rule, **repo, "path": f.path, "subject": f.subject, **mark})
     lines = ",".join(f"\n  {json.dumps(entry)}" for entry in entries)
     return f'{{"format_version": {FORMAT_VERSION}, "findings": [{lines}\n]}}\n'
 
@@ -58,7 +62,8 @@ def _entries(source: Source) -> list[Entry]:
             _field(each, key, str, f"finding {number}") for key in ("rule", "path", "subject")
         )
         span = source.line_span(source.line_of(max(position, 0)))
-        entries.append(Entry(rule, each.get("repo") and f"{each['repo']}", path, subject, span))
+        repo, mark = each.get("repo") and f"{each['repo']}", f"{each.get('fingerprint', '')}"
+        entries.append(Entry(rule, repo, path, subject, span, mark))
     return entries
 
 
@@ -96,7 +101,10 @@ def apply_baseline(
 ) -> list[Finding]:
     """Mark the listed findings as known, and report the entries that are mended."""
     waiting: dict[tuple[str, str | None, str, str], list[Entry]] = {}
+    by_fingerprint = {finding.fingerprint: finding for finding in findings}
     for entry in entries:
+        if entry.fingerprint and (meant := by_fingerprint.get(entry.fingerprint)):
+            entry = replace(entry, path=meant.path, subject=meant.subject)
         path = entry.path
         if not entry.repo and not target.tree.exists(path):
             removal = target.history.find_removal(path, recent_only=target.change is not None)

@@ -1,46 +1,111 @@
-"""What a report may quote from the audited files."""
+"""The step that every report passes on its way out, so that no format can repeat a secret."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields, is_dataclass, replace
+from enum import Enum
+from typing import Any
 
-from trueup.model import Finding, Source, Span
+from trueup.facts.secrets.masking import Secrets, random_words
+from trueup.model import Finding, Report, Source
 from trueup.model.report import SourceKey
-from trueup.repo.tree import Tree
 
-# The most context that a patch shows.
-_CONTEXT_LINES = 3
-
-
-def sources_of(
-    findings: Iterable[Finding], tree: Tree, foreign: Mapping[SourceKey, Source]
-) -> dict[SourceKey, Source]:
-    sources = {}
-    for finding in findings:
-        edited = [edit.span.path for edit in finding.fix.edits] if finding.fix else []
-        for path in (finding.path, *edited):
-            key = finding.repo, path
-            if source := foreign.get(key) or (None if finding.repo else tree.try_read(path)):
-                sources[key] = source
-            elif path in edited and (finding.repo or not tree.exists(path)):
-                sources[key] = Source(path, "", exists=False)
-    return sources
+# Two words are taken for the same if they start alike, since a message may cut one short.
+_START = 12
 
 
-def without_secrets(findings: list[Finding], everything: Iterable[Finding]) -> list[Finding]:
-    """Quote nothing from a file with a secret, and drop each patch that would show one."""
-    secrets: dict[str, list[Span]] = {}
-    for finding in everything:
-        if finding.sensitive:
-            secrets.setdefault(finding.path, []).append(finding.span)
+def redacted(report: Report, files_read: Iterable[Source] = ()) -> Report:
+    """Hide secrets in every text. Fingerprints and the baseline's verdicts stay as they are."""
+    worded = [_wording(finding) for finding in report.findings]
+    parts = worded, report.notes, report.scope, report.sections, report.data
+    said = Source("", "\n".join(dict.fromkeys(_strings(parts))))
+    words = set(random_words(said.text))
+    secrets = Secrets()
+    for source in (said, *report.sources.values(), *_holding(words, files_read)):
+        secrets.learn(source)
+    if not secrets:
+        return report
+    secrets.learn_fragments(words)
+    sources = {key: secrets.hide_in(source) for key, source in report.sources.items()}
+    hidden = {
+        key: {n for n, line in enumerate(sources[key].lines, 1) if line != source.line(n)}
+        for key, source in report.sources.items()
+        if sources[key].raw != source.raw
+    }
+    findings = [_guarded(finding, report, hidden, secrets) for finding in report.findings]
+    lost = {
+        old.path for old, new in zip(report.findings, findings, strict=True) if old.fix != new.fix
+    }
+    notes = [
+        f"A patch for {path} is not shown, as it would repeat a secret." for path in sorted(lost)
+    ]
+    return replace(
+        report,
+        findings=_hidden(tuple(findings), secrets),
+        notes=_hidden((*report.notes, *notes), secrets),
+        scope=secrets.hide(report.scope),
+        data=_hidden(report.data, secrets),
+        sections=_hidden(report.sections, secrets),
+        sources={
+            _hidden(key, secrets): replace(source, path=secrets.hide(source.path))
+            for key, source in sources.items()
+        },
+    )
 
-    def is_near(span: Span) -> bool:
-        first, last = span.line - _CONTEXT_LINES, span.end_line + _CONTEXT_LINES
-        return any(s.line <= last and first <= s.end_line for s in secrets.get(span.path, ()))
 
-    def guarded(finding: Finding) -> Finding:
-        exposes = finding.fix and any(is_near(edit.span) for edit in finding.fix.edits)
-        return replace(
-            finding, sensitive=finding.path in secrets, fix=None if exposes else finding.fix
-        )
+def _wording(finding: Finding) -> tuple[object, ...]:
+    own = finding.path, finding.repo, finding.subject, finding.message, finding.cause
+    return *own, finding.fix, finding.problem
 
-    return list(map(guarded, findings)) if secrets else findings
+
+def _holding(words: set[str], sources: Iterable[Source]) -> Iterator[Source]:
+    """The files that may have the context by which one of the words is known for a secret."""
+    if starts := {word[:_START].lower() for word in words}:
+        for source in sources:
+            if any(word[:_START].lower() in starts for word in random_words(source.text)):
+                yield source
+
+
+def _guarded(
+    finding: Finding, report: Report, hidden: Mapping[SourceKey, set[int]], secrets: Secrets
+) -> Finding:
+    """Quote nothing from a file with a secret. A patch can't be masked, so it may have to go."""
+    is_sensitive = finding.sensitive or (finding.repo, finding.path) in hidden
+    if not finding.fix:
+        return replace(finding, sensitive=is_sensitive)
+    is_shown = False
+    for edit in finding.fix.edits:
+        span, key = edit.span, (finding.repo, edit.span.path)
+        is_shown |= any(secrets.hide(text) != text for text in (edit.text, span.path))
+        if lines := hidden.get(key):
+            is_sensitive = True
+            # A sensitive finding's patch has one line of context. A binary one has the whole file.
+            is_shown |= not lines.isdisjoint(range(span.line - 1, span.end_line + 2))
+            is_shown |= report.sources[key].encoding != "utf-8"
+    return replace(finding, sensitive=is_sensitive, fix=None if is_shown else finding.fix)
+
+
+def _strings(value: object) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, list | tuple):
+            pending += value
+        elif isinstance(value, Mapping):
+            pending += value.items()
+        elif hasattr(value, "__dataclass_fields__"):
+            pending += vars(value).values()
+
+
+def _hidden(value: Any, secrets: Secrets) -> Any:
+    if isinstance(value, str) and not isinstance(value, Enum):
+        return secrets.hide(value)
+    if type(value) in (list, tuple):
+        return type(value)(_hidden(item, secrets) for item in value)
+    if isinstance(value, Mapping):
+        return dict(_hidden(item, secrets) for item in value.items())
+    if is_dataclass(value) and not isinstance(value, type):
+        changes = {each.name: _hidden(getattr(value, each.name), secrets) for each in fields(value)}
+        return replace(value, **changes)
+    return value

@@ -10,8 +10,9 @@ from trueup.engine import baseline, registry
 from trueup.engine.config import Config, load_config
 from trueup.engine.fingerprints import subtract, with_fingerprints
 from trueup.engine.policy import Policy, Request
-from trueup.engine.redaction import sources_of, without_secrets
+from trueup.engine.redaction import redacted
 from trueup.engine.runner import Runner
+from trueup.engine.sources import sources_of
 from trueup.engine.suppression import Silencer
 from trueup.model import Finding, Obstacle, Report, Rule, TrueupError, UnreadableError
 from trueup.repo.change import Change
@@ -61,10 +62,8 @@ def run(target: Target, request: Request) -> Report:
         )
         worst = sorted(kept, key=lambda finding: not finding.fails)[:MAX_FINDINGS]
         kept = sorted(worst, key=lambda finding: finding.order)
-    # A secret stays hidden when its own finding is old, silenced or not selected.
-    kept = without_secrets(kept, (f for each in outcomes.values() for f in each.findings))
     foreign = {key: source for each in outcomes.values() for key, source in each.sources.items()}
-    return Report(
+    report = Report(
         findings=tuple(f if request.keep_problems else replace(f, problem=None) for f in kept),
         notes=(*target.repo.notes, *dict.fromkeys(passed_over)),
         scope=target.description,
@@ -73,6 +72,7 @@ def run(target: Target, request: Request) -> Report:
         sources=sources_of(kept, target.tree, foreign),
         rules=rules,
     )
+    return redacted(report, target.tree.sources_read)
 
 
 def chosen_auditors(config: Config, request: Request) -> tuple[str, ...]:

@@ -39,9 +39,7 @@ class Runner:
         context = self._context
         if context.is_base and context.shortcuts:
             return any(finding.rule == check.rule.id for finding in context.head_findings)
-        # A secret has to be found to be hidden, also where its rule is off.
-        is_wanted = context.is_enabled(check.rule) or check.rule.sensitive
-        return is_wanted and any(map(self._reach, check.inputs))
+        return context.is_enabled(check.rule) and any(map(self._reach, check.inputs))
 
     def _joint_reach(self, inputs: Iterable[Input]) -> Reach:
         joint = Reach()

@@ -86,7 +86,7 @@ class Finding:
     # What the rule yielded. An auditor's subclass of `Problem` carries typed details to its
     # overview and to the audit of the base. A report has it only on request.
     problem: Problem | None = field(default=None, compare=False, repr=False)
-    # As in `Problem`. Without one, findings are joined by their message.
+    # As in `Problem`.
     cause: str = ""
 
     @property

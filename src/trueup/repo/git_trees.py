@@ -181,7 +181,7 @@ class WorkTree(GitTree):
         _, *rest = self.entries[path].split()
         return self.git.read_object(rest[0], limit) if rest else None
 
-    def as_stored(self, source: Source) -> Source | None:
+    def as_stored(self, source: Source) -> Source:
         """`git apply` first converts line ends and any `working-tree-encoding`."""
         if source.encoding == "utf-8":
             return source
@@ -193,7 +193,7 @@ class WorkTree(GitTree):
             for each in (form, replace(form, raw=form.text)):
                 if sha1(b"blob %d\0%s" % (len(each.data), each.data)).hexdigest() == stored:
                     return each
-        return None
+        return source
 
     @contextmanager
     def index_with_untracked(self, index: str, commit: str) -> Iterator[dict[str, str]]:

@@ -135,8 +135,8 @@ class Tree(ABC):
         except UnreadableError:
             return None
 
-    def as_stored(self, source: Source) -> Source | None:
-        """The form of a file to which git applies a patch, or None if that is unknown."""
+    def as_stored(self, source: Source) -> Source:
+        """The form of a file to which git applies a patch."""
         return source
 
     def peek(self, path: str) -> bytes:

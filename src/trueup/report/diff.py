@@ -1,22 +1,51 @@
 """Edits as unified diffs that `git apply` accepts."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from trueup.model import Edit, Finding, Report, Source, Span
 from trueup.report.hunks import hunk_lines
 
+TOO_MANY_PATCHES = "Some patches are left out for their size; `--format patch` has them all."
 _NO_NEWLINE = "\n\\ No newline at end of file\n"
 
 
 def patch_of(report: Report, findings: Iterable[Finding], context: int = 3) -> str:
     """One patch for the fixes of `findings`, in the bytes that the files have."""
+    findings = list(findings)
+    if any(finding.sensitive for finding in findings):
+        context = 1  # No secret is that near to an edit, or its fix would have been dropped.
     return "".join(file_patch(*each, context) for each in edits_by_file(report, findings))
 
 
 def preview_of(report: Report, findings: Iterable[Finding], context: int = 1) -> str:
     """The same for reading: a file in UTF-16 or Latin-1 shows as text, so it may not apply."""
     return "".join(_text_diff(*each, context) for each in edits_by_file(report, findings))
+
+
+class Allowance:
+    """Room for one patch a finding. Each repeats its whole lines, so many findings on one long
+    line would make a report grow with the square of their number."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._room = {key: 50_000 + 20 * len(each.raw) for key, each in report.sources.items()}
+        self.is_exceeded = False
+
+    def admits(self, findings: Sequence[Finding]) -> bool:
+        lines = {
+            (finding.repo, edit.span.path, edit.span.line)
+            for finding in findings
+            if finding.fix
+            for edit in finding.fix.edits
+        }
+        fits = True
+        for repo, path, line in lines:
+            if source := self._report.sources.get((repo, path)):
+                self._room[repo, path] -= sum(len(source.line(line + n)) for n in (-1, 0, 0, 1))
+                fits &= self._room[repo, path] > 0
+        self.is_exceeded |= not fits
+        return fits
 
 
 def edits_by_file(

@@ -11,7 +11,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from trueup.model import Finding, Graph, Report, Severity
-from trueup.report.diff import preview_of
+from trueup.report.causes import by_cause, caveats_of, heading_of, rules_of
+from trueup.report.diff import Allowance, preview_of
 from trueup.report.escape import printable
 from trueup.report.graph import lay_out
 from trueup.report.labels import standing, tally
@@ -32,6 +33,7 @@ def render(report: Report) -> str:
     )
     environment.filters |= {"message": _message, "verdict": _verdict, "drawn": _drawn}
     style, script = _asset("page.css"), _asset("page.js")
+    room = Allowance(report)
     severities = Counter(finding.severity for finding in report.findings)
     return environment.get_template("page.html.jinja").render(
         report=report,
@@ -39,7 +41,7 @@ def render(report: Report) -> str:
         version=__version__,
         score=report.data.get("health_score"),
         breakdown=report.data.get("scoring_breakdown"),
-        findings=[_view(report, finding) for finding in report.findings],
+        groups=[_view(report, group, room) for group in by_cause(report.findings)],
         severities={level: severities[level] for level in Severity if severities[level]},
         rules=dict(sorted(Counter(finding.rule for finding in report.findings).items())),
         style=Markup(style),
@@ -48,19 +50,27 @@ def render(report: Report) -> str:
     )
 
 
-def _view(report: Report, finding: Finding) -> dict[str, Any]:
+def _view(report: Report, group: list[Finding], room: Allowance) -> dict[str, Any]:
+    diff = preview_of(report, group) if room.admits(group) else ""
+    lines = diff.replace("\r\n", "\n").split("\n")[:-1]
+    return {
+        "heading": heading_of(group),
+        "places": [(each, standing(each), _excerpt(report, each)) for each in group],
+        "rules": rules_of(group),
+        "caveats": caveats_of(group),
+        "diff": [
+            (each[:4] not in ("+++ ", "--- ") and each[:1], printable(each)) for each in lines
+        ],
+    }
+
+
+def _excerpt(report: Report, finding: Finding) -> tuple[str, str, str] | None:
     source, span = report.source_of(finding), finding.span
     line = printable(source.line(span.line)) if source else ""
     start, end = span.column - 1, span.end_column - 1 if span.end_line == span.line else len(line)
     end = min(end, start + 2 * _EXCERPT_MARGIN)
     parts = line[:start][-_EXCERPT_MARGIN:], line[start:end], line[end:][:_EXCERPT_MARGIN]
-    diff = preview_of(report, [finding]).replace("\r\n", "\n").split("\n")[:-1]
-    return {
-        "finding": finding,
-        "standing": standing(finding),
-        "excerpt": parts if line.strip() else None,
-        "diff": [(each[:4] not in ("+++ ", "--- ") and each[:1], printable(each)) for each in diff],
-    }
+    return parts if line.strip() else None
 
 
 def _message(text: str) -> Markup:

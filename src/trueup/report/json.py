@@ -3,16 +3,18 @@
 import json
 
 from trueup.model import Finding, Report
-from trueup.report.diff import patch_of
+from trueup.report.diff import TOO_MANY_PATCHES, Allowance, patch_of
 
 SCHEMA_VERSION = 1
 
 
 def render(report: Report) -> str:
+    room = Allowance(report)
+    findings = [_finding(report, finding, room) for finding in report.findings]
     document = {
         "schema_version": SCHEMA_VERSION,
-        "findings": [_finding(report, finding) for finding in report.findings],
-        "notes": report.notes,
+        "findings": findings,
+        "notes": [*report.notes, TOO_MANY_PATCHES] if room.is_exceeded else report.notes,
     }
     return dumps(document | dict(report.data))
 
@@ -22,7 +24,7 @@ def dumps(document: object) -> str:
     return json.dumps(document, indent=2).replace("##[", "#\\u0023[") + "\n"
 
 
-def _finding(report: Report, finding: Finding) -> dict[str, object]:
+def _finding(report: Report, finding: Finding, room: Allowance) -> dict[str, object]:
     return {
         "rule": finding.rule,
         "severity": finding.severity,
@@ -38,6 +40,6 @@ def _finding(report: Report, finding: Finding) -> dict[str, object]:
         "subject": finding.subject,
         "message": finding.message,
         "fingerprint": finding.fingerprint,
-        "patch": patch_of(report, [finding], context=1) or None,
+        "patch": (room.admits([finding]) and patch_of(report, [finding], context=1)) or None,
         "caveat": finding.fix.caveat if finding.fix else None,
     }

@@ -1,10 +1,11 @@
 """The report for a job summary or a comment."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from trueup.model import Finding, Report, Section
 from trueup.model.phrases import counted
-from trueup.report.diff import preview_of
+from trueup.report.causes import by_cause, caveats_of, heading_of, rules_of
+from trueup.report.diff import Allowance, preview_of
 from trueup.report.escape import (
     fenced,
     markdown_cell,
@@ -15,21 +16,21 @@ from trueup.report.escape import (
 )
 from trueup.report.labels import standing, tally
 
+MAX_PLACES = 100
 # Gives a finding's URL, where it has one.
 Linker = Callable[[Finding], str | None]
 
 
 def render(report: Report, limit: int | None = None, link: Linker | None = None) -> str:
     head = f"## trueup: {tally(report)}\n\nAudited {markdown_text(report.scope)}."
-    entries = (finding_entry(report, finding, link) for finding in report.findings)
     tail = [notes_block(report.notes), *map(section_block, report.sections)]
-    return fit(head, entries, len(report.findings), tail, limit)
+    return fit(head, entries(report, report.findings, link), len(report.findings), tail, limit)
 
 
 def fit(
-    head: str, entries: Iterable[str], total: int, tail: Sequence[str], limit: int | None
+    head: str, parts: Iterable[tuple[str, int]], total: int, tail: Sequence[str], limit: int | None
 ) -> str:
-    """Join the parts within `limit` bytes, cutting at an entry and saying how many are left."""
+    """Join the parts within `limit` bytes, cutting at an entry and saying how much is left."""
     room = float("inf") if limit is None else limit - _size(head) - 300
     ending = []
     for part in filter(None, tail):
@@ -37,25 +38,27 @@ def fit(
         ending.append(part if fits else "An overview is left out here for its size.")
         room -= _size(ending[-1])
     shown: list[str] = []
-    cut = 0
-    for entry in entries:
+    for entry, count in parts:
         if _size(entry) > room:
-            cut = total - len(shown)
+            cut = counted(total, "more finding")
+            shown.append(f"**{cut} did not fit.** The SARIF file has them all.")
             break
         shown.append(entry)
-        room -= _size(entry)
-    if cut:
-        shown.append(
-            f"**{counted(cut, 'more finding')} did not fit.** The SARIF file has them all."
-        )
+        room, total = room - _size(entry), total - count
     return "\n\n".join([head, *shown, *ending]) + "\n"
 
 
-def finding_entry(report: Report, finding: Finding, link: Linker | None = None) -> str:
-    place = markdown_code(finding.location.rpartition(":")[0])
-    if url := link(finding) if link else None:
-        place = f"[{place}]({url})"
-    return f"{place} · {finding_text(finding)}{diff_block(report, finding)}"
+def entries(
+    report: Report, findings: Iterable[Finding], link: Linker | None
+) -> Iterator[tuple[str, int]]:
+    """An entry for each cause, with the number of its findings."""
+    room = Allowance(report)
+    for group in by_cause(findings):
+        if len(group) == 1:
+            text = f"{_place(group[0], link)} · {finding_text(group[0])}"
+        else:
+            text = cause_text(group, link)
+        yield text + diff_block(report, group, 20_000 if room.admits(group) else 0), len(group)
 
 
 def finding_text(finding: Finding) -> str:
@@ -63,13 +66,35 @@ def finding_text(finding: Finding) -> str:
     return f"**{standing(finding)}** · {rule}\n\n{markdown_message(finding.message)}"
 
 
-def diff_block(report: Report, finding: Finding, limit: int = 20_000) -> str:
-    """The fix with its caveat, to follow a paragraph. Empty when there is none."""
-    if not finding.fix or not (diff := preview_of(report, [finding])):
+def cause_text(group: Sequence[Finding], link: Linker | None = None) -> str:
+    """One heading, and the places."""
+    worst, heading = min(group, key=lambda finding: finding.order), heading_of(group)
+    items = []
+    for finding in group[:MAX_PLACES]:
+        level = "" if standing(finding) == standing(worst) else f" ({standing(finding)})"
+        detail = "" if finding.message == heading else f": {markdown_message(finding.message)}"
+        items.append(f"- {_place(finding, link)}{level}{detail}")
+    if len(group) > MAX_PLACES:
+        items.append(f"- {counted(len(group) - MAX_PLACES, 'more place')}")
+    rules = ", ".join(map(markdown_code, rules_of(group)))
+    title = f"{len(group):,} places · **{standing(worst)}** · {rules}"
+    return "\n\n".join([title, markdown_message(heading), "\n".join(items)])
+
+
+def _place(finding: Finding, link: Linker | None) -> str:
+    place = markdown_code(finding.location.rpartition(":")[0])
+    return f"[{place}]({url})" if link and (url := link(finding)) else place
+
+
+def diff_block(report: Report, findings: Sequence[Finding], limit: int = 20_000) -> str:
+    """Their fixes with any caveat, to follow a paragraph. Empty when there is none."""
+    diff = preview_of(report, findings) if limit else ""
+    if limit and not diff:
         return ""
-    caveat = finding.fix.caveat
-    warning = f"\n\n**To decide first:** {markdown_message(caveat)}" if caveat else ""
-    if len(diff) > limit:
+    warning = "".join(
+        f"\n\n**To decide first:** {markdown_message(caveat)}" for caveat in caveats_of(findings)
+    )
+    if not 0 < len(diff) <= limit:
         return f"{warning}\n\nThe patch is too long to show here; `--format patch` prints it."
     return f"{warning}\n\n" + fenced(printable_lines(diff).replace("\r\n", "\n"), "diff")
 

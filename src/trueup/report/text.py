@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from trueup.model import Finding, Report, Section
-from trueup.report.diff import patch_of, preview_of
+from trueup.model.phrases import joined
+from trueup.report.causes import by_cause, caveats_of, heading_of, rules_of
+from trueup.report.diff import Allowance, patch_of, preview_of
 from trueup.report.escape import printable, printable_lines
 from trueup.report.labels import standing, tally
 
@@ -29,13 +31,38 @@ class Paint:
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self.colour and style in _STYLES else text
 
 
-def render(report: Report, colour: bool = False) -> str:
+def render(report: Report, colour: bool = False, how_to_fix: str = "") -> str:
+    """`how_to_fix` ends the report, in place of the usual words on applying the patch."""
     paint = Paint(colour)
     parts = [f"{paint('bold', 'trueup')} audited {printable(report.scope)}: {tally(report)}"]
-    parts += ["\n".join(finding_lines(report, finding, paint)) for finding in report.findings]
+    parts += ["\n".join(_cause_lines(report, group, paint)) for group in by_cause(report.findings)]
     parts += ["\n".join(section_lines(section, paint)) for section in report.sections]
-    parts += [*patches(report, paint), note_lines(report, paint)]
+    parts += [
+        *patches(report, paint, explain=not how_to_fix),
+        note_lines(report, paint),
+        how_to_fix,
+    ]
     return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def _cause_lines(report: Report, group: Sequence[Finding], paint: Paint) -> Iterator[str]:
+    worst, heading = group[0], heading_of(group)
+    if len(group) == 1:
+        yield from finding_lines(report, worst, paint)
+        return
+    yield (
+        f"{paint('bold', f'{len(group):,} places')}: {paint(worst.severity, standing(worst))}: "
+        f"{printable(heading)} " + paint("dim", printable(f"[{', '.join(rules_of(group))}]"))
+    )
+    for finding in group:
+        level = "" if standing(finding) == standing(worst) else f"{standing(finding)}: "
+        text = finding.message
+        if text == heading and (source := report.source_of(finding)):
+            line = source.line(finding.span.line)
+            first = max(0, min(finding.span.column - 41, len(line) - EXCERPT_WIDTH))
+            text = "…" * (first > 0) + line[first : first + EXCERPT_WIDTH].strip()
+            text += "…" * (first + EXCERPT_WIDTH < len(line))
+        yield f"  {printable(finding.location)}: {level}{printable(text)}"
 
 
 def finding_lines(report: Report, finding: Finding, paint: Paint) -> Iterator[str]:
@@ -69,8 +96,9 @@ def section_lines(section: Section, paint: Paint) -> Iterator[str]:
         yield paint("dim" if section.header and not number else "", "  ".join(cells).rstrip())
 
 
-def patches(report: Report, paint: Paint) -> Iterator[str]:
+def patches(report: Report, paint: Paint, *, explain: bool = True) -> Iterator[str]:
     fixable = sorted((f for f in report.findings if f.fix), key=lambda f: f.repo or "")
+    room = Allowance(report)
     for repo, group in groupby(fixable, key=lambda finding: finding.repo):
         findings = list(group)
         certain = [finding for finding in findings if finding.fix and not finding.fix.caveat]
@@ -78,11 +106,14 @@ def patches(report: Report, paint: Paint) -> Iterator[str]:
             where = f"the root of {printable(repo)}" if repo else "the repository's root"
             exact = printable_lines(diff) == patch_of(report, certain, 1)
             how = "pass this output" if exact else "pass the output of `--format patch`"
-            title = f"Proposed patch. To apply it, {how} to `git apply` in {where}."
+            title = "Proposed patch." + f" To apply it, {how} to `git apply` in {where}." * explain
             yield f"{paint('bold', title)}\n{_diff_text(diff, paint)}"
-        for finding in findings:
-            if finding.fix and finding.fix.caveat and (diff := preview_of(report, [finding])):
-                title = printable(f"To decide first, for {finding.location}: {finding.fix.caveat}")
+        for open_ones in by_cause(f for f in findings if f.fix and f.fix.caveat):
+            if room.admits(open_ones) and (diff := preview_of(report, open_ones)):
+                places = joined([finding.location for finding in open_ones], most=2)
+                title = printable(
+                    f"To decide first, for {places}: {'; '.join(caveats_of(open_ones))}"
+                )
                 # The margin keeps `git apply` from taking it along with the certain patch.
                 yield f"{paint('bold', title)}\n{_diff_text(diff, paint, margin='  | ')}"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from trueup.facts.file_kinds import AGENCY_FOLDER
-from trueup.facts.secrets.scan import without_secrets
+from trueup.facts.secrets.scan import lines_without_secrets
 from trueup.model import Report, Section, Source, TrueupError, UnreadableError
 from trueup.repo.cache import write_atomically
 from trueup.repo.folder import read_from_disk
@@ -95,7 +95,9 @@ def with_requirements(report: Report, repo: Repository) -> Report:
             report, notes=(*report.notes, f"`{SCRATCHPAD}` is not quoted: {error.cause}.")
         )
     lines = [
-        line.rstrip() for line in without_secrets(source.text if source else "") if line.strip()
+        line.rstrip()
+        for line in lines_without_secrets(source.text if source else "")
+        if line.strip()
     ]
     if not lines:
         return report

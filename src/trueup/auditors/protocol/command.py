@@ -47,9 +47,11 @@ def run(args: Namespace) -> int:
         return 0
     if args.discover:
         from trueup.auditors.protocol.discovery import discover
+        from trueup.facts.secrets.masking import without_secrets
 
         saved_in = os.path.dirname(os.path.abspath(args.output)) if args.output else args.folder
-        write(discover(_folder("--discover", args.discover, args), saved_in), args.output)
+        proposal = discover(_folder("--discover", args.discover, args), saved_in)
+        write(without_secrets(proposal), args.output)
         return 0
     target, runs = flags.target_of(args), list[RunFacts]()
     # The past of the folder that the command runs in has no bearing on this audit.

@@ -5,11 +5,11 @@ import re
 from trueup.facts.secrets.tokens import scanner
 
 # What the scanner lets pass: an AWS key's ID by itself, and a literal password or signing key.
-_LITERAL = re.compile(
-    r"""\b(?:AKIA|ASIA)[A-Z0-9]{16}\b
+LITERAL = re.compile(
+    r"""(?: (?=\b(?:AKIA|ASIA)[A-Z0-9]{16}\b)
     | (?i:secret|passw(?:or)?d|(?:api|access|private|signing|secret)[_-]?key|token)["']?\]?
       (?:\s*:\s*&?\w+)? \s*(?::=|=>|==?=?|:)\s* b?["'`]
-      (?=[^\s"'`]*\d) (?=[^\s"'`]*[A-Za-z]) [^\s"'`{}]{8,} ["'`]""",
+      (?=[^\s"'`]*\d) (?=[^\s"'`]*[A-Za-z]) (?=[^\s"'`{}]{8,}["'`]) ) ([^\s"'`{}]+)""",
     re.VERBOSE,
 )
 
@@ -19,6 +19,6 @@ def secret_in(text: str) -> int | None:
     found = scanner().scan(text.encode("utf-8", "replace"))
     # Low confidence marks a placeholder, such as `user:password@localhost`.
     lines = [each.location["line"] for each in found if each.visible and each.confidence != "low"]
-    if literal := _LITERAL.search(text):
+    if literal := LITERAL.search(text):
         lines.append(text.count("\n", 0, literal.start()) + 1)
     return min(lines, default=None)

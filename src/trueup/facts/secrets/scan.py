@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from trueup.facts.environment import is_env_file
 from trueup.facts.file_kinds import language_of
 from trueup.facts.secrets import ALLOW_MARKERS
+from trueup.facts.secrets.outgoing import LITERAL
 from trueup.facts.secrets.signing import find_passwords, find_signing_keys
 from trueup.facts.secrets.tokens import Hit, find_tokens
+from trueup.model import Source
 from trueup.text.code import Code
 
 _LEFT_OUT = "(a line that seems to hold a secret is left out)"
@@ -24,7 +26,15 @@ def secret_lines(code: Code) -> set[int]:
     return {line for hit in hits for line in range(hit.span.line, hit.span.end_line + 1)}
 
 
-def without_secrets(text: str) -> list[str]:
+def everything_to_hide(source: Source) -> list[Hit]:
+    """Every match, however doubtful, and whatever a comment says of it."""
+    code = Code(source.path, source.text)
+    literals = [Hit(code.span(m, 1), "literal", m[1]) for m in LITERAL.finditer(source.text)]
+    named = [*find_signing_keys(code, language_of(code.path)), *find_passwords(code)]
+    return [*find_tokens(code), *named, *literals]
+
+
+def lines_without_secrets(text: str) -> list[str]:
     """The lines of a text, with a remark in place of each that holds a secret."""
     # As an env file, every `NAME=value` in it is looked at.
     hidden = secret_lines(Code(".env", text))

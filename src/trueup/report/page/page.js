@@ -6,17 +6,19 @@ if (form) {
     text: node.textContent.toLowerCase(),
   }));
 
+  const count = (causes) => causes.reduce((sum, { node }) => sum + Number(node.dataset.count), 0);
+
   const filter = () => {
     const wanted = words.value.toLowerCase().split(/\s+/);
     const levels = new FormData(form).getAll("severity");
     for (const { node, text } of findings) {
       node.hidden = !(
-        levels.includes(node.dataset.severity) &&
-        [node.dataset.rule, ""].includes(rule.value) &&
+        node.dataset.severity.split(" ").some((level) => levels.includes(level)) &&
+        [...node.dataset.rule.split(" "), ""].includes(rule.value) &&
         wanted.every((word) => text.includes(word))
       );
     }
-    shown.value = `${findings.filter(({ node }) => !node.hidden).length} of ${findings.length} shown`;
+    shown.value = `${count(findings.filter(({ node }) => !node.hidden))} of ${count(findings)} shown`;
   };
 
   form.addEventListener("input", filter);

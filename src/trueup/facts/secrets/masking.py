@@ -1,0 +1,93 @@
+"""Hiding secrets in text that is about to be shown or stored.
+
+The scanner takes half a second to start, so it is loaded only for text that could hold a secret.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from trueup.model import Edit, Source, Span
+
+MASK = "[secret]"
+_LONG_WORD = re.compile(r"[A-Za-z0-9_+/=-]{16,}")
+_SYLLABLES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+# A long run in one case, or a digit among letters of both.
+_UNLIKE_A_NAME = re.compile(r"[a-z0-9]{16}|[A-Z0-9]{16}|^(?=.*[0-9])(?=.*[a-z]).*[A-Z]")
+# What gives away a secret that is short, or made of words. It is looked for in lower case.
+_SIGN = re.compile(
+    r"""(?:passw|pwd|passphrase|secret|token|key|credential|auth)\w{0,40}["'\])]{0,2}\s*[:=,(|?]
+    | ://[^/\s:]*:[^/\s]+@ | private\ key | bearer\s | curl\b.*\s(?:-u|--user)\b
+    | jwt | signedstring | signwith | hmac | cookie(?:parser|store)""",
+    re.VERBOSE,
+)
+
+
+def random_words(text: str) -> Iterator[str]:
+    """Long words that don't read like a name or a path."""
+    for match in _LONG_WORD.finditer(text):
+        word = match[0]
+        sizes = list(map(len, _SYLLABLES.findall(word)))
+        is_choppy = sum(sizes) < 4 * len(sizes)
+        if is_choppy or sum(map(str.isdigit, word)) > 4 or _UNLIKE_A_NAME.search(word):
+            yield word
+
+
+def may_hold_secret(text: str) -> bool:
+    return bool(_SIGN.search(text.lower())) or any(random_words(text))
+
+
+class Secrets:
+    """Learns secrets from whole files, where their context shows, and hides them in any text."""
+
+    def __init__(self) -> None:
+        self._values: set[str] = set()
+        self._spans: dict[Source, list[Span]] = {}
+        self._pattern: re.Pattern[str] | None = None
+
+    def __bool__(self) -> bool:
+        return any(self._spans.values())
+
+    def learn(self, source: Source) -> None:
+        if source in self._spans or not may_hold_secret(source.text):
+            return
+        from trueup.facts.secrets.scan import everything_to_hide
+
+        hits = everything_to_hide(source)
+        self._spans[source] = [hit.span for hit in hits]
+        lines = (line.strip() for hit in hits for line in hit.value.split("\n"))
+        # A weak key such as "secret" is hidden where it is set, and stays a word elsewhere.
+        self._add(x for x in lines if len(x) >= 16 or (len(x) >= 8 and not x.isalpha()))
+
+    def learn_fragments(self, words: Iterable[str]) -> None:
+        """A message may hold only a part of a secret, such as one that looks like a path."""
+        if known := "\n".join(self._values).lower():
+            self._add([word for word in words if word.lower() in known])
+
+    def hide(self, text: str) -> str:
+        return self._matcher().sub(MASK, text)
+
+    def hide_in(self, source: Source) -> Source:
+        """Every character keeps its line and column."""
+        text = list(source.raw)
+        for start, end, _ in source.splices(Edit(span, "") for span in self._spans.get(source, ())):
+            text[start:end] = re.sub(r"[^\r\n]", "*", source.raw[start:end])
+        raw = self._matcher().sub(lambda match: "*" * len(match[0]), "".join(text))
+        return replace(source, raw=raw)
+
+    def _add(self, values: Iterable[str]) -> None:
+        self._values.update(values)
+        self._pattern = None
+
+    def _matcher(self) -> re.Pattern[str]:
+        if not self._pattern:
+            longest_first = sorted(self._values, key=lambda value: (-len(value), value))
+            # In any case, as a heading's anchor is in lower case.
+            self._pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.I)
+        return self._pattern
+
+
+def without_secrets(text: str) -> str:
+    secrets = Secrets()
+    secrets.learn(Source("", text))
+    return secrets.hide(text) if secrets else text
