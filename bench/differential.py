@@ -2,8 +2,12 @@
 
 python bench/differential.py [CHECKOUTS KEYS] [--only ID,...] -- FLAGS OF trueup differential
 python bench/differential.py [CHECKOUTS KEYS] --always-match
+python bench/differential.py [CHECKOUTS KEYS] --replay FOLDER -- --runs 2
 
-Without the two folders, the pairs from public repositories are left out.
+Without the two folders, the pairs from public repositories are left out. With --replay, prompts are
+answered through files, by replay_answers.py. Repeat the command until no prompt is waiting.
+FOLDER/../differential-cases.json tells the pair of each prompt: keep it from whatever answers, and
+give that no two prompts of one pair.
 """
 
 import argparse
@@ -22,17 +26,17 @@ DRIFTS = ("A-ONLY-DRIFT", "B-ONLY-DRIFT", "BIDIRECTIONAL-DRIFT")
 AGREEMENT = {"code": "run()", "requirement": "The system shall run.", "verdict": "match"}
 FALSE_COHERENT = "false BD-COHERENT"
 PASS_MARK = 0.5
+REPLAY = Path(__file__).resolve().with_name("replay_answers.py")
 
 
 def write_project(folder, pairs):
+    """Each pair has its own spec file, so that no judge sees another pair as a sibling."""
     files = {
-        "docs/arrows/index.yaml": "arrows:\n  pairs: {specs: docs/specs/pairs-specs.md}\n",
+        "docs/arrows/index.yaml": "arrows:\n  pairs: {}\n",
         "docs/arrows/pairs.md": "# Pairs\n",
-        "docs/specs/pairs-specs.md": "".join(
-            f"- [x] **{name}**: {pair['requirement']}\n" for name, pair in pairs.items()
-        ),
     }
     for name, pair in pairs.items():
+        files[f"docs/specs/unit{name[-3:]}-specs.md"] = f"- [x] **{name}**: {pair['requirement']}\n"
         opening = {"php": "<?php\n\n", "go": 'package pairs\n\nimport "errors"\n\n'}
         marker = "#" if pair["extension"] in ("py", "rb") else "//"
         text = f"{opening.get(pair['extension'], '')}{marker} @spec {name}\n{pair['code']}"
@@ -59,6 +63,39 @@ def checkout(args, repository):
     ):
         sys.exit(f"{folder} has to be at {wanted}")
     return folder
+
+
+def audit_pairs(args, names, flags):
+    groups, entries = {}, []
+    for name in names:
+        groups.setdefault(PAIRS[name].get("repository"), []).append(name)
+    for repository, members in groups.items():
+        if repository is None:
+            with tempfile.TemporaryDirectory() as folder:
+                write_project(Path(folder), {name: PAIRS[name] for name in members})
+                entries += audit(folder, members, flags)
+        elif args.keys:
+            entries += audit(checkout(args, repository), members, flags)
+        else:
+            print(f"Left out, for want of a checkout: {', '.join(members)}")
+    return entries
+
+
+def replay(args, flags):
+    """One pair at a time, so that each new prompt is known to be that pair's."""
+    folder = args.replay.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    index = folder.parent / "differential-cases.json"
+    cases = json.loads(index.read_text()) if index.exists() else {}
+    command = shlex.join([sys.executable, str(REPLAY), str(folder)])
+    flags = [*flags, "--yes", "--fresh", "--backend", "command", "--command", command]
+    entries = []
+    for name in args.only:
+        entries += audit_pairs(args, [name], flags)
+        cases = {prompt.stem: name for prompt in folder.glob("*.prompt")} | cases
+        index.write_text(json.dumps(cases, indent=1, sort_keys=True) + "\n")
+    prompts = folder.glob("*.prompt")
+    return entries, sum(not prompt.with_suffix(".answer").exists() for prompt in prompts)
 
 
 def outcome(entry, has_drifted):
@@ -90,22 +127,17 @@ def main(argv):
     parser.add_argument("keys", type=Path, nargs="?")
     parser.add_argument("--only", type=lambda text: text.split(","), default=list(PAIRS))
     parser.add_argument("--always-match", action="store_true", help="score a yes-sayer")
+    parser.add_argument("--replay", type=Path, metavar="FOLDER", help="answer through files")
     args = parser.parse_args(own)
     if args.always_match:
         flags += ["--yes", "--command", f"echo {shlex.quote(json.dumps(AGREEMENT))}"]
-    groups = {}
-    for name in args.only:
-        groups.setdefault(PAIRS[name].get("repository"), []).append(name)
-    entries = []
-    for repository, names in groups.items():
-        if repository is None:
-            with tempfile.TemporaryDirectory() as folder:
-                write_project(Path(folder), {name: PAIRS[name] for name in names})
-                entries += audit(folder, names, flags)
-        elif args.keys:
-            entries += audit(checkout(args, repository), names, flags)
-        else:
-            print(f"Left out, for want of a checkout: {', '.join(names)}")
+    if args.replay:
+        entries, waiting = replay(args, flags)
+        if waiting:
+            print(f"{waiting} prompts in {args.replay} are waiting for an answer.")
+            return 3
+    else:
+        entries = audit_pairs(args, args.only, flags)
     print("\n| Pair | Label | Verdict | Outcome |\n|---|---|---|---|")
     outcomes = []
     for entry in entries:

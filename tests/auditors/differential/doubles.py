@@ -32,7 +32,8 @@ class Fault:
 class Model:
     """`a` and `b` script the blind runs in order of arrival, and then go on with matches.
 
-    "m" is a match, "u" is unusable, and any other letter differs on the point of that name.
+    "m" is a match, "u" is unusable, "t" saw too little code, and any other letter differs on
+    the point of that name.
     """
 
     def __init__(self):
@@ -68,7 +69,7 @@ class Model:
             return {"requirement": self.reconstruction + f" vote_{vote}" * (vote != "m")}
         if kind == "compare":
             vote = (re.findall(r"vote_(\w)", prompt) or ["m"])[-1]
-            verdict = {"m": "match", "u": "unusable"}.get(vote, "differ")
+            verdict = {"m": "match", "u": "unusable", "t": "too-little-code"}.get(vote, "differ")
             difference = f"point {vote}: {self.remark}" * (vote != "m")
             return {
                 "agreed": "it counts",

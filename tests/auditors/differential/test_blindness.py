@@ -68,8 +68,9 @@ def test_a_dry_run_prints_what_would_be_sent_and_sends_nothing(shop, audit, mode
     prompts = shop.report("differential", "AUTH-LOCK-001", "--dry-run")["prompts"]
     audit()
     for entry in prompts:
-        call = model.of(entry["direction"])[0]
-        assert entry["prompt"] == f"{call.system}\n\n{call.prompt}\n"
+        sent = {f"{call.system}\n\n{call.prompt}\n" for call in model.of(entry["direction"])}
+        later = (f"to you. This is independent sample {number}.\n" for number in (2, 3))
+        assert sent == {entry["prompt"], *(entry["prompt"].replace("to you.\n", e) for e in later)}
         assert entry["prompt"] in printed.out
     assert len(prompts) == 2
 

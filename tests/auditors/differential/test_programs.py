@@ -84,7 +84,7 @@ def test_ctrl_c_ends_the_children_and_keeps_finished_work(shop, tmp_path, number
     pids, log, stall = tmp_path / "pids", tmp_path / "log", tmp_path / "stall"
     model = script(
         tmp_path / "model.sh",
-        f"if [ -e {stall} ] && grep -q 'return invoice'; then\n"
+        f"if [ -e {stall} ] && grep -A99 'return invoice' | grep -q 'Blind code'; then\n"
         f"sleep 100 & echo $! >> {pids}; wait; fi\n"
         f"echo call >> {log}; echo '{ANSWER}'",
     )

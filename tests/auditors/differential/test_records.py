@@ -117,7 +117,7 @@ def test_a_negative_requirement_only_forbids(text, expected):
 @pytest.mark.parametrize("form", FORMATS)
 def test_a_drift_is_in_every_format_and_never_fails_a_run(shop, model, form):
     shop.commit({"trueup.toml": "fail-on-judgment = true\n"})
-    model.a = model.b = "xxx"
+    model.a, model.b, model.kind = "xxx", "xxx", "latent-refactor-hazard"
     done = shop.run(*LOCK, "--format", form, "--fail-on", "minor")
     assert done.status == 0
     assert "AUTH-LOCK-001" in done.out
@@ -135,6 +135,50 @@ def test_the_rewording_is_a_patch_to_confirm(shop, model, line_end):
     assert shop.read(SPEC) == before
     shop.apply(finding["patch"])
     assert shop.read(SPEC) == FILES[SPEC].replace(LOCK_TEXT, REWORDED).replace("\n", line_end)
+
+
+@pytest.mark.parametrize(
+    ("kind", "action", "has_patch"),
+    [("possible-bug", "reconcile-code", False), ("pure-documentation", "reconcile-EARS", True)],
+)
+def test_the_patch_agrees_with_the_action(shop, model, kind, action, has_patch):
+    model.a, model.b, model.kind = "xxx", "xxx", kind
+    report = shop.report(*LOCK)
+    assert report["audits"][0]["after_triage"] == action
+    assert bool(report["findings"][0]["patch"]) == has_patch
+    assert ("leave the requirement as it is" in shop.read(LOCK_RECORD)) != has_patch
+
+
+def test_without_a_drift_there_are_no_repair_steps(shop):
+    printed = shop.run("differential", "AUTH-LOCK-001", "AUTH-NEG-001", "--yes", "--no-write").out
+    assert "**Classification**: BD-COHERENT" in printed
+    assert not re.search("(?i)repair|Validate the intent", printed)
+
+
+@pytest.mark.parametrize(
+    ("key", "arrow"),
+    [
+        ("    lld: docs/llds/login.md\n", "# Login\n"),
+        (
+            "",
+            "# Login\n\n### HLD\n- docs/high-level-design.md\n\n### LLD\n- `docs/llds/login.md`\n",
+        ),
+        ("", "# Login\n\n- **LLD**: [the design](../llds/login.md)\n"),
+    ],
+)
+def test_the_record_names_the_design_and_the_citing_tests(shop, audit, key, arrow):
+    index = FILES["docs/arrows/index.yaml"].replace("  billing:", f"{key}  billing:")
+    shop.commit(
+        {
+            "docs/arrows/index.yaml": index,
+            "docs/arrows/login.md": arrow,
+            "docs/llds/login.md": "# How signing in works\n",
+            "tests/test_door.py": "# @spec AUTH-LOCK-001\ndef test_door():\n    assert shut()\n",
+        }
+    )
+    record = shop.read(audit()["record"])
+    assert "**Design document**: `docs/llds/login.md`\n" in record
+    assert "**Citing tests**: `tests/test_door.py:1`\n" in record
 
 
 def test_the_user_reads_real_names_and_no_stand_ins(shop, model):

@@ -188,7 +188,7 @@ def in_action(shop, max_calls=100):
 
 def test_the_action_audits_the_touched_requirements_within_its_cap(shop, model):
     shop.commit(EDITS | {"trueup.toml": "fail-on-judgment = true\n"})
-    model.a = model.b = "xxx"
+    model.a, model.b, model.kind = "xxx", "xxx", "pure-documentation"
     report = in_action(shop, max_calls=20)
     assert [entry["state"] for entry in report.data["audits"]] == ["classified", "capped"]
     assert [(f.subject, f.fails, bool(f.fix.caveat)) for f in report.findings] == [

@@ -111,6 +111,36 @@ def test_a_message_loses_its_numbers_and_an_unrelated_string_stays():
     assert code == 'print("msg2", "Good morning", "msg1")\n'
 
 
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.ts", "const x = /has been (signed|vetoed) as a bill/i.test(q);"),
+        ("a.ts", 'const x = new RegExp("was signed by");'),
+        ("a.rb", "x = q =~ /was signed by/"),
+        ("a.py", 'x = re.search(r"was signed by [signal]+", q)'),
+        ("a.py", 'x = "has been (signed|vetoed)"'),
+        ("a.go", "var x = regexp.MustCompile(`was signed by \\p{Common}`)"),
+        ("a.php", "<?php $x = preg_match('/was signed by/', $q);"),
+    ],
+)
+def test_a_pattern_that_repeats_no_word_stays_whole(path, code):
+    assert stripped(f"{code}\n", "A common signal shall be seen.", path=path) == f"{code}\n"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("has (signals|vetoed) in it", "has (sym1|vetoed) in it"),
+        (r"\bsignals? (\d+)", r"\bsym1s? (\d+)"),
+        ("(?<signed>x) y", "(?<sym1>x) y"),
+    ],
+)
+def test_a_pattern_loses_the_requirements_words_and_keeps_its_shape(pattern, expected):
+    member = ".groups.signed" * ("<signed>" in pattern)
+    code = stripped(f"x = /{pattern}/.exec(q){member};\n", "A signal shall be seen.", path="a.js")
+    assert code == f"x = /{expected}/.exec(q){member.replace('signed', 'sym1')};\n"
+
+
 def test_an_option_of_a_library_stays_and_a_key_of_the_projects_goes():
     code = 'import os, unicodedata\nunicodedata.normalize("NFC", os.getenv("TITLE"))\n'
     assert 'normalize("NFC", os.getenv("SYM1"))' in stripped(code, "A title shall be in NFC.")

@@ -68,7 +68,9 @@ class Comparison(Answer):
     agreed: Line = ""
     difference: Line = ""
     added: Line = ""
-    verdict: Annotated[Literal["match", "differ", "unusable"], BeforeValidator(_lowered)]
+    verdict: Annotated[
+        Literal["match", "differ", "too-little-code", "unusable"], BeforeValidator(_lowered)
+    ]
 
 
 class Point(BaseModel):

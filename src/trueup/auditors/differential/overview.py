@@ -66,8 +66,8 @@ def _sections(results: Sequence[Result], spent: str) -> Iterator[Section]:
             for result in drifted[:_TOP_DRIFTS]
         )
         yield Section("Top drifts", lines=top)
-    steps = tuple(f"{number}. {step}" for number, step in enumerate(REPAIR_STEPS, 1))
-    yield Section("To repair a drift, in this order", lines=steps, in_review=bool(drifted))
+        steps = tuple(f"{number}. {step}" for number, step in enumerate(REPAIR_STEPS, 1))
+        yield Section("To repair a drift, in this order", lines=steps, in_review=True)
 
 
 def _entry(result: Result) -> dict[str, object]:

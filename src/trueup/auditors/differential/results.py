@@ -137,6 +137,11 @@ class Result:
         return "reconcile-code" if may_be_bug else "reconcile-EARS"
 
     @property
+    def suspects_code(self) -> bool:
+        """The action is to fix the code, which a reworded requirement would only excuse."""
+        return self.after_triage == "reconcile-code"
+
+    @property
     def has_drift(self) -> bool:
         return self.classification not in (
             None,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from textwrap import shorten
 
 from trueup.auditors.differential import prompts
 from trueup.auditors.differential.answers import (
@@ -25,6 +26,8 @@ from trueup.auditors.differential.voting import (
 from trueup.auditors.differential.words import overlap
 from trueup.model.answer import Answer, Asker
 from trueup.model.backend import CallError, CapError, Question, SetupError, Workload
+
+_LONGEST_CAUSE = 200
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,8 @@ def workload(subject: Subject, caller: Asker | None) -> Workload:
 def _unanswered(subject: Subject, caller: Asker | None) -> Iterator[Question]:
     """The questions of the first round that are not in the cache, as far as they can be known."""
     for way in WAYS:
-        question = way.ask_blind(subject)
         for number in range(1, subject.runs + 1):
+            question = prompts.for_run(way.ask_blind(subject), number)
             blind = caller.recall(question, way.shape, number) if caller else None
             follow_up = way.ask_comparison(subject, getattr(blind[0], way.field) if blind else "")
             if not blind:
@@ -130,7 +133,7 @@ def _round(
 
 def _run(subject: Subject, way: Way, number: int, caller: Asker) -> Run | str:
     try:
-        question = way.ask_blind(subject)
+        question = prompts.for_run(way.ask_blind(subject), number)
         blind, blind_model = caller.ask(question, way.shape, number)
         text = getattr(blind, way.field)
         follow_up = way.ask_comparison(subject, text)
@@ -143,6 +146,11 @@ def _run(subject: Subject, way: Way, number: int, caller: Asker) -> Run | str:
         caller.forget(question, number)
         caller.forget(follow_up, number)
         return "the comparison found the answer to be nonsense"
+    if found.verdict == "too-little-code":
+        missing = shorten(
+            restore(found.difference, subject.legend), _LONGEST_CAUSE, placeholder="…"
+        )
+        return "too little code was shown" + f" ({missing.rstrip('.')})" * bool(missing)
     models = frozenset({blind_model, comparing_model})
     label, differs = f"{way.letter}{number}", found.verdict == "differ"
     agreed, difference, added = (

@@ -1,14 +1,15 @@
 """From a requirement to what the runs are shown, or to the reason why there will be no run."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from trueup.auditors.differential.description import description_of
 from trueup.auditors.differential.results import Result, State
 from trueup.auditors.differential.stripping.codebase import Codebase
-from trueup.auditors.differential.stripping.constants import constants_for
-from trueup.auditors.differential.stripping.strip import Excerpt, strip, without_comments
+from trueup.auditors.differential.stripping.strip import Excerpt, merged, strip, without_comments
+from trueup.auditors.differential.surroundings import Surroundings
 from trueup.auditors.differential.voting import FEWEST_VOTES, Classification
 from trueup.auditors.specs.meaning import SHALL
 from trueup.auditors.specs.model import Citation, Placement, Requirement, Status
@@ -16,10 +17,7 @@ from trueup.auditors.specs.trace import Trace
 from trueup.facts.file_kinds import language_of
 from trueup.facts.secrets.outgoing import secret_in
 from trueup.model import TrueupError
-from trueup.repo.tree import join
 from trueup.text.bundled import bundled_table
-from trueup.text.fences import fences
-from trueup.text.front_matter import body_start
 from trueup.text.syntax import grammar_of
 
 DEFAULT_RUNS = 3
@@ -27,14 +25,11 @@ MOST_RUNS = 25
 # A longer region is split at its citations. What is then still above the second limit isn't sent.
 LONGEST_REGION_LINES = 600
 LONGEST_CODE_CHARACTERS = 120_000
-_LONGEST_DESCRIPTION = 300
-_MOST_NEIGHBOURS = 20
+_MOST_SIBLINGS = 40
+_MOST_PLACES_NAMED = 5
 _NEGATED = re.compile(r"[\s*_]+(?:not|never|neither)\b|n['’]t\b", re.IGNORECASE)
 _NEGATIVE_SUBJECT = re.compile(r"(?:^|, )[\W_]*(?:no|nothing|neither)\b[^,]*$", re.IGNORECASE)
 _NEGATIVE_VERB = re.compile(r"\b(?:never|cannot|(?:does|do|may|will) not)\b", re.IGNORECASE)
-_NOT_PROSE = re.compile(r"(?s:<!--.*?-->)|^#.*|^.+\n[=-]{3,}$", re.MULTILINE)
-# It starts with a word, and not with a label such as `**Status**:`.
-_PARAGRAPH = re.compile(r"\n* {0,3}(?:> ?)?[*_`\"]*+(?!\w+(?: \w+)?[*_]*:)[^\W\d]")
 _WHOLE_DECLARATIONS = (Placement.DECLARATION, Placement.FIRST_LINE, Placement.DOCSTRING)
 
 
@@ -51,8 +46,8 @@ class Subject:
     code: tuple[str, ...]
     stripped: tuple[str, ...]
     legend: Mapping[str, str]
-    # The texts of the other requirements that the same code serves.
-    neighbours: tuple[str, ...]
+    # The texts of the other requirements that the code may be serving.
+    siblings: tuple[str, ...]
     caveats: tuple[str, ...]
 
 
@@ -83,16 +78,16 @@ class Preparer:
         return Result(requirement, State.COVERAGE_GAP, reason)
 
     def _subject(self, requirement: Requirement, citations: Sequence[Citation]) -> Subject | Result:
-        regions = _merged(map(_excerpt, citations))
+        regions = merged(map(_excerpt, citations))
         cited = [piece for region in regions for piece in self._pieces(region, requirement)]
-        description = self._description or description_of(self._trace, requirement.root)
-        constants = [c for c in constants_for(self._codebase, cited) if not self._secret(c)]
-        excerpts = (*constants, *cited)
-        code = tuple(without_comments(self._codebase, each) for each in excerpts)
-        if not "".join(code[len(constants) :]).strip():
+        description = self._description or description_of(self._trace.tree, requirement.root)
+        code = [without_comments(self._codebase, each) for each in cited]
+        if not "".join(code).strip():
             return Result(requirement, State.COVERAGE_GAP, "its citations cover no code")
         if reason := self._objection(cited, code, f"{requirement.text}\n{description}"):
             return Result(requirement, State.WITHHELD, reason)
+        surroundings = Surroundings(self._codebase, cited)
+        excerpts = surroundings.excerpts
         stripped = strip(self._codebase, excerpts, requirement.id, requirement.text, self._ids)
         return Subject(
             requirement=requirement,
@@ -100,11 +95,11 @@ class Preparer:
             language=_language(cited),
             description=description,
             excerpts=excerpts,
-            code=code,
+            code=tuple(without_comments(self._codebase, each) for each in excerpts),
             stripped=stripped.texts,
             legend=stripped.legend,
-            neighbours=self._neighbours(requirement, cited),
-            caveats=_caveats(regions, cited),
+            siblings=self._siblings(requirement, cited, excerpts),
+            caveats=(*_caveats(regions, cited), *_omissions(requirement, surroundings.left_out)),
         )
 
     @cached_property
@@ -120,7 +115,7 @@ class Preparer:
         declarations = (_excerpt(c) for c in inner if c.region.placement in _WHOLE_DECLARATIONS)
         others = (each for each in declarations if not any(map(each.overlaps, own)))
         pieces, line = [], region.line
-        for gap in _merged(others):
+        for gap in merged(others):
             pieces.append(replace(region, line=line, end_line=gap.line - 1))
             line = gap.end_line + 1
         pieces.append(replace(region, line=line))
@@ -139,22 +134,28 @@ class Preparer:
         return None
 
     def _secret(self, excerpt: Excerpt) -> str | None:
-        lines = self._trace.tree.read(excerpt.path).lines[excerpt.line - 1 : excerpt.end_line]
-        line = secret_in("\n".join(lines))
+        line = secret_in(self._codebase.text(excerpt.path, excerpt.line, excerpt.end_line))
         return f"{excerpt.path}:{excerpt.line + line - 1}" if line else None
 
-    def _neighbours(self, requirement: Requirement, cited: Sequence[Excerpt]) -> tuple[str, ...]:
-        keys = (each.key for excerpt in cited for each in self._citations_within(excerpt))
-        others = (self._trace.get(key) for key in dict.fromkeys(keys) if key != requirement.key)
-        texts = [each.text for each in others if each][:_MOST_NEIGHBOURS]
+    def _siblings(
+        self, requirement: Requirement, cited: Sequence[Excerpt], shown: Sequence[Excerpt]
+    ) -> tuple[str, ...]:
+        """Those that the same code cites, and then the nearest of the same spec file."""
+        citing = (
+            self._trace.get(citation.key)
+            for excerpt in (*cited, *shown)
+            for citation in self._trace.citations_in(excerpt.path)
+            if _excerpt(citation).overlaps(excerpt)
+        )
+        same_file = [each for each in self._trace.requirements if each.path == requirement.path]
+        same_file.sort(key=lambda each: abs(each.span.line - requirement.span.line))
+        others = (each for each in (*citing, *same_file) if each and each.key != requirement.key)
+        texts = list(dict.fromkeys(each.text for each in others))[:_MOST_SIBLINGS]
         return tuple(text for text in texts if not secret_in(text))
 
     def _citations_within(self, excerpt: Excerpt) -> list[Citation]:
-        return [
-            each
-            for each in self._trace.citations_in(excerpt.path)
-            if excerpt.line <= each.region.line and each.region.end_line <= excerpt.end_line
-        ]
+        citations = self._trace.citations_in(excerpt.path)
+        return [each for each in citations if excerpt.contains(_excerpt(each))]
 
 
 def is_negative(text: str) -> bool:
@@ -186,34 +187,9 @@ def checked_runs(runs: int, source: str) -> int:
     return runs
 
 
-def description_of(trace: Trace, root: str) -> str:
-    """The first paragraph of the high-level design, on one line."""
-    source = trace.tree.try_read(join(root, "docs/high-level-design.md"))
-    text = source.text[body_start(source.text) :] if source else ""
-    for fence in reversed(list(fences(text))):
-        text = f"{text[: fence.start]}\n{text[fence.end :]}"
-    paragraphs = re.split(r"\n\s*\n", _NOT_PROSE.sub("\n", text))
-    prose = (each for each in paragraphs if _PARAGRAPH.match(each))
-    line = " ".join(next(prose, "").lstrip("\n >").split())
-    if len(line) <= _LONGEST_DESCRIPTION:
-        return line
-    start = line[:_LONGEST_DESCRIPTION]
-    return f"{start.rpartition('. ')[0]}." if ". " in start else f"{start.rpartition(' ')[0]}…"
-
-
 def _excerpt(citation: Citation) -> Excerpt:
     region = citation.region
     return Excerpt(region.path, region.line, region.end_line, citation.test)
-
-
-def _merged(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
-    merged: list[Excerpt] = []
-    for each in sorted(excerpts):
-        if merged and merged[-1].overlaps(each):
-            merged[-1] = replace(merged[-1], end_line=max(merged[-1].end_line, each.end_line))
-        else:
-            merged.append(each)
-    return merged
 
 
 def _language(excerpts: Sequence[Excerpt]) -> str:
@@ -239,3 +215,11 @@ def _caveats(regions: Sequence[Excerpt], cited: Sequence[Excerpt]) -> tuple[str,
         if not grammar_of(path)
     )
     return (*split, *guessed)
+
+
+def _omissions(requirement: Requirement, left_out: Mapping[Excerpt, str]) -> Iterator[str]:
+    for reason in dict.fromkeys(left_out.values()):
+        places = [f"`{each}`" for each in merged(e for e in left_out if left_out[e] == reason)]
+        more = len(places) - _MOST_PLACES_NAMED
+        named = ", ".join(places[:_MOST_PLACES_NAMED]) + f" and {more} more" * (more > 0)
+        yield f"Some code around `{requirement.id}` was not shown, {reason}: {named}."

@@ -45,11 +45,11 @@ def parts_of(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=65536)
-def stem(word: str) -> str:
+def stem(word: str, suffixes: str = "suffixes") -> str:
     """What the inflections of an English word share. It need not be a word itself."""
     word = _irregular().get(word, word)
     for _ in range(2):
-        endings = (each for each in listed("english", "suffixes") if word.endswith(each))
+        endings = (each for each in listed("english", suffixes) if word.endswith(each))
         fitting = [each for each in endings if len(word) - len(each) >= _SHORTEST_WORD]
         word = word.removesuffix(max(fitting, key=len, default=""))
     while len(word) > _SHORTEST_WORD and (word[-1] in "ei" or word[-1] == word[-2]):
@@ -63,11 +63,16 @@ class Vocabulary:
     def __init__(self, texts: Iterable[str] = ()) -> None:
         self.words = frozenset(part for text in texts for part in _distinctive(text))
         self._stems = frozenset(map(stem, self.words))
+        self._bases = frozenset(stem(word, "inflections") for word in self.words)
         self._known: dict[str, bool] = {}
 
     def echoes(self, text: str) -> int:
         """How many words of this name or text echo the vocabulary."""
         return sum(map(self._has, _distinctive(text)))
+
+    def repeats(self, text: str) -> bool:
+        """Stricter than an echo: `signals` repeats "signal", and `signed` doesn't."""
+        return any(stem(word, "inflections") in self._bases for word in _distinctive(text))
 
     def _has(self, word: str) -> bool:
         if word not in self._known:

@@ -1,5 +1,7 @@
 """The record of one differential audit. Whatever a model wrote is one line of escaped text."""
 
+import posixpath
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
@@ -13,9 +15,10 @@ from trueup.auditors.differential.results import (
     action_of,
     proposal_of,
 )
-from trueup.auditors.differential.stripping.strip import restore
+from trueup.auditors.differential.stripping.strip import Excerpt, restore
 from trueup.auditors.differential.voting import RERUN_SIZE, Classification
 from trueup.auditors.differential.words import LEAK_THRESHOLD, overlap
+from trueup.auditors.specs.model import Requirement
 from trueup.auditors.specs.records import digest_of, stamp_line
 from trueup.auditors.specs.trace import Trace
 from trueup.repo.repository import Target
@@ -28,13 +31,15 @@ from trueup.report.escape import (
 )
 
 _PROPOSAL_STEP = 3
+# In an arrow's document: the first file under the heading or the label "LLD".
+_DESIGN = re.compile(r"^[-#*| ]*LLDs?\b[^#]{0,200}?([\w./-]{1,200}\.md)", re.MULTILINE)
 
 
 def render_record(result: Result, target: Target, trace: Trace) -> str:
     parts = [
         f"# Differential audit of {markdown_text(result.requirement.id)}",
         stamp_line(digest_of(trace, result.requirement)),
-        _bullets(_facts(result, target)),
+        _bullets(_facts(result, target, trace)),
         "## Requirement",
         fenced(printable_lines(result.requirement.verbatim), "markdown"),
         *(
@@ -42,13 +47,13 @@ def render_record(result: Result, target: Target, trace: Trace) -> str:
             if result.classification is Classification.UNANNOTATABLE
             else _evidence(result)
         ),
-        "## Repair path",
-        "\n".join(_repair_steps(result)),
     ]
+    if result.has_drift:
+        parts += ["## Repair path", "\n".join(_repair_steps(result))]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _facts(result: Result, target: Target) -> Iterator[str]:
+def _facts(result: Result, target: Target, trace: Trace) -> Iterator[str]:
     reruns = [letter for letter, each in (("A", result.a), ("B", result.b)) if each.rerun]
     rerun = f"; {' and '.join(reruns)} split, with a rerun at {RERUN_SIZE}" if reruns else ""
     span = result.requirement.span
@@ -56,6 +61,8 @@ def _facts(result: Result, target: Target) -> Iterator[str]:
         "Time": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         "Commit": _commit(result, target),
         "Defined at": markdown_code(f"{span.path}:{span.line}"),
+        "Design document": _design(result.requirement, trace),
+        "Citing tests": _citing_tests(result.requirement, trace),
         "Runs": f"{result.runs} each way{rerun}" if result.runs else "none",
         "Model": ", ".join(markdown_text(model[:100]) for model in result.models) or "none",
         "Classification": result.label,
@@ -63,6 +70,25 @@ def _facts(result: Result, target: Target) -> Iterator[str]:
         "Leak check": _leak_check(result),
     }
     return (f"**{name}**: {value}" for name, value in facts.items())
+
+
+def _design(requirement: Requirement, trace: Trace) -> str:
+    segments = trace.projects[requirement.root].overlay.segments
+    segment = next((each for each in segments if each.name == requirement.segment), None)
+    if segment and segment.design:
+        return markdown_code(segment.design)
+    if segment and segment.document and (arrow := trace.tree.try_read(segment.document)):
+        for named in _DESIGN.findall(arrow.text):
+            for folder in (requirement.root, posixpath.dirname(arrow.path)):
+                if trace.tree.is_file(path := posixpath.normpath(posixpath.join(folder, named))):
+                    return markdown_code(path)
+    return "none is named"
+
+
+def _citing_tests(requirement: Requirement, trace: Trace) -> str:
+    spans = (each.span for each in trace.citations_of(requirement) if each.test)
+    places = dict.fromkeys(f"{span.path}:{span.line}" for span in spans)
+    return ", ".join(map(markdown_code, places)) or "none"
 
 
 def _commit(result: Result, target: Target) -> str:
@@ -94,7 +120,7 @@ def _signposts() -> Iterator[str]:
 
 def _evidence(result: Result) -> Iterator[str]:
     yield "## Code"
-    yield _bullets(markdown_code(str(excerpt)) for excerpt in result.excerpts)
+    yield _bullets(map(_place, result.excerpts))
     yield from map(markdown_message, result.caveats)
     yield "## A: code written from the requirement alone"
     yield _tally(result.a, "the real code")
@@ -111,6 +137,14 @@ def _evidence(result: Result) -> Iterator[str]:
         f"**{d.kind}** ({', '.join(d.runs)}): {markdown_text(d.summary)}" for d in result.drifts
     )
     yield _bullets(points) or "None."
+
+
+def _place(excerpt: Excerpt) -> str:
+    place = markdown_code(str(excerpt))
+    if excerpt.cited == ((excerpt.line, excerpt.end_line),):
+        return place
+    lines = ", ".join(f"{line}-{end_line}" for line, end_line in excerpt.cited)
+    return f"{place}, of which {lines} are cited" if lines else f"{place}, as context"
 
 
 def _tally(direction: Direction, original: str) -> str:
@@ -148,6 +182,8 @@ def _repair_steps(result: Result) -> Iterator[str]:
     for number, step in enumerate(REPAIR_STEPS, 1):
         yield f"{number}. {step}"
         if number == _PROPOSAL_STEP and (proposal := proposal_of(result)):
+            if result.suspects_code:
+                yield "   - The code may have a bug. If so, leave the requirement as it is."
             yield f"   - Proposed text: {markdown_text(proposal)}"
             yield f"   - First {CAVEAT}"
 

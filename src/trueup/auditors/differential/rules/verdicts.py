@@ -17,6 +17,7 @@ def bidirectional_drift(survey: Survey) -> Iterator[Problem]:
 
     Code written from the requirement acts unlike the real code, and a requirement inferred from
     the code says something else. One of the two is wrong: decide which before you edit either.
+    Where the code may have a bug, no patch rewords the requirement.
     """
     return _drifts(survey, Classification.BIDIRECTIONAL, "and its code disagree")
 
@@ -93,7 +94,8 @@ def _problem(result: Result, predicate: str, fix: Fix | None = None) -> Problem:
 
 def _drifts(survey: Survey, code: Classification, predicate: str) -> Iterator[Problem]:
     for result in survey.classified(code):
-        fix = _rewording(result, survey.context.tree.read(result.requirement.path))
+        spec = survey.context.tree.read(result.requirement.path)
+        fix = None if result.suspects_code else _rewording(result, spec)
         verdict = f"{code}, {result.drifts[0].kind}"
         yield _problem(result, f"{predicate} ({verdict}): {gist(result)}", fix)
 

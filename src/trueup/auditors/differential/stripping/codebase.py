@@ -41,6 +41,14 @@ class Codebase:
             self._uses[path] = uses_in(self.code(path))
         return self._uses[path]
 
+    def uses_between(self, path: str, line: int, end_line: int) -> list[Use]:
+        code, uses = self.code(path), self.uses(path)
+        tokens = code.between(*code.extent(line, end_line))
+        return [uses[token.start] for token in tokens if token.start in uses]
+
+    def text(self, path: str, line: int, end_line: int) -> str:
+        return "\n".join(self.tree.read(path).lines[line - 1 : end_line])
+
     def declares(self, name: str, near: str) -> bool:
         if (name, near) not in self._declares:
             self._declares[name, near] = any(self.declaring(name, near))

@@ -26,13 +26,25 @@ _SQL = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 # Patterns, JSON, struct tags and markup: their shape is behaviour, so only their words change.
-_STRUCTURED = re.compile(r'\\[dwsb][+*{?]|\(\?|^\^|\.[*+]|^\s*[\[{]+\\?"|^\w+:"|</\w+>')
+_PATTERN = re.compile(r"\\[dwsb][+*{?]|\\b\w|\(\?|^\^|\.[*+]|\([\w ]+(?:\|[\w ]+)+\)")
+_STRUCTURED = re.compile(r'^\s*[\[{]+\\?"|^\w+:"|</\w+>')
+# A pattern's escapes and classes, which hold no words, and else a word with its quantifier.
+_PATTERN_PART = re.compile(
+    rf"\\+[pP]\{{[^}}]*\}}|\\\\[a-zA-Z]|{_ESCAPE}|\[(?:\\.|[^\]\\])*\]"
+    r"|(?P<word>[^\W\d]\w*?)(?P<repeated>\w(?=[?*+{]))?(?!\w)"
+)
 _PROSE = re.compile(r"\S\s|\s\S|[^\x00-\u024f]")
 _PIECE = re.compile(r"(\W*)(.*\w|)(\W*)", re.DOTALL)
 
 
 def is_prose(literal: str) -> bool:
     return bool(_PROSE.search(literal)) and not (_SQL.match(literal) or _STRUCTURED.search(literal))
+
+
+def looks_like_pattern(literal: str) -> bool:
+    return bool(_PATTERN.search(literal)) and not (
+        _SQL.match(literal) or _STRUCTURED.search(literal)
+    )
 
 
 class Disguise:
@@ -56,21 +68,30 @@ class Disguise:
         return self._stand_ins.get(name, name)
 
     def data(self, text: str, literal: str) -> str:
-        """A key, a path or a pattern: its words change as the names that they may spell do."""
+        """A key, a path or a query: its words change as the names that they may spell do."""
         if not literal.isidentifier() and literal in listed("names", "protocol-words"):
             return text
         keywords = listed("names", "sql-words") if _SQL.match(literal) else frozenset()
 
         def swap(word: str) -> str:
-            is_protocol = word.lower() in listed("names", "protocol-words")
-            is_protocol |= word in listed("names", "protocol-capitals")
-            stays = word.lower() in keywords or (is_protocol and word not in self._stand_ins)
+            stays = word.lower() in keywords or self._is_protocol(word)
             return word if stays else self.name(word)
 
         # The letter of an escape such as `\n` is not part of the word after it.
         pieces = re.split(f"({_ESCAPE}|%[a-zA-Z])", text)
         pieces[::2] = (WORD.sub(lambda word: swap(word[0]), piece) for piece in pieces[::2])
         return "".join(pieces)
+
+    def pattern(self, text: str, tells: Callable[[str], bool]) -> str:
+        """A regular expression keeps its syntax, and every word but those that `tells` picks."""
+
+        def swap(part: re.Match[str]) -> str:
+            word = part["word"]
+            if not word or not tells(word) or self._is_protocol(word):
+                return part[0]
+            return self.name(word) + (part["repeated"] or "")
+
+        return _PATTERN_PART.sub(swap, text)
 
     def prose(self, text: str, shorter: Mapping[str, str]) -> str:
         """A message: each stretch of its wording becomes a label, and its fields stay."""
@@ -79,6 +100,11 @@ class Disguise:
             result += self._wording(text[done : field.start()], shorter) + self._field(field[0])
             done = field.end()
         return result + self._wording(text[done:], shorter)
+
+    def _is_protocol(self, word: str) -> bool:
+        is_listed = word.lower() in listed("names", "protocol-words")
+        is_listed |= word in listed("names", "protocol-capitals")
+        return is_listed and word not in self._stand_ins
 
     def _wording(self, text: str, shorter: Mapping[str, str]) -> str:
         """`shorter` has the stand-ins of other strings, which stay to be found in this one."""

@@ -11,7 +11,7 @@ from trueup.auditors.differential.stripping.tokens import Token, TokenKind
 from trueup.auditors.differential.stripping.uses import Use
 from trueup.auditors.differential.words import Vocabulary, listed
 
-_SELF = ("self", "this", "cls", "Self")
+SELF = ("self", "this", "cls", "Self")
 _MODULE = re.compile(r"(?:(?:from|import|pub|use|using|static|function)\b\s*)*([\w.:\\]+)")
 _OPTION = re.compile(r"[a-z]+\d+|[A-Z][A-Z\d]*")
 _MAJOR_VERSION = re.compile(r"[/.]v\d+$")
@@ -86,7 +86,7 @@ class Ownership:
         if use.root and use.root.token.kind is TokenKind.NAME and self._is_library_root(use.root):
             return True
         if self._is_declared(name):
-            return not (owner in _SELF or self._has_own(owner, name)) and self._is_ambiguous(use)
+            return not (owner in SELF or self._has_own(owner, name)) and self._is_ambiguous(use)
         # Nothing declares it: it is a library's, or belongs to an object that is made at run time.
         if is_standard_member(name) or self._on_library_value(use):
             return True

@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from textwrap import dedent
 
 from trueup.auditors.differential.stripping.codebase import Codebase
-from trueup.auditors.differential.stripping.disguise import WORD, Disguise, is_prose
+from trueup.auditors.differential.stripping.disguise import (
+    WORD,
+    Disguise,
+    is_prose,
+    looks_like_pattern,
+)
 from trueup.auditors.differential.stripping.ownership import Ownership, is_standard_member
-from trueup.auditors.differential.stripping.tokens import Token, TokenKind
+from trueup.auditors.differential.stripping.tokens import Token, TokenFile, TokenKind
 from trueup.auditors.differential.stripping.uses import Use
 from trueup.auditors.differential.words import Vocabulary, listed, parts_of
 from trueup.auditors.specs.ids import ID
 
 # Marks for where a comment was, and for a line end inside a string. No source text holds them.
 _GAP, _HELD_NEWLINE = "\ud800", "\ud801"
+# Comments of these signs stand above and below the cited lines.
+OPENING_MARK, CLOSING_MARK = ">>>", "<<<"
 _DIRECTIVE = re.compile(r"#!/|//go:(build|embed) |# frozen_string_literal:")
 # A name of this many words in a test is a title.
 _TITLE_WORDS = 3
@@ -32,6 +39,13 @@ class Excerpt:
     line: int
     end_line: int
     is_test: bool = False
+    # The first and last line of each part that is to be marked as cited.
+    cited: tuple[tuple[int, int], ...] = ()
+
+    def contains(self, other: Excerpt) -> bool:
+        return (
+            self.path == other.path and self.line <= other.line and other.end_line <= self.end_line
+        )
 
     def overlaps(self, other: Excerpt) -> bool:
         return (
@@ -47,6 +61,16 @@ class Stripped:
     # One text for each excerpt.
     texts: tuple[str, ...]
     legend: Mapping[str, str]
+
+
+def merged(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+    result: list[Excerpt] = []
+    for each in sorted(excerpts):
+        if result and result[-1].overlaps(each):
+            result[-1] = replace(result[-1], end_line=max(result[-1].end_line, each.end_line))
+        else:
+            result.append(each)
+    return result
 
 
 def strip(
@@ -99,11 +123,15 @@ class _Stripper:
         # Names that go though they echo nothing: those of files, and the titles of tests.
         self._telling = {name.partition(".")[0] for name in self._file_names}
         self._shown = shown = [
-            (excerpt, use) for excerpt in excerpts for use in self._uses(excerpt)
+            (excerpt, use)
+            for excerpt in excerpts
+            for use in codebase.uses_between(excerpt.path, excerpt.line, excerpt.end_line)
         ]
         for excerpt, use in shown:
             self._telling.update(self._telling_names(excerpt, use))
         self._names = {use.name for _, use in shown if use.token.kind is TokenKind.NAME}
+        # A pattern may have to agree with these, as a named group does.
+        self._spelt = {use.name for _, use in shown if not _is_pattern(use)}
         # A name with one foreign use stays everywhere: its word is in sight anyway.
         self._fixed: set[str] = set()
         for excerpt, use in shown:
@@ -127,6 +155,8 @@ class _Stripper:
             for token in (piece.token for piece in pieces):
                 if is_message:
                     result[token] = self.disguise.prose(token.text, shorter)
+                elif any(map(_is_pattern, pieces)):
+                    result[token] = self.disguise.pattern(token.text, self._tells_in_pattern)
                 else:
                     result[token] = self.disguise.data(token.text, whole)
             if len(pieces) == 1 and _SEARCHABLE.fullmatch(whole):
@@ -137,14 +167,20 @@ class _Stripper:
         whole = _whole(pieces)
         if self._cites(whole) or (excerpt.is_test and _is_title(pieces[0])):
             return True
+        if any(map(_is_pattern, pieces)):
+            return False
         # Such as the fields of a named tuple.
         is_list_of_names = self._names.issuperset(whole.replace(",", " ").split())
         return is_prose(whole) and self._echoes(whole) and not is_list_of_names
 
-    def _uses(self, excerpt: Excerpt) -> list[Use]:
-        code, uses = self._codebase.code(excerpt.path), self._codebase.uses(excerpt.path)
-        tokens = code.between(*code.extent(excerpt.line, excerpt.end_line))
-        return [uses[token.start] for token in tokens if token.start in uses]
+    def _tells_in_pattern(self, word: str) -> bool:
+        """What a pattern matches is behaviour, so a mere likeness to the requirement stays."""
+        return (
+            word in self._spelt
+            or self._vocabulary.repeats(word)
+            or bool(self._own_id.search(word))
+            or (word in self._telling and word not in listed("english", "stop"))
+        )
 
     def _telling_names(self, excerpt: Excerpt, use: Use) -> Iterable[str]:
         if use.token.start in self._owners[excerpt.path].in_own_module_path:
@@ -183,6 +219,17 @@ def _whole(pieces: Sequence[Use]) -> str:
     return "{}".join(piece.name for piece in pieces)
 
 
+def _is_pattern(use: Use) -> bool:
+    if use.token.kind is not TokenKind.TEXT:
+        return False
+    if use.token.in_pattern or looks_like_pattern(use.name):
+        return True
+    callee, calls = use.callee, listed("names", "pattern-calls")
+    if callee is None or use.before != "(":
+        return False
+    return callee.name in calls or (callee.receiver is not None and callee.receiver.name in calls)
+
+
 def _is_title(use: Use) -> bool:
     callee, calls = use.callee, listed("names", "test-calls")
     if callee is None or use.before not in ("(", callee.name):
@@ -194,21 +241,36 @@ def _assemble(codebase: Codebase, excerpt: Excerpt, replacements: Mapping[Token,
     code = codebase.code(excerpt.path)
     done, end = code.extent(excerpt.line, excerpt.end_line)
     pieces = []
-    for token in code.between(done, end):
+    marks = list(_marks(code, excerpt))
+    for token in sorted([*marks, *code.between(done, end)], key=lambda token: token.start):
         pieces.append(code.data[done : token.start].decode("utf-8", "replace"))
-        if token.kind is TokenKind.COMMENT:
+        if token in marks:
+            # The gap keeps the mark's own line from leaving an empty one above it.
+            pieces.append(f"{_GAP}\n{token.text}\n")
+        elif token.kind is TokenKind.COMMENT:
             pieces.append(_comment_filler(token))
         elif token.kind is TokenKind.TEXT:
             pieces.append(replacements.get(token, token.text).replace("\n", _HELD_NEWLINE))
         else:
             pieces.append(replacements.get(token, token.text))
-        done = token.end
+        done = max(done, token.end)
     pieces.append(code.data[done:end].decode("utf-8", "replace"))
     kept = (
         line for line in "".join(pieces).split("\n") if line.strip(f" \t{_GAP}") or _GAP not in line
     )
     text = "\n".join(line.rstrip(f" \t{_GAP}").replace(_GAP, " ") for line in kept)
     return dedent(text).strip("\n").replace(_HELD_NEWLINE, "\n")
+
+
+def _marks(code: TokenFile, excerpt: Excerpt) -> Iterator[Token]:
+    """Comments that take up no room in the file."""
+    sign = "#" if code.language in ("python", "ruby") else "//"
+    for line, end_line in excerpt.cited:
+        start, end = code.extent(line, end_line)
+        text = code.data[start:end].decode("utf-8", "replace")
+        indent = text[: len(text) - len(text.lstrip(" \t"))]
+        for offset, mark in ((start, OPENING_MARK), (end, CLOSING_MARK)):
+            yield Token(TokenKind.COMMENT, offset, offset, f"{indent}{sign} {mark}")
 
 
 def _comment_filler(comment: Token) -> str:

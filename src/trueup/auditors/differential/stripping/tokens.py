@@ -53,6 +53,8 @@ class Token:
     doubtful: bool = False
     # Where the whole literal starts, so that its pieces can be told from another's.
     literal: int = 0
+    # Part of a regular expression that the language has a literal for.
+    in_pattern: bool = False
     # What has to stand in a comment's place.
     filler: str = ""
 
@@ -196,7 +198,10 @@ def _token(node: Node, above: tuple[Node, ...], code: TokenFile) -> Token | None
         return Token(TokenKind.COMMENT, start, end, "", filler="pass" * needed)
     if kind in listed("nodes", "text"):
         whole = above[1] if above[1:] and above[1].type == "concatenated_string" else above[0]
-        return Token(TokenKind.TEXT, start, end, _text(code, start, end), literal=whole.start_byte)
+        text, in_pattern = _text(code, start, end), whole.type == "regex"
+        return Token(
+            TokenKind.TEXT, start, end, text, literal=whole.start_byte, in_pattern=in_pattern
+        )
     if kind in listed("nodes", "name") or ("identifier" in kind and not node.child_count):
         if sigils := _SIGILS.match(code.data, start, end):
             start = sigils.end()
