@@ -1,71 +1,76 @@
 """Which files are instructions, and for which client. Only the path is asked."""
 
 import re
-from typing import NamedTuple
+from functools import cache, lru_cache
+
+from trueup.facts.clients import CLAUDE, STANDARD, DocKind, clients, project_of
 
 COPILOT_INSTRUCTIONS = ".github/copilot-instructions.md"
-# The files that speak for a whole project, from its root.
+# The files that most projects speak through, from their root.
 INSTRUCTION_FILES = (
     *("AGENTS.md", "CLAUDE.md", COPILOT_INSTRUCTIONS, "GEMINI.md"),
     *(".cursorrules", ".windsurfrules", ".clinerules"),
 )
 CLAUDE_AGENTS, COPILOT_AGENTS = ".claude/agents", ".github/agents"
 COPILOT_SUFFIXES = (".agent.md", ".chatmode.md")
+PLUGIN_MARK = ".claude-plugin"
+# The roles of files that others call by name.
+ITEM_ROLES = ("skill", "command", "agent")
 
+# The kinds that no client's folder tells.
+SKILL = DocKind("skill", "skill", STANDARD)
+SKILL_PAGE = DocKind("skill-page", "page", STANDARD)
+PLUGIN_AGENT = DocKind("claude-agent", "agent", CLAUDE)
+PLUGIN_COMMAND = DocKind("claude-command", "command", CLAUDE)
+IMPORTED = DocKind("imported", "memory")
+INCLUDED = DocKind("included", "memory")
 
-class DocKind(NamedTuple):
-    name: str
-    # Matches the end of a path. What comes before the match is the project that the file serves.
-    pattern: str
-    # Loaded for all work in its project, so it speaks of that project and no other.
-    standing: bool = False
-    # The front matter key that limits it to some files.
-    scope_key: str | None = None
-    # Its client replaces `@path` with that file.
-    imports: bool = False
-
-
-_TOOL = r"\.[\w-]+"
-SKILL = DocKind("skill", rf"(?:{_TOOL}/skills?/(?:.+/)?)?SKILL\.md")
-SKILL_PAGE = DocKind("skill-page", rf"{_TOOL}/skills?/.+\.md")
-CLAUDE_AGENT = DocKind("claude-agent", rf"\{CLAUDE_AGENTS}/.+\.md")
-CLAUDE_COMMAND = DocKind("claude-command", r"\.claude/commands/.+\.md")
-IMPORTED = DocKind("imported", "", standing=True, imports=True)
-INCLUDED = DocKind("included", "", standing=True)
-
-_KINDS = (
-    DocKind("agents", r"AGENTS(?:\.override)?\.md", standing=True),
-    DocKind("claude", r"(?:\.claude/)?CLAUDE(?:\.local)?\.md", standing=True, imports=True),
-    DocKind("gemini", r"(?:\.gemini/)?GEMINI\.md", standing=True, imports=True),
-    DocKind("copilot", re.escape(COPILOT_INSTRUCTIONS), standing=True),
-    DocKind("copilot-rule", r"\.github/instructions/.+\.instructions\.md", True, "applyTo"),
-    DocKind("copilot-prompt", r"\.github/prompts/.+\.prompt\.md"),
-    DocKind("copilot-agent", r"\.github/(?:agents|chatmodes)/.+\.md"),
-    DocKind("single-rules-file", r"\.(?:cursor|windsurf|cline)rules", standing=True),
-    DocKind("cursor-rule", r"\.cursor/rules/(?:.+\.mdc|.+/RULE\.md)", True, "globs"),
-    DocKind("cursor-page", r"\.cursor/rules/.+\.md"),
-    DocKind("workflow", r"\.(?:cursor/commands|windsurf/workflows|clinerules/workflows)/.+\.md"),
-    DocKind("windsurf-rule", r"\.windsurf/rules/.+\.md", True, "globs"),
-    DocKind("cline-rule", r"\.clinerules/.+\.(?:md|txt)", True, "paths"),
-    DocKind("claude-rule", r"\.claude/rules/.+\.md", True, "paths", imports=True),
-    CLAUDE_COMMAND,
-    CLAUDE_AGENT,
-    SKILL,
-    SKILL_PAGE,
-)
+_IN_SKILLS = re.compile(r"(?:^|/)(\.[\w-]+/skills?)/.+\.md$")
+_FOR_PEOPLE = ("readme", "claude", "agents", "index", "changelog", "contributing")
 _PROSE_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", ".txt", "rules")
 
 
 def is_prose(path: str) -> bool:
-    return path.endswith(_PROSE_ENDINGS)
+    return path.endswith(_PROSE_ENDINGS) or (_is_hidden(path) and classify(path) is not None)
 
 
+def is_for_people(path: str) -> bool:
+    """A page about the agents, rules or skills beside it, or a part that they share."""
+    name = path.rpartition("/")[2].lower()
+    return name.startswith("_") or name.partition(".")[0] in _FOR_PEOPLE
+
+
+def _is_hidden(path: str) -> bool:
+    return path.startswith(".") or "/." in path
+
+
+@lru_cache(maxsize=50_000)
 def classify(path: str) -> tuple[DocKind, str] | None:
     """The file's kind and its project's folder, going by the path alone."""
-    name = path.rpartition("/")[2]
-    in_tool_folder = path.startswith(".") or "/." in path
-    if in_tool_folder or name.startswith(("AGENTS", "CLAUDE", "GEMINI", "SKILL")):
-        for kind in _KINDS:
-            if match := re.search(rf"(?:^|/)(?:{kind.pattern})$", path):
-                return kind, path[: match.start()]
-    return None
+    folder, _, name = path.rpartition("/")
+    # Outside the clients' own folders, their files have names that start with a capital.
+    if not _is_hidden(path) and not (name[:1].isupper() and name.endswith(".md")):
+        return None
+    in_skills = _IN_SKILLS.search(path)
+    for kind in _kinds():
+        if (home := project_of(path, kind.at)) is None:
+            continue
+        # Cline keeps skills inside its folder of rules.
+        if not in_skills or len(home) != in_skills.start():
+            return kind, home
+    if in_skills:
+        kind = SKILL if name == "SKILL.md" else SKILL_PAGE
+        return kind._replace(client=skills_owner(in_skills[1])), path[: in_skills.start()]
+    return (SKILL, folder) if name == "SKILL.md" else None
+
+
+def skills_owner(folder: str) -> str:
+    """The key of the client whose folder of skills this is."""
+    return next((key for key, client in clients().items() if folder in client.skills), STANDARD)
+
+
+@cache
+def _kinds() -> list[DocKind]:
+    """An AGENTS.md is one wherever it lies, so the files of whole projects go first."""
+    kinds = [kind for client in clients().values() for kind in client.files]
+    return sorted(kinds, key=lambda kind: kind.role != "memory")

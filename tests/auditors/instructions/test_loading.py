@@ -6,10 +6,14 @@ import pytest
 
 DEAD = "Read [it](/docs/guide.md).\n"
 SKILL = ".agents/skills/ship/SKILL.md"
+CLAUDE_SKILL, COPILOT_SKILL = ".claude/skills/ship/SKILL.md", ".github/skills/ship/SKILL.md"
 
 
 def skill(name="ship", description="Ship it."):
     return f"---\nname: {name}\ndescription: {description}\n---\n"
+
+
+QUOTED = skill(description='"Use: now"')
 
 
 def test_every_kind_of_file_is_audited_at_any_depth(project):
@@ -48,27 +52,31 @@ def test_unreadable_files_are_findings_and_the_rest_is_audited(project, tmp_path
 @pytest.mark.parametrize(
     ("path", "text", "subject", "severity", "mended"),
     [
-        (SKILL, skill(name="deploy"), "name", "important", skill()),
-        (SKILL, skill(name="Ship"), "name", "important", skill()),
-        (
-            SKILL,
-            skill(description="Use: now"),
-            "description",
-            "important",
-            skill(description='"Use: now"'),
-        ),
-        (SKILL, "\n" + skill(), "---", "important", skill()),
-        (SKILL, skill(description="x" * 1025), "description", "important", None),
+        (SKILL, skill(name="deploy"), "name", "minor", skill()),
+        (SKILL, skill(name="Ship"), "name", "minor", skill()),
+        (SKILL, skill(description="Use: now"), "description", "minor", QUOTED),
+        (COPILOT_SKILL, skill(description="Use: now"), "description", "blocking", QUOTED),
+        (SKILL, "\n" + skill(), "---", "blocking", skill()),
+        (SKILL, "# Ship\n\n" + skill() + "Go.\n", "---", "blocking", skill() + "\n# Ship\nGo.\n"),
+        (CLAUDE_SKILL, "\n" + skill(), "---", "minor", skill()),
+        (SKILL, skill(description="x" * 1025), "description", "minor", None),
+        (COPILOT_SKILL, skill(description="x" * 1025), "description", "blocking", None),
         (SKILL, "---\nname: ship\n---\n", "description", "blocking", None),
+        (CLAUDE_SKILL, "---\nname: ship\n---\n", "description", "minor", None),
+        ("skills/ship/SKILL.md", "---\nname: ship\n---\n", "description", "blocking", None),
         (SKILL, "# Ship\n", "description", "blocking", None),
         (SKILL, "---\nname: ship\n", "---", "blocking", None),
-        (SKILL, skill(description="[open"), "description", "blocking", None),
+        (SKILL, skill(description='"a "b" c"'), "description", "blocking", None),
+        (SKILL, "\ufeff" + skill(), "---", "blocking", None),
+        (".gemini/agents/a.md", "---\ndescription: Reviews.\n---\n", "name", "blocking", None),
+        (".claude/agents/a.md", "# A\n" + skill("a"), "---", "blocking", skill("a") + "\n# A\n"),
+        (".claude/agents/a.md", skill("kit:a"), "name", "blocking", None),
         (
             ".claude/rules/a.md",
-            "---\npaths: **/*.md\n---\n",
+            "---\npaths:\n  - **/*.md\n---\n",
             "paths",
             "important",
-            '---\npaths: "**/*.md"\n---\n',
+            '---\npaths:\n  - "**/*.md"\n---\n',
         ),
     ],
 )
@@ -87,6 +95,9 @@ def test_dialects_that_clients_accept(project):
         {
             ".cursor/rules/a.mdc": "---\ndescription: Use: always\nglobs: **/*\n---\n",
             "crates/tool/skill/SKILL.md": skill(),
+            ".claude/rules/a.md": "---\npaths: **/*.md\n---\n",
+            ".claude/agents/a.md": "---\nname: a\ndescription: Reviews.\ntools: *\n---\n",
+            SKILL: f"---\nname: ship\ndescription: Ships.\ncompatibility: {'x' * 501}\n---\n",
             ".claude/commands/a.md": "---\nargument-hint: [pr] [level]\n---\n",
             ".claude/skills/a/SKILL.md": "---\ndescription: >\n  Two\n  lines.\n---\n",
         }
@@ -119,7 +130,7 @@ def test_a_scope_follows_its_folder(project, path, scope):
 @pytest.mark.parametrize(
     ("scope", "severities"),
     [
-        ("globs: legacy/**", ["important"]),
+        ("globs: legacy/**", ["minor"]),
         ("globs: **/*.rs", ["minor"]),
         ("globs: legacy/**\nalwaysApply: true", []),
         ("globs: *.py", []),

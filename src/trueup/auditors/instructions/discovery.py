@@ -6,18 +6,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, islice
 
+from trueup.auditors.instructions.configuration import instructions_named
 from trueup.auditors.instructions.document import MAX_REFERENCES, AgentFile, read_within_limits
 from trueup.auditors.instructions.references import imports_in
 from trueup.facts import agent_files
-from trueup.facts.agent_files import IMPORTED, SKILL, SKILL_PAGE, DocKind, is_prose
+from trueup.facts.agent_files import IMPORTED, SKILL_PAGE, is_prose, skills_owner
+from trueup.facts.agent_settings import plugin_roots
+from trueup.facts.clients import CLAUDE, STANDARD, DocKind, clients
 from trueup.facts.foreign import is_foreign
 from trueup.model import Source, UnreadableError
 from trueup.repo.tree import Tree, ancestors, join
 from trueup.text.globs import matches_ignore_patterns
 
-MAX_IMPORT_HOPS = 4
-_PLUGIN_MARK = ".claude-plugin"
-_PLUGIN_FOLDERS = {"agents": agent_files.CLAUDE_AGENT, "commands": agent_files.CLAUDE_COMMAND}
+# How far imports are followed for a client whose own limit is not known.
+_MOST_HOPS = 7
+_PLUGIN_FOLDERS = {"agents": agent_files.PLUGIN_AGENT, "commands": agent_files.PLUGIN_COMMAND}
 # Pages of a skill that tell its past or address people.
 _NOT_INSTRUCTIONS = ("changelog", "license", "history", "release-notes", "releases")
 _WHOLE_PROJECT = ("agents", "claude", "gemini", "copilot", "single-rules-file")
@@ -31,8 +34,19 @@ _Candidate = tuple[str, DocKind, str, str | None, bool]
 class Inventory:
     documents: dict[str, AgentFile] = field(default_factory=dict)
     unreadable: list[UnreadableError] = field(default_factory=list)
-    # How many imports lead to a file, by the shortest way from one that a client loads by itself.
-    hops: dict[str, int] = field(default_factory=dict)
+    # By client, how many imports lead to a file, by the shortest way from one that it loads itself.
+    hops: dict[str, dict[str, int]] = field(default_factory=dict)
+
+    def add(self, doc: AgentFile, importer: str, hop: int = 0) -> None:
+        """`importer` is the key of a client that expands the file's imports, if there is one."""
+        if importer:
+            self.hops.setdefault(importer, {})[doc.path] = hop
+            doc.kind = doc.kind._replace(imports=doc.kind.imports or importer)
+        self.documents[doc.path] = doc
+
+    def importers(self, path: str) -> list[str]:
+        """The keys of the clients that expand a file's imports."""
+        return [client for client, hops in self.hops.items() if path in hops]
 
 
 def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
@@ -45,8 +59,7 @@ def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
             continue
         if known := inventory.documents.get(real or path):
             places = (*known.linked_from, posixpath.dirname(path))
-            kind = known.kind._replace(imports=known.kind.imports or kind.imports)
-            inventory.documents[known.path] = replace(known, kind=kind, linked_from=places)
+            inventory.add(replace(known, linked_from=places), kind.imports)
             continue
         try:
             source = read_within_limits(tree, real if real and tree.is_file(real) else path)
@@ -54,8 +67,10 @@ def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
             inventory.unreadable.append(error)
             continue
         places = () if real == path else (posixpath.dirname(path),)
-        inventory.documents[source.path] = AgentFile(source, kind, home, bundle, places, published)
-    _follow_imports(tree, inventory)
+        inventory.add(AgentFile(source, kind, home, bundle, places, published), kind.imports)
+    _add_named(tree, inventory)
+    for client in inventory.hops:
+        _follow_imports(tree, inventory, client)
     inventory.unreadable += _dangling_links(tree)
     return inventory
 
@@ -63,9 +78,8 @@ def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
 def _candidates(tree: Tree, include: tuple[str, ...]) -> Iterator[_Candidate]:
     prose = list(filter(is_prose, tree.paths))
     skills = {posixpath.dirname(path) for path in prose if posixpath.basename(path) == "SKILL.md"}
-    marks = (folder for folder in tree.folders if folder.endswith(_PLUGIN_MARK))
-    plugins = {folder.removesuffix(_PLUGIN_MARK).rstrip("/") for folder in marks}
-    linked = set(_skill_links(tree).values()) if skills else set()
+    plugins = plugin_roots(tree)
+    linked = {target: link for link, target in _skill_links(tree).items()} if skills else {}
     for path in prose:
         found, is_included = agent_files.classify(path), matches_ignore_patterns(path, include)
         if is_included and not found:
@@ -79,15 +93,20 @@ def _candidates(tree: Tree, include: tuple[str, ...]) -> Iterator[_Candidate]:
                 found = SKILL_PAGE, skill
             is_for_people = posixpath.basename(path).lower().startswith(_NOT_INSTRUCTIONS)
             if not found:
-                yield from islice(_in_plugins(path, plugins), 1)
-            elif found[0] is not SKILL_PAGE or not is_for_people:
+                yield from islice(in_plugins(path, plugins), 1)
+            elif found[0].name != SKILL_PAGE.name or not is_for_people:
                 kind, home = found
-                bundle = skill if skill or kind in (SKILL, SKILL_PAGE) else None
-                loaded = "/." in f"/{path[len(home) :]}" or not linked.isdisjoint(above)
+                bundle = skill if skill or kind.name.startswith("skill") else None
+                link = next((linked[folder] for folder in above if folder in linked), None)
+                loaded = "/." in f"/{path[len(home) :]}" or bool(link)
+                if kind.client == STANDARD and link:
+                    kind = kind._replace(client=skills_owner("/".join(link.split("/")[:2])))
+                elif kind.client == STANDARD and not loaded and not plugins.isdisjoint(above):
+                    kind = kind._replace(client=CLAUDE)
                 yield path, kind, home, bundle, bundle is not None and not loaded
 
 
-def _in_plugins(path: str, plugins: set[str]) -> Iterator[_Candidate]:
+def in_plugins(path: str, plugins: frozenset[str]) -> Iterator[_Candidate]:
     for folder in ancestors(path):
         root, _, name = folder.rpartition("/")
         is_listed = root in plugins or ("" in plugins and root.startswith("plugins/"))
@@ -103,7 +122,10 @@ def _skill_links(tree: Tree) -> dict[str, str | None]:
 
 def _comes_later(tree: Tree, target: str) -> bool:
     """Whether a link's target is something that gets installed or generated."""
-    return not tree.exists(target) and bool(is_foreign(target) or tree.is_ignored(target))
+    if tree.exists(target):
+        return False
+    # `skills/*` ignores what is in a folder, and not the folder itself.
+    return is_foreign(target) or any(map(tree.is_ignored, (target, f"{target}/any")))
 
 
 def _dangling_links(tree: Tree) -> Iterator[UnreadableError]:
@@ -113,29 +135,37 @@ def _dangling_links(tree: Tree) -> Iterator[UnreadableError]:
             yield UnreadableError(path, f"it links to {target}, and it does not exist")
 
 
-def _follow_imports(tree: Tree, inventory: Inventory) -> None:
-    layer = [doc for doc in inventory.documents.values() if doc.kind.imports]
-    inventory.hops = dict.fromkeys((doc.path for doc in layer), 0)
-    # Other clients leave `@path` as text, but their agents open the file all the same.
-    layer += [doc for doc in inventory.documents.values() if doc.kind.name == "agents"]
-    for hop in range(1, MAX_IMPORT_HOPS + 1):
+def _add_named(tree: Tree, inventory: Inventory) -> None:
+    """The files that a client's settings tell it to load."""
+    for path, home in instructions_named(tree):
+        if path not in inventory.documents:
+            try:
+                source = read_within_limits(tree, path)
+                inventory.documents[path] = AgentFile(source, agent_files.INCLUDED, home)
+            except UnreadableError as error:
+                inventory.unreadable.append(error)
+
+
+def _follow_imports(tree: Tree, inventory: Inventory, client: str) -> None:
+    hops, imports = inventory.hops[client], clients()[client].imports
+    layer = [inventory.documents[path] for path in hops]
+    for hop in range(1, (imports.hops or _MOST_HOPS) + 1):
         following = []
         for doc in layer:
             for reference in islice(imports_in(doc), MAX_REFERENCES):
                 path = tree.resolve(join(doc.folder, reference.path))
-                if not (path and is_prose(path) and tree.is_file(path)) or path in inventory.hops:
+                if not (path and is_prose(path) and tree.is_file(path)) or path in hops:
                     continue
-                inventory.hops[path] = hop
+                hops[path] = hop
                 try:
                     source = read_within_limits(tree, path)
                 except UnreadableError as error:
-                    inventory.unreadable.append(error)
+                    if all(known.path != path for known in inventory.unreadable):
+                        inventory.unreadable.append(error)
                     continue
                 fresh = AgentFile(source, IMPORTED, doc.home, published=doc.published)
-                known = inventory.documents.get(path, fresh)
-                kind = known.kind._replace(imports=doc.kind.imports)
-                following.append(replace(known, kind=kind))
-                inventory.documents[path] = following[-1]
+                following.append(inventory.documents.get(path, fresh))
+                inventory.add(following[-1], client, hop)
         layer = following
 
 

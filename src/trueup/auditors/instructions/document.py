@@ -5,11 +5,12 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from trueup.facts.agent_files import DocKind
+from trueup.facts.clients import Client, DocKind, clients
 from trueup.model import Obstacle, Source, UnreadableError
 from trueup.repo.tree import Tree, ancestors
 from trueup.text.front_matter import FrontMatter, read_front_matter
 from trueup.text.markdown import Block, parse_markdown
+from trueup.text.toml import TomlError, parse_toml
 
 # How much of one file trueup takes on. Real files stay far below all three.
 MAX_BYTES = 1024 * 1024
@@ -38,6 +39,13 @@ class AgentFile:
     def __post_init__(self) -> None:
         self.path, self.text = self.source.path, self.source.text
         self.folder = posixpath.dirname(self.path)
+        if self.kind.text_key:
+            self.text = _only_the_string(self.text, self.kind.text_key)
+
+    @property
+    def client(self) -> Client:
+        """Its owner. A file that is only imported or included has none."""
+        return clients()[self.kind.client]
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -51,7 +59,7 @@ class AgentFile:
     def is_template(self) -> bool:
         """It is meant to be copied elsewhere, so its paths are that place's."""
         if self.bundle is None:
-            return bool(_TEMPLATE.search(self.home + "/"))
+            return is_for_copying(self.home)
         inner = self.path[len(self.bundle) :]
         return bool(_TEMPLATE.search(inner) or _SAMPLE.search(inner))
 
@@ -69,6 +77,25 @@ class AgentFile:
         """Whoever writes `../` has one folder in mind, and not any of those above it."""
         own = (self.folder, self.bundle or self.home, *self.linked_from)
         return tuple(dict.fromkeys(own)) if path.startswith("..") else self.bases
+
+
+def is_for_copying(folder: str) -> bool:
+    return bool(_TEMPLATE.search(f"{folder}/"))
+
+
+def _only_the_string(text: str, key: str) -> str:
+    """A TOML file with blank lines in place of all but one string, so that offsets still hold."""
+    try:
+        value = parse_toml(text).fields.get(key)
+    except TomlError:
+        value = None
+    if not value:
+        return ""
+    start, end = value.start + len(value.style), value.end - len(value.style)
+    written = text[start:end]
+    if '"' in value.style:
+        written = re.sub(r"\\(.)", lambda match: " \n" if match[1] == "n" else match[0], written)
+    return "\n" * start + written
 
 
 def read_within_limits(tree: Tree, path: str) -> Source:

@@ -1,11 +1,18 @@
 """Which instruction files a change can have made untrue, so that a commit pays for those alone."""
 
+import re
 from posixpath import basename
 
 from trueup.auditors.contract import Context, Reach
-from trueup.facts.agent_files import classify, is_prose
+from trueup.facts.agent_files import ITEM_ROLES, PLUGIN_MARK, classify, is_prose
+from trueup.facts.agent_settings import (
+    DATA_ENDINGS,
+    classify_settings,
+    plugin_roots,
+    settings_files,
+)
 from trueup.facts.definitions import removed_definitions
-from trueup.repo.tree import ancestors
+from trueup.repo.tree import FILE, Tree, ancestors
 
 # Past this, searching for every name costs more than auditing every document.
 MAX_NAMES = 300
@@ -58,5 +65,66 @@ def removed_names(context: Context) -> bool | Reach:
     return len(names) > MAX_NAMES or Reach(words=frozenset(names))
 
 
+def manifests(context: Context) -> bool | Reach:
+    """Skills, when a plugin's manifest changed that may have listed them."""
+    paths = context.change.paths if context.change else ()
+    return any(f"{PLUGIN_MARK}/" in path for path in paths)
+
+
+def client_settings(context: Context) -> bool | Reach:
+    """The clients' settings, when they changed or something did that they may name."""
+    change, tree = context.change, context.tree
+    if change is None:
+        return True
+    named = [path for path in change.touched if _may_break_settings(context, path)]
+    if not (named or change.removed) or not (files := settings_files(tree)):
+        return False
+    words = [basename(path).encode(errors="replace") for path in named]
+    is_due = (
+        change.removed
+        or any(path in files or path.lower().endswith(_SCRIPT_FILES) for path in named)
+        or any(word in data for data in map(tree.peek, files) for word in words)
+        # A plugin's manifest may keep its hooks in any other file.
+        or (plugin_roots(tree) and any(not path.endswith(DATA_ENDINGS) for path in named))
+    )
+    return bool(is_due) and Reach(frozenset(files))
+
+
+def _may_break_settings(context: Context, path: str) -> bool:
+    """Settings themselves, a file of scripts, or a script that may have lost its executable bit."""
+    if path.endswith(DATA_ENDINGS) or path.lower().endswith(_SCRIPT_FILES):
+        return True
+    is_plain = context.tree.entries.get(path, "").startswith(FILE)
+    return is_plain and (path.endswith(".sh") or context.tree.peek(path).startswith(b"#!"))
+
+
+def loading_settings(context: Context) -> bool:
+    """Settings that can make a file an instruction file."""
+    kinds = map(classify_settings, context.change.touched if context.change else ())
+    return any(field.loads for found in kinds if found for field in found[0].fields)
+
+
+def lost_items(context: Context) -> bool:
+    """Every page, when a skill, a command, an agent or a server may have lost its name."""
+    if not (change := context.change):
+        return False
+    if any(map(classify_settings, change.modified | change.removed)):
+        return True
+    if any(map(_may_be_item, change.removed)):
+        return True
+    edited = filter(_may_be_item, change.modified)
+    return any(_name_in(change.base, path) != _name_in(context.tree, path) for path in edited)
+
+
+def _may_be_item(path: str) -> bool:
+    found = classify(path)
+    in_plugin = path.endswith(".md") and ("agents/" in path or "commands/" in path)
+    return found[0].role in ITEM_ROLES if found else in_plugin
+
+
+def _name_in(tree: Tree, path: str) -> list[bytes]:
+    return re.findall(rb"[\r\n]name\s*[:=][^\r\n]*", tree.peek(path))[:1]
+
+
 # What a rule declares if it holds the text against the tree.
-TEXT_AND_PATHS = (edited_text, removed_paths)
+TEXT_AND_PATHS = (edited_text, removed_paths, loading_settings)

@@ -63,16 +63,18 @@ def commands_in(doc: AgentFile) -> Iterator[ShellCommand]:
         if block.kind != "code":
             for part in block.inlines:
                 if part.kind == "code" and " " in part.value:
-                    yield from _commands(doc.text, part.start, part.end, block, certain=True)
+                    yield from commands_between(doc.text, part.start, part.end, block, certain=True)
                 elif part.kind == "text" and " run " in part.value:
                     for match in _IN_PROSE.finditer(doc.text, part.start, part.end):
-                        yield from _commands(doc.text, *match.span(), block, certain=False)
+                        yield from commands_between(doc.text, *match.span(), block, certain=False)
         elif block.inlines and (block.language in SHELL_LANGUAGES or block.language in UNLABELLED):
             start, end = block.inlines[0].start, block.inlines[-1].end
-            yield from _commands(doc.text, start, end, block, block.language in SHELL_LANGUAGES)
+            yield from commands_between(
+                doc.text, start, end, block, block.language in SHELL_LANGUAGES
+            )
 
 
-def _commands(
+def commands_between(
     text: str, start: int, end: int, block: Block, certain: bool
 ) -> Iterator[ShellCommand]:
     folder = ""

@@ -1,14 +1,22 @@
 """What the rules look at: the instruction files, and the pages among them that are due."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from trueup.auditors.contract import BaseSurvey, Context
 from trueup.auditors.instructions.command_index import CommandIndex
+from trueup.auditors.instructions.configuration import (
+    Entry,
+    SettingsFile,
+    all_settings,
+    hooks_in_front_matter,
+)
 from trueup.auditors.instructions.diagnosis import diagnose
 from trueup.auditors.instructions.discovery import discover
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.settings import Settings
 from trueup.auditors.instructions.unresolved import Diagnosis
+from trueup.facts.clients import Holds
 from trueup.model import UnreadableError
 
 
@@ -29,6 +37,25 @@ class Survey(BaseSurvey):
                     self.pages.append(Page(doc, context))
                 except UnreadableError as error:
                     self.inventory.unreadable.append(error)
+
+    @cached_property
+    def settings_files(self) -> list[SettingsFile]:
+        files, unreadable = all_settings(self.context.tree)
+        for error in unreadable:
+            self.context.note(f"{error.path} was not audited: {error.cause}.")
+        return files
+
+    def entries(self, *wanted: Holds) -> Iterator[Entry]:
+        """The values of some kinds of field, in the settings and front matter that are due."""
+        inline = filter(None, (hooks_in_front_matter(page.doc) for page in self.pages))
+        for file in (*self.settings_files, *inline):
+            if self.context.wants(file.source.path):
+                yield from file.entries(*wanted)
+
+    @cached_property
+    def listed_folders(self) -> set[str | None]:
+        """The folders that a plugin's manifest names."""
+        return {entry.path for file in self.settings_files for entry in file.entries("folder")}
 
     @cached_property
     def diagnoses(self) -> list[Diagnosis]:

@@ -22,7 +22,6 @@ _HAS_TARGETS = re.compile(r"""^["']?(?:handoffs|agents)["']?[ \t]*:""", re.MULTI
 _SPAWN = re.compile(r"\b(?:Agent|Task)\(([^()]*)\)")
 _SPAWN_OR_COMMENT = re.compile(rf"{_SPAWN.pattern}|\s#.*")
 _SPAWNED = re.compile(r"""[^\s,"'][^,"'\n]*(?<!\s)""")
-_DOCUMENTS = frozenset({"readme", "claude", "agents", "index", "changelog", "contributing"})
 _MAX_COMMITS = 300
 # The clients' own agents, in lower case. A repository's may differ from one by case alone.
 _BUILT_IN = frozenset({"*", "agent", "ask", "edit", "plan", "explore", "general-purpose"})
@@ -60,11 +59,6 @@ class AgentFile:
     def stem(self) -> str:
         name = posixpath.basename(self.path)
         return next(name.removesuffix(s) for s in (*COPILOT_SUFFIXES, ".md") if name.endswith(s))
-
-    @property
-    def is_document(self) -> bool:
-        """A page about the agents, or a part that they share."""
-        return self.stem.lower() in _DOCUMENTS or self.stem.startswith("_")
 
     @cached_property
     def header(self) -> str:

@@ -20,7 +20,7 @@ from trueup.auditors.roles.rules.templates import (
     routing,
 )
 from trueup.auditors.roles.survey import RoleProblem, Survey
-from trueup.facts.agent_files import CLAUDE_AGENTS
+from trueup.facts.agent_files import CLAUDE_AGENTS, is_for_people
 from trueup.model import Finding, Graph, Section, TrueupError, UnreadableError
 from trueup.model.phrases import listed
 
@@ -97,7 +97,7 @@ def _roster(context: Context, roster: Roster) -> Summary:
             context.note(
                 f"This clone is shallow, so earlier versions of `{folder}` were not all read."
             )
-    agents = [file for file in roster.files if file.name and not file.is_document]
+    agents = [file for file in roster.files if file.name and not is_for_people(file.path)]
     handoffs = sorted({(file.name, target.name) for file in agents for target in file.targets})
     is_claude = roster.folder.endswith(CLAUDE_AGENTS)
     data: dict[str, object] = {

@@ -142,7 +142,7 @@ def _is_meant_to_work(page: Page, link: FileLink, is_import: bool) -> bool:
         return _is_file_name(path) or ("/" in path and (has_extension(path) or path.endswith("/")))
     top = path.partition("/")[0]
     is_local = "/" in path and any(page.tree.is_folder(join(b, top)) for b in page.doc.bases)
-    return page.doc.kind.imports and (is_prose(path) or (is_local and _is_file_name(path)))
+    return bool(page.doc.kind.imports) and (is_prose(path) or (is_local and _is_file_name(path)))
 
 
 def _fix(page: Page, link: FileLink, base: str, new: str | None, is_import: bool) -> Fix | None:

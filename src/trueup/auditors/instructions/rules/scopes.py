@@ -1,29 +1,42 @@
 """The patterns that say for which files a rule loads."""
 
+import json
 import re
 from collections.abc import Iterator
 
 from trueup.auditors.instructions import inputs
+from trueup.auditors.instructions.document import AgentFile
 from trueup.auditors.instructions.page import Page
+from trueup.auditors.instructions.scope_matching import scope_matches
 from trueup.auditors.instructions.shell import Word
 from trueup.auditors.instructions.spelling import moved_folder, real_case
 from trueup.auditors.instructions.survey import Survey
+from trueup.facts.clients import Scope, clients, is_verified
 from trueup.model import Fix, Problem, Severity
 from trueup.repo.history import Removal
 from trueup.repo.tree import join
-from trueup.text.globs import GlobError, is_glob, literal_folder, matches_any_path
+from trueup.text.front_matter import FrontMatter, late_start
+from trueup.text.globs import GlobError, is_glob, literal_folder
+from trueup.text.yaml import Node
 
 # Commas part patterns, except inside braces.
 _PATTERN = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
+_OUTCOMES = {
+    "always": "it loads this rule for every file",
+    "never": "it never applies this rule by itself",
+    "unknown": "this rule has no scope",
+}
 
 
 @Survey.rule("instructions/dead-scope", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
 def dead_scope(survey: Survey) -> Iterator[Problem]:
     """A rule's `applyTo`, `globs` or `paths` matches no file.
 
-    The rule never loads, and nothing says so. While another of its patterns still matches, only a
-    pattern whose files were moved or deleted is reported. A pattern that names no folder and never
-    matched is minor, as it may be waiting for its first file.
+    The rule never loads, and nothing says so. Patterns are matched as the rule's own client does
+    it: Claude Code finds `tests/**` at any depth, and never `./src/**`. While another of its
+    patterns still matches, only a pattern whose files were moved or deleted is reported. One that
+    never matched is minor if it names no folder, as it may be waiting for its first file, or if
+    the client's way of matching is unverified.
     """
     for page in survey.pages:
         patterns = _patterns(page)
@@ -39,9 +52,9 @@ def _patterns(page: Page) -> list[Word]:
     doc = page.doc
     matter = doc.front_matter if doc.kind.scope_key and not doc.describes_another_project else None
     value = matter.fields.get(f"{doc.kind.scope_key}") if matter else None
-    if not matter or not value or matter.text("alwaysApply").lower() == "true":
+    if not matter or not value or not (scope := doc.client.scope):
         return []
-    if matter.text("trigger") not in ("", "glob"):
+    if _is_switched_off(scope, matter) or (scope.list_only and not value.items):
         return []
     found, position = [], value.start
     for node in value.items or [value]:
@@ -60,19 +73,16 @@ def _anchored(page: Page, pattern: str) -> str:
     return join(page.doc.home, pattern.lstrip("/"))
 
 
-def _matches(page: Page, pattern: str, paths: list[str]) -> bool:
-    readings = {_anchored(page, pattern), join("", pattern.lstrip("/"))}
-    # Copilot's `*.py` stays at the top. The others match a bare name at any depth.
-    if page.doc.kind.name != "copilot-rule" and "/" not in pattern.rstrip("/"):
-        readings.add(f"**/{pattern.rstrip('/')}")
-    if pattern in ("*", "**"):
+def _is_switched_off(scope: Scope, matter: FrontMatter) -> bool:
+    """Whether another field says that the patterns don't decide when the rule loads."""
+    if scope.when and matter.text(scope.when[0]) not in ("", scope.when[1]):
         return True
-    # Brackets and parentheses are wildcards, but also parts of folder names in web frameworks.
-    readings |= {re.sub(r"[\[\]()]", r"\\\g<0>", each) for each in readings}
-    readings |= {each.replace("/**.", "/**/*.").replace("**.", "**/*.") for each in readings}
-    return any(
-        matches_any_path(each + ending, paths) for ending in ("", "/**") for each in readings
-    )
+    return matter.text(scope.unless).lower() == "true"
+
+
+def _matches(page: Page, pattern: str, paths: list[str]) -> bool:
+    scope = page.doc.client.scope
+    return scope is not None and scope_matches(scope, pattern, page.doc.home, paths)
 
 
 def _judge(page: Page, pattern: Word, never_loads: bool) -> Problem | None:
@@ -93,7 +103,10 @@ def _judge(page: Page, pattern: Word, never_loads: bool) -> Problem | None:
         mended = None
     if not never_loads and not (removal and folder != page.doc.home) and not mended:
         return None
-    message = f"`{text}` matches no file" + ", so this rule never loads" * never_loads
+    client = page.doc.client
+    message = (
+        f"`{text}` matches no file" + f", so {client.name} never loads this rule" * never_loads
+    )
     if removal:
         message += f": {removal.describe(removal.path)}"
     elif mended:
@@ -101,8 +114,11 @@ def _judge(page: Page, pattern: Word, never_loads: bool) -> Problem | None:
     sure = (mended and (removal or never_loads)) or (
         never_loads and (removal or folder != page.doc.home)
     )
+    is_known = removal or (client.scope and is_verified(client.scope.evidence))
     fix = Fix.replace(span, mended) if mended else None
-    return Problem(span, text, message, fix, None if sure else Severity.MINOR)
+    severity = None if sure and is_known else Severity.MINOR
+    cause = removal.describe(removal.path) if removal else ""
+    return Problem(span, text, message, fix, severity, cause=cause)
 
 
 def _last_match(page: Page, pattern: str, folder: str, recent_only: bool) -> Removal | None:
@@ -127,3 +143,69 @@ def _mended(page: Page, pattern: str, folder: str, removal: Removal | None) -> I
         yield pattern.replace(written, new.removeprefix(home), 1)
     if "/" not in pattern and pattern.startswith("*"):
         yield f"**/{pattern}"
+    yield pattern.removeprefix("./")
+    yield re.sub(r"(?<!\*)\*\*\.", "**/*.", pattern)
+
+
+@Survey.rule("instructions/ignored-scope", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
+def ignored_scope(survey: Survey) -> Iterator[Problem]:
+    """A rule gives its scope in a way that its client doesn't read.
+
+    It has another client's key, such as `globs` in `.claude/rules`, or one string where Cline takes
+    only a list. Claude Code and Cline then load the rule for every file. VS Code never applies a
+    rule that has no `applyTo`; that is minor, as such a rule can still be attached by hand.
+    """
+    for doc in (page.doc for page in survey.pages):
+        scope = doc.client.scope if doc.kind.scope_key else None
+        matter = doc.front_matter or FrontMatter(0)
+        # A rule that is linked into another client's folder may be scoped for that client.
+        if not scope or doc.describes_another_project or doc.linked_from or not matter.closed:
+            continue
+        is_imported = any(hops.get(doc.path) for hops in survey.inventory.hops.values())
+        if not is_imported and not late_start(doc.text):
+            yield from filter(None, [_unread_scope(doc, scope, matter)])
+
+
+def _unread_scope(doc: AgentFile, scope: Scope, matter: FrontMatter) -> Problem | None:
+    source, client = doc.source, doc.client.name
+    outcome = _OUTCOMES[scope.unscoped]
+    if value := matter.fields.get(scope.key):
+        if not scope.list_only or value.kind != "scalar" or matter.error or _is_all(value):
+            return None
+        span = source.span(value.start, value.end)
+        listed = json.dumps([each.strip() for each in _PATTERN.findall(value.text)])
+        message = f"{client} takes only a list as `{scope.key}`, so {outcome}"
+        return Problem(span, scope.key, message, Fix.replace(span, listed))
+    if _is_switched_off(scope, matter):
+        return None
+    keys = (each.scope.key for each in clients().values() if each.scope)
+    foreign = next((key for key in keys if key in matter.keys), None)
+    if not foreign:
+        # With a description, the model can ask for the rule itself.
+        if scope.unscoped != "never" or matter.text("description"):
+            return None
+        message = f"this rule has no `{scope.key}`, so {client} never applies it by itself"
+        return Problem(source.line_span(1), scope.key, message, severity=Severity.MINOR)
+    value, start = matter.fields[foreign], matter.keys[foreign]
+    is_for_all = _is_all(value) or matter.text("alwaysApply").lower() == "true"
+    if is_for_all and scope.unscoped != "never":
+        return None
+    span = source.span(start, start + len(foreign))
+    message = f"{client} reads `{scope.key}`, not `{foreign}`, so {outcome}"
+    fix = Fix.replace(span, scope.key) if _takes(scope, value) else None
+    return Problem(
+        span, foreign, message, fix, None if is_verified(scope.evidence) else Severity.MINOR
+    )
+
+
+def _is_all(value: Node) -> bool:
+    """Whether a scope is empty, or covers every file."""
+    return all(
+        each.text.strip() in ("", "**", "**/*", "*", "null") for each in value.items or [value]
+    )
+
+
+def _takes(scope: Scope, value: Node) -> bool:
+    """Whether the client would read the same value under its own key."""
+    is_list = value.kind == "sequence"
+    return is_list if scope.list_only else not (is_list and scope.matching == "anywhere")

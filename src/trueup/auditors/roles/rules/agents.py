@@ -9,8 +9,10 @@ from dataclasses import replace
 from trueup.auditors.roles.agents import AgentFile, Handoff, Roster
 from trueup.auditors.roles.inputs import role_files
 from trueup.auditors.roles.survey import RoleProblem, Survey
+from trueup.facts.agent_files import is_for_people
 from trueup.model import Fix, Severity, Span
 from trueup.repo.history import Removal
+from trueup.text.front_matter import late_start
 
 _PLAIN_SCALAR = re.compile(r"[^\W\d][\w .-]*")
 _AGENT_KEYS = frozenset({"name", "description", "tools", "model", "color", "disallowedTools"})
@@ -92,10 +94,14 @@ def incomplete_agent(survey: Survey) -> Iterator[RoleProblem]:
     """
     for roster in survey.rosters:
         for file in roster.files:
-            if not file.is_claude or file.is_document or (file.name and file.has_description):
+            if (
+                not file.is_claude
+                or is_for_people(file.path)
+                or (file.name and file.has_description)
+            ):
                 continue
             matter = file.front_matter
-            if matter and (matter.error or not matter.closed):
+            if late_start(file.source.text) or (matter and (matter.error or not matter.closed)):
                 continue
             if not matter or _AGENT_KEYS.isdisjoint(matter.fields):
                 # Subfolders often hold references that the agents read.

@@ -1,0 +1,72 @@
+"""Why a path in a client's settings leads nowhere, and how to spell the one that works."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from trueup.auditors.contract import Context
+from trueup.auditors.instructions.configuration import Entry, SettingsFile
+from trueup.auditors.instructions.spelling import exists_in_any_form, real_case
+from trueup.facts.clients import is_verified
+from trueup.facts.foreign import is_foreign
+from trueup.model import Edit, Fix, Problem, Severity, Span
+from trueup.repo.history import Removal
+from trueup.repo.tree import join
+from trueup.text.toml import Value, spell
+
+
+class Absence(NamedTuple):
+    text: str
+    removal: Removal | None = None
+    # The path that would work.
+    meant: str | None = None
+
+
+def is_untouched(context: Context, file: SettingsFile) -> bool:
+    """Then only the audited change can have broken a field, and older history needs no walk."""
+    return bool(context.change and file.source.path not in context.change.touched)
+
+
+def find_absence(context: Context, file: SettingsFile, path: str, written: str) -> Absence | None:
+    """None if the path is there, or may be by the time that the client looks."""
+    tree = context.tree
+    if exists_in_any_form(tree, path) or is_foreign(f"{path}/.") or tree.is_ignored(path):
+        return None
+    if real := real_case(tree, path):
+        return Absence(f"`{written}` is spelled `{real}` in the repository", meant=real)
+    places = dict.fromkeys((path, tree.resolve(path) or path))
+    if removal := context.history.find_removal(*places, recent_only=is_untouched(context, file)):
+        return Absence(removal.describe(removal.path), removal, removal.successor)
+    # A client may be started at the root, for all that a subfolder has settings.
+    if file.home and not file.in_plugin and tree.exists(join("", written)):
+        return None
+    return Absence(f"`{path}` does not exist")
+
+
+def absence_problem(
+    entry: Entry, span: Span, subject: str, absence: Absence, outcome: str, fix: Fix | None
+) -> Problem:
+    """It fails a run if history shows the move, or the client is known to mind."""
+    is_sure = absence.removal or is_verified(entry.field.evidence)
+    severity = None if is_sure else Severity.MINOR
+    cause = absence.text if absence.removal else ""
+    return Problem(span, subject, f"{absence.text}, so {outcome}", fix, severity, cause=cause)
+
+
+def rewritten(span: Span, value: Value, text: str) -> Fix | None:
+    """Put text inside a string, as the string's own quotes demand."""
+    if value.style == '"' or value.style == '"""':
+        return Fix.replace(span, spell(text, value.style))
+    is_safe = "'" not in text if value.style else re.fullmatch(r"[\w./$@{}-]+", text)
+    return Fix.replace(span, text) if is_safe else None
+
+
+def merged(problems: Iterable[Problem | None]) -> list[Problem]:
+    """One problem for each subject, with a fix that mends each place where it stands."""
+    edits: dict[str, list[Edit]] = {}
+    first: dict[str, Problem] = {}
+    for problem in filter(None, problems):
+        first.setdefault(problem.subject, problem)
+        edits.setdefault(problem.subject, []).extend(problem.fix.edits if problem.fix else ())
+    return [replace(each, fix=each.fix and Fix(tuple(edits[key]))) for key, each in first.items()]

@@ -1,0 +1,202 @@
+"""The files and package scripts that a hook's command, or a server's, needs. Nothing is run."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+from trueup.auditors.instructions.configuration import Entry, SettingsFile, is_relative
+from trueup.auditors.instructions.shell import ShellCommand, Word, commands_between
+from trueup.repo.tree import join
+from trueup.text.bundled import bundled_table
+from trueup.text.markdown import Block
+from trueup.text.toml import Value
+
+_TABLE = bundled_table("trueup.auditors.instructions", "programs.toml")
+# Stand-ins for the variables that name a root. They keep each word whole, and at its offset.
+_PROJECT, _PLUGIN = "\x01", "\x02"
+_ROOTED = re.compile(r"""["']?([\x01\x02])\1*(["']?)(?:[/\\]|$)""")
+_GIT_ROOT = r"\$\(git rev-parse --show-toplevel[^()]*\)"
+_HOME = re.compile(r"(?:/Users|/home|[A-Za-z]:[/\\]+Users)[/\\]+([^/\\]+)[/\\]")
+_TEST = re.compile(r"\[ +!? *-[efrsx] |\btest +!? *-[efrsx] |Test-Path|\bcommand -v ")
+_MAX_NESTING = 3
+
+
+class Use(Enum):
+    # Started by itself, so it needs its executable bit.
+    PROGRAM = auto()
+    # Handed to an interpreter.
+    SCRIPT = auto()
+    ARGUMENT = auto()
+
+
+class Target(NamedTuple):
+    """A path in a command. It stands at `start` in the text of `value`, after any variable."""
+
+    entry: Entry
+    value: Value
+    text: str
+    start: int
+    use: Use
+    # The folder that it starts from, or None if that isn't one of the repository's.
+    base: str | None
+    is_quoted: bool
+    in_shell: bool
+    # The command first asks whether a file is there.
+    is_guarded: bool = False
+    has_variable: bool = False
+
+    @property
+    def path(self) -> str | None:
+        text = self.text.replace("\\", "/")
+        return join(self.base, text) if self.base is not None and is_relative(text) else None
+
+    @property
+    def is_personal(self) -> bool:
+        home = _HOME.match(self.text)
+        return bool(home and home[1] not in _TABLE["shared-accounts"])
+
+
+class Call(NamedTuple):
+    """One program with its arguments. `values` has the string that each word stands in."""
+
+    entry: Entry
+    command: ShellCommand
+    values: dict[int, Value]
+    # Its working folder, or None if that isn't one of the repository's.
+    folder: str | None
+    in_shell: bool
+
+    def value_of(self, word: Word) -> tuple[Value, int]:
+        """The string that holds a word, and the word's offset in it."""
+        first = max(start for start in self.values if start <= word.start)
+        return self.values[first], word.start - first
+
+
+def calls_of(entry: Entry) -> Iterator[Call]:
+    holder = entry.value if entry.field.holds == "process" else entry.parent
+    program = holder.fields.get("command") if entry.field.holds == "process" else entry.value
+    if not program:
+        return
+    folder = None if entry.file.in_plugin else entry.base
+    if entry.field.holds == "command" and "args" not in holder.fields:
+        text = _masked(program.text, entry.file)
+        yield from _shell_calls(entry, {0: program}, text, (0, len(text)), folder, 0)
+        return
+    if cwd := holder.fields.get("cwd"):
+        folder = _folder(entry.file, folder, _masked(cwd.text, entry.file))
+    arguments = holder.fields["args"].items if "args" in holder.fields else []
+    values, words, text = {}, [], ""
+    for value in (*(program.items or [program]), *arguments):
+        values[len(text)] = value
+        words.append(Word(_masked(value.text, entry.file), len(text)))
+        text += f"{words[-1].text} "
+    call = Call(entry, ShellCommand(tuple(words), Block("code", 0, 0)), values, folder, False)
+    yield from _with_inner(call, text, 0)
+
+
+def _shell_calls(
+    entry: Entry,
+    values: dict[int, Value],
+    text: str,
+    stretch: tuple[int, int],
+    folder: str | None,
+    depth: int,
+) -> Iterator[Call]:
+    for command in commands_between(text, *stretch, Block("code", *stretch), certain=True):
+        words = command.words
+        while words and words[0].text in _TABLE["keywords"]:
+            words = words[1:]
+        if len(words) > 1 and words[0].text in ("cd", "pushd"):
+            folder = _folder(entry.file, folder, words[1].text)
+        elif words:
+            call = Call(entry, ShellCommand(words, command.block), values, folder, True)
+            yield from _with_inner(call, text, depth)
+
+
+def _with_inner(call: Call, text: str, depth: int) -> Iterator[Call]:
+    """`bash -c '...'` stands for the commands in it."""
+    program, *rest = call.command.words
+    is_shell = posixpath.basename(program.text) in _TABLE["shells"]
+    if is_shell and len(rest) > 1 and re.fullmatch(r"-\w*c", rest[0].text):
+        if depth < _MAX_NESTING:
+            stretch = rest[1].start, rest[1].end
+            yield from _shell_calls(call.entry, call.values, text, stretch, call.folder, depth + 1)
+    else:
+        yield call
+
+
+def _masked(text: str, file: SettingsFile) -> str:
+    project = [_GIT_ROOT, *map(_variable, file.kind.project_variables)]
+    for mark, patterns in (
+        (_PROJECT, project),
+        (_PLUGIN, map(_variable, file.kind.plugin_variables)),
+    ):
+        for pattern in patterns:
+            for match in re.finditer(pattern, text):
+                text = text[: match.start()] + mark * len(match[0]) + text[match.end() :]
+    return text
+
+
+def _variable(name: str) -> str:
+    return rf"\$\{{{name}(?::?-[^{{}}]*)?\}}|\$(?:env:)?{name}\b|%{name}%"
+
+
+def _root(file: SettingsFile, mark: str) -> str | None:
+    return None if file.in_plugin and mark == _PROJECT else file.home
+
+
+def _folder(file: SettingsFile, current: str | None, text: str) -> str | None:
+    if rooted := _ROOTED.match(text):
+        current, text = _root(file, rooted[1]), text[rooted.end() :] or "."
+    return join(current, text) if current is not None and is_relative(text) else None
+
+
+def targets_of(call: Call) -> Iterator[Target]:
+    words, folder = call.command.words, call.folder
+    script = _script_of(words)
+    is_guarded = bool(_TEST.search(" ".join(value.text for value in call.values.values())))
+    for number, word in enumerate(words):
+        use = Use.PROGRAM if number == 0 else Use.SCRIPT if word is script else Use.ARGUMENT
+        text, start, base = word.text, word.start, folder
+        value, offset = call.value_of(word)
+        is_quoted = not call.in_shell or value.text[offset - 1 : offset] in ("'", '"')
+        if rooted := _ROOTED.match(text):
+            inner = text[rooted.end() :]
+            text, start = inner.strip("\"'"), start + rooted.end() + inner.startswith(("'", '"'))
+            base = _root(call.entry.file, rooted[1])
+        is_path = rooted or use is Use.SCRIPT or "/" in text or (number and "." in text)
+        if is_path and text and not word.is_output and not re.search(r"""^-|[*"'\x01\x02]""", text):
+            place = offset + start - word.start
+            yield Target(
+                call.entry,
+                value,
+                text,
+                place,
+                use,
+                base,
+                is_quoted,
+                call.in_shell,
+                is_guarded,
+                bool(rooted),
+            )
+        if number and words[number - 1].text in _TABLE["folder-flags"]:
+            folder = _folder(call.entry.file, folder, word.text)
+
+
+def _script_of(words: Sequence[Word]) -> Word | None:
+    """The file that an interpreter is asked to run."""
+    endings = tuple(_TABLE["script-endings"])
+    if posixpath.basename(words[0].text).removesuffix(".exe") not in _TABLE["interpreters"]:
+        return None
+    for before, word in pairwise(words):
+        if word.text in _TABLE["inline-flags"]:
+            return None
+        if word.text.rstrip("\"'").endswith(endings) and not word.text.startswith("-"):
+            return word
+        is_passed = word.text.startswith("-") or before.text.startswith("--")
+        if not is_passed and word.text not in (*_TABLE["interpreters"], "run"):
+            return None
+    return None

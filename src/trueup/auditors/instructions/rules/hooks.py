@@ -1,0 +1,183 @@
+"""The programs that a client starts: hooks, status lines and MCP servers."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from trueup.auditors.contract import Context
+from trueup.auditors.instructions import inputs
+from trueup.auditors.instructions.configuration import Entry, is_relative, span_of
+from trueup.auditors.instructions.dead_paths import (
+    absence_problem,
+    find_absence,
+    is_untouched,
+    merged,
+    rewritten,
+)
+from trueup.auditors.instructions.programs import Call, Target, Use, calls_of, targets_of
+from trueup.auditors.instructions.shell import Invocation, invocations_of
+from trueup.auditors.instructions.spelling import respell_from
+from trueup.auditors.instructions.survey import Survey
+from trueup.facts.clients import is_verified
+from trueup.model import Fix, Problem, Severity, Span
+from trueup.repo.tree import FILE, join
+
+_INPUTS = (inputs.client_settings, *inputs.TEXT_AND_PATHS)
+_WINDOWS_ENDINGS = (".cmd", ".bat", ".ps1", ".exe")
+_MAX_COMMITS = 10
+
+
+@Survey.rule("instructions/dead-hook", Severity.IMPORTANT, _INPUTS)
+def dead_hook(survey: Survey) -> Iterator[Problem]:
+    """A hook or a status line runs something that isn't there.
+
+    The client goes on without it, so a guard stops guarding. The script or the package script is
+    gone, the script lost its executable bit, its path lies in one person's home folder, or a
+    plugin's path doesn't start at the plugin's root. Ignored files are left alone, as a build may
+    make them.
+    """
+    for entry in survey.entries("command"):
+        noun = "status line" if entry.field.at.startswith("statusLine") else "hook"
+        yield from _faults(survey, entry, f"{entry.file.client} can't run this {noun}")
+
+
+@Survey.rule("instructions/dead-server", Severity.IMPORTANT, [inputs.client_settings])
+def dead_server(survey: Survey) -> Iterator[Problem]:
+    """An MCP server is started from a script that isn't there.
+
+    The client works on without that server's tools. Its `command`, `args` and `cwd` are checked as
+    a hook's command is.
+    """
+    for entry in survey.entries("process"):
+        yield from _faults(survey, entry, f"{entry.file.client} can't start `{entry.name}`")
+
+
+def _faults(survey: Survey, entry: Entry, outcome: str) -> list[Problem]:
+    problems = []
+    for call in calls_of(entry):
+        problems += [_judge(survey.context, each, outcome) for each in targets_of(call)]
+        scripts = invocations_of(call.command)
+        problems += [_lost_script(survey, call, each, outcome) for each in scripts]
+    return merged(problems)
+
+
+def _span(target: Target) -> Span:
+    end = target.start + len(target.text)
+    return span_of(target.entry.file.source, target.value, target.start, end)
+
+
+def _judge(context: Context, target: Target, outcome: str) -> Problem | None:
+    entry, path = target.entry, target.path
+    if target.is_personal:
+        return _personal(context, target, outcome)
+    if path is None or target.base is None:
+        return _unrooted(context, target, outcome)
+    if not (absence := find_absence(context, entry.file, path, target.text)):
+        return _not_executable(context, target, path, outcome)
+    # An argument may be an output, and a guarded script may be one that only some people have.
+    is_needed = target.use is not Use.ARGUMENT and not target.is_guarded
+    was_script = target.use is not Use.ARGUMENT and absence.removal
+    if not (is_needed or was_script or (absence.removal and absence.meant)):
+        return None
+    fix = None
+    if absence.meant:
+        new = respell_from(target.text, target.base, absence.meant)
+        needs_folder = target.use is Use.PROGRAM and "/" not in new and not target.has_variable
+        fix = _fix(target, f"./{new}" if needs_folder else new)
+    return absence_problem(entry, _span(target), target.text, absence, outcome, fix)
+
+
+def _fix(target: Target, path: str, variable: str = "") -> Fix | None:
+    if target.in_shell and re.search(r"""["'$`\\]""", path):
+        return None
+    is_bare = target.in_shell and not target.is_quoted
+    text = f'"{path}"' if is_bare and re.search(r"[^\w./@+-]", path) else path
+    if variable:
+        # Single quotes would keep the shell from expanding it.
+        if target.value.text[: target.start].endswith("'"):
+            return None
+        text = f'"${{{variable}}}"/{text}' if is_bare else f"${{{variable}}}/{text}"
+    return rewritten(_span(target), target.value, text)
+
+
+def _personal(context: Context, target: Target, outcome: str) -> Problem | None:
+    file = target.entry.file
+    parts = re.split(r"[/\\]+", target.text)
+    tails = ("/".join(parts[start:]) for start in range(3, len(parts)))
+    is_there = context.tree.is_file
+    tail = next((each for each in tails if is_there(join(file.home, each))), None)
+    if ".local." in file.source.path or (target.use is Use.ARGUMENT and not tail):
+        return None
+    variables = file.kind.plugin_variables if file.in_plugin else file.kind.project_variables
+    variable = next(iter(variables), "")
+    fix = _fix(target, tail if variable else f"./{tail}", variable) if tail else None
+    message = f"`{target.text}` lies in one person's home folder, so for anyone else {outcome}"
+    is_sure = tail and is_verified(target.entry.field.evidence)
+    return Problem(_span(target), target.text, message, fix, None if is_sure else Severity.MINOR)
+
+
+def _unrooted(context: Context, target: Target, outcome: str) -> Problem | None:
+    """A plugin's own script, by a path that starts in the user's project."""
+    file = target.entry.file
+    if not file.in_plugin or target.has_variable or target.use is Use.ARGUMENT:
+        return None
+    if not is_relative(target.text) or not context.tree.is_file(join(file.home, target.text)):
+        return None
+    fix = _fix(target, join("", target.text), file.kind.plugin_variables[0])
+    message = f"`{target.text}` starts at the user's project and not at the plugin, so {outcome}"
+    return Problem(_span(target), target.text, message, fix)
+
+
+def _not_executable(context: Context, target: Target, path: str, outcome: str) -> Problem | None:
+    real = context.tree.resolve(path) or ""
+    # Only git's record counts, and an entry of a file that git doesn't track has no object.
+    is_plain = context.tree.entries.get(real, "").startswith(f"{FILE} ")
+    is_for_windows = real.endswith(_WINDOWS_ENDINGS) or target.entry.name in (
+        "windows",
+        "powershell",
+    )
+    if target.use is not Use.PROGRAM or not is_plain or is_for_windows:
+        return None
+    when = _when_bit_was_lost(context, real)
+    fault = f"lost its executable bit {when}" if when else "is not executable in git"
+    message = f"`{real}` {fault}, so {outcome}; run `chmod +x` on it and stage it"
+    is_sure = when or is_verified(target.entry.field.evidence)
+    return Problem(_span(target), target.text, message, None, None if is_sure else Severity.MINOR)
+
+
+def _when_bit_was_lost(context: Context, path: str) -> str | None:
+    if change := context.change:
+        was_set = change.base.entries.get(change.old_path(path), "").startswith("100755")
+        return "in this change" if was_set else None
+    for later, earlier in pairwise(context.history.commits_touching(path, limit=_MAX_COMMITS)):
+        if context.repo.at(earlier).tree.entries.get(path, "").startswith("100755"):
+            return f"in {later[:7]}"
+    return None
+
+
+def _lost_script(survey: Survey, call: Call, script: Invocation, outcome: str) -> Problem | None:
+    index, runner, name = survey.commands, script.runner, script.name.text
+    if (
+        call.folder is None
+        or script.package == "*"
+        or (script.folder and not is_relative(script.folder))
+    ):
+        return None
+    folder = join(call.folder, script.folder)
+    path = index.package_path(script.package) if script.package else index.nearest(runner, folder)
+    if not path or index.scripts(runner, path).may_define(name):
+        return None
+    value, start = call.value_of(script.name)
+    span = span_of(call.entry.file.source, value, start, start + len(name))
+    subject, what = f"{script.program} {name}", f"the {runner.noun} `{name}`"
+    if removal := index.removal(runner, path, name, is_untouched(survey.context, call.entry.file)):
+        new = removal.successor
+        ending = f"was renamed to `{new}`" if new else f"was removed from `{path}`"
+        cause = f"{what} {ending} {removal.when}"
+        spelled = script.spelling_of(new) if new else ""
+        fix = rewritten(span, value, spelled) if new and (call.in_shell or spelled == new) else None
+        return Problem(span, subject, f"{cause}, so {outcome}", fix, cause=cause)
+    if script.may_be_program or "--if-present" in (word.text for word in call.command.words):
+        return None
+    severity = None if is_verified(call.entry.field.evidence) else Severity.MINOR
+    return Problem(span, subject, f"`{path}` lacks {what}, so {outcome}", severity=severity)

@@ -1,0 +1,123 @@
+"""Skills, commands, agents and servers that are called by name."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from trueup.auditors.instructions import inputs
+from trueup.auditors.instructions.configuration import span_of
+from trueup.auditors.instructions.dead_paths import is_untouched
+from trueup.auditors.instructions.document import AgentFile
+from trueup.auditors.instructions.items import Items, Loss, Servers
+from trueup.auditors.instructions.page import Page, holds_word
+from trueup.auditors.instructions.survey import Survey
+from trueup.facts.clients import CLAUDE
+from trueup.model import Fix, Problem, Severity, Span
+
+_CALLED, _AGENT, _SKILL, _SERVER = ("skill", "command"), ("agent",), ("skill",), ("server",)
+_NAME = r"([A-Za-z][\w-]*+(?::[\w-]++)*+)"
+_TOOL = re.compile(r"\bmcp__([A-Za-z\d][\w-]*?)(?:__|(?![\w-]))")
+# In the text: the roles that it may mean, whether a program reads it, and how it is written.
+_IN_TEXT = (
+    (_CALLED, False, re.compile(rf"(?<![^\s`(*\"])/{_NAME}(?![/?=]|\.\w)")),
+    (_AGENT, True, re.compile(rf"""\bsubagent_type["'`]?\s*[:=]\s*["'`]?{_NAME}""")),
+    (_AGENT, False, re.compile(rf"(?:`|\*\*)@?{_NAME}(?:`|\*\*)+ (?:sub-?)?agent\b")),
+    (_CALLED, False, re.compile(rf"(?:`|\*\*)\$?{_NAME}(?:`|\*\*)+ skill\b")),
+    (_CALLED, True, re.compile(rf"""\bSkill\((?:skill\s*[:=]\s*)?["']?{_NAME}""")),
+    (_SERVER, True, _TOOL),
+    (_SERVER, False, re.compile(rf"`{_NAME}` (?:MCP|server)\b")),
+)
+_IN_FRONT_MATTER = {"agent": _AGENT, "mode": _AGENT, "skills": _SKILL, "mcpServers": _SERVER}
+# Copilot names a server's tools as `SERVER/TOOL`.
+_COPILOT_TOOL = re.compile(r"(?<![\w/.-])([\w-]+)/[\w*]")
+
+
+class Mention(NamedTuple):
+    roles: tuple[str, ...]
+    name: str
+    start: int
+    is_field: bool
+
+
+@Survey.rule(
+    "instructions/dead-name",
+    Severity.IMPORTANT,
+    (inputs.edited_text, inputs.client_settings, inputs.lost_items),
+)
+def dead_name(survey: Survey) -> Iterator[Problem]:
+    """A skill, a command, a subagent or an MCP server is called by a name that it no longer has.
+
+    This covers `/name`, `agent:`, `skills:`, `subagent_type`, "the `name` subagent", and a server's
+    tools in `tools:`, permissions and the text. A name that the repository never had may be the
+    user's own, and is left alone. So is an item that moved and kept its name. A server that was
+    removed may live on in each user's settings, so that is minor.
+    """
+    context = survey.context
+    items, servers = Items(context, survey.inventory), Servers(context, survey.settings_files)
+
+    def loss_of(roles: tuple[str, ...], name: str, client: str, is_old: bool) -> Loss | None:
+        if roles == _SERVER:
+            return servers.loss_of(client, name, is_old)
+        return items.loss_of(roles, name, is_old)
+
+    for page in survey.pages:
+        for mention in () if page.doc.is_template else _mentions(page.doc):
+            if page.is_wanted(mention.name):
+                is_old = page.is_untouched(mention.name)
+                if loss := loss_of(mention.roles, mention.name, page.doc.kind.client, is_old):
+                    yield from _in_text(page, mention, loss)
+    for entry in survey.entries("tool", "server", "agent"):
+        file, text = entry.file, entry.value.text
+        roles = _AGENT if entry.field.holds == "agent" else _SERVER
+        is_tool = entry.field.holds == "tool"
+        for match in _TOOL.finditer(text) if is_tool else re.finditer(f"^{_NAME}$", text):
+            if loss := loss_of(roles, match[1], file.kind.client, is_untouched(context, file)):
+                span = span_of(
+                    file.source, entry.value, match.end(1) - len(loss.name), match.end(1)
+                )
+                yield _problem(span, match[1], loss, file.client, is_sure=True)
+
+
+def _mentions(doc: AgentFile) -> Iterator[Mention]:
+    for roles, is_field, pattern in _IN_TEXT:
+        for match in pattern.finditer(doc.text):
+            yield Mention(roles, match[1], match.start(1), is_field)
+    header = doc.text.partition("\n---")[0] if doc.text.startswith("---") else ""
+    is_due = any(f"\n{key}:" in header for key in (*_IN_FRONT_MATTER, "tools"))
+    fields = doc.front_matter.fields if is_due and doc.front_matter else {}
+    for key, roles in _IN_FRONT_MATTER.items():
+        for node in (fields[key].items or [fields[key]]) if key in fields else ():
+            if node.kind == "scalar":
+                for match in re.compile(_NAME).finditer(doc.text, node.start, node.end):
+                    is_whole = match[1] in map(str.strip, node.text.split(","))
+                    yield from [Mention(roles, match[1], match.start(), True)] * is_whole
+    if "tools" in fields and doc.kind.client != CLAUDE:
+        for match in _COPILOT_TOOL.finditer(doc.text, fields["tools"].start, fields["tools"].end):
+            yield Mention(_SERVER, match[1], match.start(), True)
+
+
+def _in_text(page: Page, mention: Mention, loss: Loss) -> Iterator[Problem]:
+    doc, removal, end = page.doc, loss.removal, mention.start + len(mention.name)
+    span = page.span(end - len(loss.name), end)
+    line = doc.source.line(span.line)
+    before = page.history.text_before(removal, doc.path)
+    if removal.before and not removal.commit:
+        before = removal.before.try_read(doc.path)
+    # Whoever wrote the line afterwards knew, and may mean the old name, or an item of their own.
+    is_older = bool(before and line in before.lines)
+    tells_of_it = bool(removal.successor and not is_older and _names(line, removal.successor))
+    if not tells_of_it and (mention.is_field or holds_word(before, mention.name)):
+        client = doc.client.name if mention.is_field and doc.kind.client == CLAUDE else ""
+        yield _problem(span, mention.name, loss, client, is_older or mention.is_field)
+
+
+def _names(line: str, name: str) -> bool:
+    return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", line))
+
+
+def _problem(span: Span, subject: str, loss: Loss, client: str, is_sure: bool) -> Problem:
+    new, cause = loss.removal.successor, loss.describe()
+    fix = Fix.replace(span, new) if new and re.fullmatch(r"[\w-]+", new) else None
+    message = cause + (f", so {client} finds nothing by this name" if client else "")
+    is_sure = is_sure and bool(new or loss.noun != "server")
+    return Problem(span, subject, message, fix, None if is_sure else Severity.MINOR, cause=cause)
