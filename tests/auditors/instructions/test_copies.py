@@ -29,7 +29,8 @@ def test_a_copy_keeps_its_own_title(project):
 def test_ending_the_copying_is_no_drift(project, text):
     project.commit({"AGENTS.md": RULES, "CLAUDE.md": RULES})
     project.stage({"CLAUDE.md": text})
-    assert project.found("--staged") == project.found() == []
+    expected = [("missing-import", "AGENTS.md")] if text.startswith("See") else []
+    assert project.found("--staged") == project.found() == expected
 
 
 def test_files_that_were_never_identical_are_separate(project):

@@ -98,8 +98,8 @@ def missing_import(survey: Survey) -> Iterator[Problem]:
     """A CLAUDE.md names AGENTS.md without importing it, or stopped importing it.
 
     Claude Code reads AGENTS.md only where there is no CLAUDE.md, or where that has `@AGENTS.md`.
-    The finding is minor where the CLAUDE.md has instructions of its own, unless the audited change
-    took the import out. Copies of AGENTS.md are left alone.
+    The finding is minor unless the name is all that the file holds, or the audited change took the
+    import out. Copies of AGENTS.md are left alone.
     """
     loaded = survey.inventory.hops.get(CLAUDE, {})
     for page in survey.pages:
@@ -153,10 +153,12 @@ def _only_named(page: Page) -> Problem | None:
         return None
     span, is_pointer = page.span(*name.span()), len(_lines(doc)) <= _POINTER_LINES
     stands_free = not doc.text[max(name.start() - 1, 0) : name.start()].strip()
+    # A sentence may well get the agent to open the file. A bare name says nothing.
+    is_bare = _lines(doc) == {name[0]}
     is_heading = doc.source.line(span.line).startswith("#")
     can_mend = is_pointer and stands_free and not is_heading
     fix = Fix.replace(span, _import_of(doc)) if can_mend else None
     message = (
         f"Claude Code doesn't load `{SHARED}` beside a CLAUDE.md, unless it has an `@` before it"
     )
-    return Problem(span, SHARED, message, fix, None if is_pointer else Severity.MINOR)
+    return Problem(span, SHARED, message, fix, None if is_bare else Severity.MINOR)
