@@ -1,9 +1,11 @@
 """Measure the role audit: agreement with the answer key, the patches, and growth with size.
 
-Usage: python bench/roles.py CHECKOUTS KEYS
+Usage: python bench/roles.py FOLDER [--no-speed]
 
-The configurations are part of the key, in KEYS/roles, so CHECKOUTS is not read. Exits 1 if a
-target is missed.
+FOLDER holds a labels.json, and a folder for each configuration that it names. For each of them,
+labels.json has `nodes`, with a cell for each labelled check, and may have `edges` and `era`.
+`CHECKOUTS KEYS`, as the other benchmarks take them, stands for KEYS/roles. Exits 1 if a target is
+missed.
 """
 
 import argparse
@@ -19,6 +21,9 @@ from collections import Counter
 from pathlib import Path
 
 CHECKS = ("exists", "pong", "routing", "completion", "fallback", "cross_edge", "on_join")
+TARGET = 0.96
+# The cell that has to be FAIL for a blocking finding to be true.
+BLOCKING_CELLS = {"roles/pong": "pong", "roles/missing-node": "exists"}
 ADVICE = (
     "Read the task twice, and list what could go wrong before you change anything.\n"
     "Keep edits small. Never push to a shared branch, and do not ask the user for direction.\n"
@@ -37,36 +42,49 @@ def audit(folder):
 
 
 def agreement(labels, reports):
-    agreed, total, false_blocking, pong_advice = Counter(), Counter(), 0, 0
+    agreed, total, faults = Counter(), Counter(), Counter()
     for name, label in labels.items():
-        report = reports[name]
-        (config,) = report["configs"]
-        if config["edges"] != sorted(label["edges"]):
-            print(f"  {name}: the edges differ")
-            false_blocking += 1
+        (config,) = reports[name]["configs"]
         for node, cells in label["nodes"].items():
-            for check in (check for check in CHECKS if check not in cells["unsure"]):
-                got = config["nodes"][node][check]
-                total[check] += 1
-                agreed[check] += got == cells[check]
-                if got != cells[check]:
-                    print(f"  {name}, {node}, {check}: {got}, labelled {cells[check]}")
-        for finding in report["findings"]:
-            cells = label["nodes"].get(finding["subject"], {})
-            check = {"roles/pong": "pong", "roles/missing-node": "exists"}.get(finding["rule"])
-            false_blocking += finding["severity"] == "blocking" and cells.get(check) != "FAIL"
-            pong_advice += label["era"] != "pong" and "PONG" in json.dumps(finding)
+            for check in CHECKS:
+                if check in cells and check not in cells.get("unsure", ()):
+                    got = config["nodes"].get(node, {}).get(check, "no such node")
+                    total[check] += 1
+                    agreed[check] += got == cells[check]
+                    if got != cells[check]:
+                        print(f"Wrong cell: {name}, {node}, {check}: {got}, not {cells[check]}")
+        for kind, detail in other_faults(label, reports[name]):
+            faults[kind] += 1
+            print(f"{kind}: {name}, {detail}")
     for check in CHECKS:
         print(f"{check:12}{agreed[check]:4} of {total[check]}")
     share = agreed.total() / total.total()
     print(f"{'all':12}{agreed.total():4} of {total.total()} ({share:.1%})")
-    print(f"False blocking findings: {false_blocking}. PONG advice out of its era: {pong_advice}.")
-    return share >= 0.95 and not false_blocking and not pong_advice
+    print(f"False blocking findings: {faults['False blocking finding']}.")
+    return share >= TARGET and not faults
+
+
+def other_faults(label, report):
+    (config,) = report["configs"]
+    if "edges" in label and config["edges"] != sorted(map(sorted, label["edges"])):
+        yield "Different edges", config["edges"]
+    for finding in report["findings"]:
+        detail = f"{finding['subject']}, {finding['rule']}: {finding['message']}"
+        cells, check = (
+            label["nodes"].get(finding["subject"], {}),
+            BLOCKING_CELLS.get(finding["rule"]),
+        )
+        # A cell with no label proves nothing, and a broken file or edge is never expected.
+        if finding["severity"] == "blocking" and (not check or cells.get(check, "FAIL") != "FAIL"):
+            yield "False blocking finding", detail
+        if label.get("era", "pong") != "pong" and "PONG" in json.dumps(finding):
+            yield "PONG advice out of its era", detail
 
 
 def patches_hold(name, folder, before):
     """Apply every patch to a copy, and audit again."""
-    subprocess.run(["git", "apply"], cwd=folder, input=trueup(folder, "patch"), check=True)
+    if patch := trueup(folder, "patch"):
+        subprocess.run(["git", "apply"], cwd=folder, input=patch, check=True)
     (config,) = before["configs"]
     patched = [finding for finding in before["findings"] if finding["patch"]]
     unpatched = [finding for finding in before["findings"] if not finding["patch"]]
@@ -133,17 +151,18 @@ def scales(scratch, layout):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkouts", type=Path)
-    parser.add_argument("keys", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("keys", type=Path, nargs="?")
     parser.add_argument("--no-speed", action="store_true")
     args = parser.parse_args()
-    labels = json.loads((args.keys / "roles/labels.json").read_text())
+    folder = args.keys / "roles" if args.keys else args.folder
+    if not (folder / "labels.json").is_file():
+        parser.error(f"{folder} holds no labels.json")
+    labels = json.loads((folder / "labels.json").read_bytes())
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         for each in labels:
-            shutil.copytree(
-                args.keys / "roles" / each, scratch / each, copy_function=shutil.copyfile
-            )
+            shutil.copytree(folder / each, scratch / each, copy_function=shutil.copyfile)
         reports = {each: audit(scratch / each) for each in labels}
         results = [agreement(labels, reports)]
         results += [patches_hold(each, scratch / each, reports[each]) for each in labels]

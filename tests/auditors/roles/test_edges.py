@@ -51,6 +51,8 @@ def test_an_edge_in_toml(folder, edge, era, pairs, rule, subject):
         ("a --- b & c", [["a", "b & c"]], "junk-node", "b & c"),
         ("a ---> b", [["> b", "a"]], "junk-node", "> b"),
         ("A --- b", [["A", "b"]], "missing-node", "A"),
+        ("accDescr {\n  a --> c (first\n  a --- c\n}\na --- b", AB, None, None),
+        ("accDescr{ a -> c }\na --- b", AB, None, None),
         ("a --- b\n```\n```mermaid\nb --- c", AB, None, None),
     ],
 )

@@ -92,6 +92,20 @@ def test_an_impossible_hop_is_reworded_in_place(folder, node, old, new):
     assert f"'''\n{new}" in folder.read(f"nodes/{node}.toml")
 
 
+@pytest.mark.parametrize(
+    "text", ["", "Work.", "Tell lead. Ask boss.", "If lead is away, tell desk."]
+)
+@pytest.mark.parametrize("neighbours", [["ghost"], ["ghost", "lead"], ["ghost", "lead", "critic"]])
+def test_no_patch_routes_to_an_undefined_node(folder, text, neighbours):
+    edges = [("desk", "lead"), ("lead", "boss"), *(("dev", name) for name in neighbours)]
+    files = toml_team({"dev": text}, edges)
+    del files["nodes/ghost.toml"]
+    folder.write(files)
+    findings = [finding for finding in folder.findings("roles") if finding["subject"] == "dev"]
+    assert of_rule(findings, "fallback")
+    assert [f["patch"] for f in findings if "ghost" in (f["patch"] or "")] == []
+
+
 def test_mail_to_the_daemon_is_struck_out_in_a_later_era(folder):
     team = toml_team({"boss": "Send DONE to postman. If lead is absent, retry, and tell lead."})
     folder.write(team | {"postman.toml": main_toml(link="---")})

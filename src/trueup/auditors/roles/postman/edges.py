@@ -23,8 +23,10 @@ _KEYWORD = re.compile(
     r"|accTitle:?|accDescr:?)(?:\s|$)",
     re.IGNORECASE,
 )
-_STATEMENT = re.compile(r"%%.*|((?:[^;%\s]|%(?!%))(?:[^;%\n]|%(?!%))*+)")
-_CODE = re.compile(r"^[ \t]*+(.+)", re.MULTILINE)
+# A description may run over several lines, in braces.
+_DESCRIPTION = r"accDescr\s*+\{[^{}]*+\}"
+_STATEMENT = re.compile(rf"%%.*|{_DESCRIPTION}|((?:[^;%\s]|%(?!%))(?:[^;%\n]|%(?!%))*+)")
+_CODE = re.compile(rf"^[ \t]*+(?:{_DESCRIPTION}|(.+))", re.MULTILINE)
 _DECORATION = re.compile(r":::|@\{|[\[({]")
 _LABEL = re.compile(r'"[^"]*"|\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}')
 _LINK = re.compile(r"--|->|<-|==|-\.|\.-|~~~|\s-\s|[—–→↔]")
@@ -116,7 +118,7 @@ def is_edge(statement: str) -> bool:
 def unclosed_labels(source: Source, start: int, end: int) -> Iterator[Named]:
     """The lines on which a label's bracket is left open."""
     for line in _CODE.finditer(source.text, start, end):
-        text = line[1].partition("%%")[0].rstrip()
+        text = (line[1] or "").partition("%%")[0].rstrip()
         bare = without_labels(text)
         # A quoted label may run over several lines.
         if ("[" in bare or "(" in bare) and '"' not in bare and not _KEYWORD.match(text):

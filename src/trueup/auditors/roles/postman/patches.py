@@ -10,8 +10,9 @@ from trueup.auditors.roles.postman.layer import Era
 from trueup.auditors.roles.postman.roles import Role
 from trueup.auditors.roles.postman.slots import Addition
 from trueup.auditors.roles.prose.routes import Route, Way
-from trueup.auditors.roles.prose.sentences import Sentence, Token
+from trueup.auditors.roles.prose.sentences import Sentence
 from trueup.auditors.roles.prose.signals import Use
+from trueup.auditors.roles.prose.tokens import Token
 from trueup.auditors.roles.prose.words import WORDS
 from trueup.model import Edit
 
@@ -32,12 +33,12 @@ def pong(role: Role) -> Addition:
 
 
 def routing(role: Role) -> Addition:
-    return _addition("Routing", f"Send your results to {role.ranked_neighbours[0]}.")
+    return _addition("Routing", f"Send your results to {role.ranked_contacts[0]}.")
 
 
 def completion(role: Role) -> Addition:
     opening = role.node.template.passage.text[:400].lower()
-    others = filter(None, map(role.peers.roles.get, role.ranked_neighbours[:_MOST_NAMES]))
+    others = filter(None, map(role.peers.roles.get, role.ranked_contacts[:_MOST_NAMES]))
     expected = {s.token.text for other in others for s in other.awaited if s.origin == role.name}
     if _REVIEWING.search(opening) and "DONE" not in expected:
         text = (
@@ -49,7 +50,7 @@ def completion(role: Role) -> Addition:
 
 
 def fallback(role: Role) -> Addition:
-    primary = role.ranked_neighbours[0]
+    primary = role.ranked_contacts[0]
     second = next((name for name in role.ways_to(primary) if name != primary), None)
     if not second:
         action = sit_out()
@@ -66,7 +67,7 @@ def sit_out(signals: str = "") -> str:
 
 
 def relay(role: Role) -> Addition:
-    primary, *others = role.ranked_neighbours[:_MOST_NAMES]
+    primary, *others = role.ranked_contacts[:_MOST_NAMES]
     senders = " or ".join(others)
     return _addition(
         "Relay",
@@ -77,7 +78,7 @@ def relay(role: Role) -> Addition:
 
 def waiting_on(role: Role) -> Iterator[tuple[Role, str]]:
     """Its neighbours, each with the signals that it may be waiting for from this node."""
-    for waiter in filter(None, map(role.peers.roles.get, role.ranked_neighbours)):
+    for waiter in filter(None, map(role.peers.roles.get, role.ranked_contacts)):
         awaited = waiter.awaited
         # The first of "APPROVED or REJECTED" is enough.
         firsts = {s.sentence: s.token.text for s in awaited[::-1] if s.origin in (None, role.name)}
@@ -92,9 +93,9 @@ def awaited_signal(waiter: Role, signal: str) -> Addition:
 def on_join(role: Role) -> str:
     if role.name == role.team.ui_node:
         duty = "await requests from the user"
-    elif role.neighbours:
+    elif role.contacts:
         distances = role.team.distances
-        source = min(role.ranked_neighbours, key=lambda name: distances.get(name, 0))
+        source = min(role.ranked_contacts, key=lambda name: distances.get(name, 0))
         duty = f"await task assignment from {source}"
     else:
         duty = "await task assignment"
@@ -106,10 +107,10 @@ def on_join(role: Role) -> str:
 def whole_template(role: Role) -> str:
     wanted = {
         pong: role.team.era is Era.PONG,
-        routing: bool(role.neighbours),
-        relay: len(role.neighbours) > 1,
+        routing: bool(role.contacts),
+        relay: len(role.contacts) > 1,
         completion: True,
-        fallback: bool(role.neighbours),
+        fallback: bool(role.contacts),
     }
     parts = [word(role)[1] for word, is_wanted in wanted.items() if is_wanted]
     # Once it has a template, a signal that it doesn't send would be a new finding.
@@ -151,12 +152,12 @@ def _sit_out(role: Role, route: Route) -> Rewrite:
     start, end = route.opening, _clause_end(sentence, route.group[-1])
     if any(start <= each.recipient.start < route.recipient.start for each in role.own.routes):
         start = route.recipient.start  # The clause has a sound route too, which has to stay.
-        return _rewrite(role, sentence, (start, route.recipient.end, role.ranked_neighbours[0]))
+        return _rewrite(role, sentence, (start, route.recipient.end, role.ranked_contacts[0]))
     change = start, end, sit_out(_signals_in(role, start, end))
-    if sentence.is_japanese:  # Its condition can't take an English ending.
-        change = route.opening, sentence.tokens[-1].end, fallback(role)[1].rstrip(".")
+    if not sentence.is_english:  # Its condition can't take an English ending.
+        change = route.opening, sentence.end, fallback(role)[1].rstrip(".")
     rewrite = _rewrite(role, sentence, change)
-    if role.neighbours.isdisjoint(role.recipients):
+    if role.contacts.isdisjoint(role.recipients):
         addition = routing(role)
         edits = (*rewrite.edits, role.node.template.append(addition))
         return Rewrite(edits, f"{rewrite.result}\n{addition[1]}")
@@ -176,21 +177,21 @@ def reword(role: Role, broken: Sequence[Route], routes: Sequence[Route]) -> Rewr
     end = _clause_end(sentence, max((route.recipient for route in replaced), key=lambda t: t.end))
     template = role.node.template.passage.text
     if template.count("(", start, end) > template.count(")", start, end):
-        end = template.find(")", end, sentence.tokens[-1].end) + 1 or end
+        end = template.find(")", end, sentence.end) + 1 or end
     what = _signals_in(role, start, end) or "it"
     kept = (r.recipient for r in routes if not r.sender and start <= r.recipient.start < end)
-    helper = next((token.node for token in kept if token.node in role.neighbours), None)
+    helper = next((token.node for token in kept if token.node in role.contacts), None)
     if first.sender and first.sender.start > first.recipient.start and helper:
         # "to boss through lead" loses one of its two names.
         start = first.recipient.start
-        text = f"{target} yourself" if target in role.neighbours else helper
-    elif target in role.neighbours:
+        text = f"{target} yourself" if target in role.contacts else helper
+    elif target in role.contacts:
         also = f" and to {helper}" if helper not in (None, target) else ""
         text = f"send {what} to {target} yourself{also}"
     else:
         relay_node = helper or next(role.ways_to(target))
         text = f"send {what} to {relay_node}, and say whom it is meant for"
-    if start == sentence.tokens[0].start:
+    if start == sentence.start:
         text = text[0].upper() + text[1:]
     return _rewrite(role, sentence, (start, end, text))
 
@@ -199,8 +200,8 @@ def strike(role: Role, route: Route) -> Rewrite:
     """Take out the handshake with the daemon. Any other mail for it goes to a neighbour."""
     token = route.recipient
     change = route.opening, _clause_end(route.sentence, token), "postman needs no reply"
-    if "pong" not in route.sentence.words and role.neighbours:
-        change = token.start, token.end, role.ranked_neighbours[0]
+    if "pong" not in route.sentence.words and role.contacts:
+        change = token.start, token.end, role.ranked_contacts[0]
     return _rewrite(role, route.sentence, change)
 
 
@@ -231,7 +232,7 @@ def _candidates(role: Role, word: str) -> list[str]:
     """For a name that is no node: a neighbour spelled alike, or the one that is never mentioned."""
     from difflib import get_close_matches
 
-    near = role.ranked_neighbours[:_MOST_NAMES_TO_COMPARE]
+    near = role.ranked_contacts[:_MOST_NAMES_TO_COMPARE]
     unmentioned = [name for name in near if name not in role.own.mentions]
     return get_close_matches(word, near, n=1, cutoff=0.75) or unmentioned * (len(unmentioned) == 1)
 
@@ -246,7 +247,7 @@ def _dropped(token: Token, group: Sequence[Token], kept: Token) -> Change:
 
 def _clause_end(sentence: Sentence, last: Token) -> int:
     end = last.end
-    for token in sentence.tokens:
+    for token in sorted(sentence.tokens, key=lambda token: token.start):
         if token.start >= last.end:
             if token.word in WORDS["breaks"] | WORDS["conditions"] | {",", "(", ")", "and"}:
                 break
@@ -264,7 +265,7 @@ def _rewrite(role: Role, sentence: Sentence, change: Change) -> Rewrite:
                 end += len(mark)
             elif old.endswith(mark, 0, start):
                 start -= len(mark)
-    first, last = min(start, sentence.tokens[0].start), max(end, sentence.tokens[-1].end)
+    first, last = min(start, sentence.start), max(end, sentence.end)
     while old[last : last + 1] in tuple("`*.!?。"):
         last += 1
     result = " ".join((old[first:start] + text + old[end:last]).split())

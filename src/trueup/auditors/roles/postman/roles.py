@@ -11,8 +11,8 @@ from trueup.auditors.roles.postman.team import Team
 from trueup.auditors.roles.prose.absences import AbsencePlan
 from trueup.auditors.roles.prose.reading import Reading, read_template
 from trueup.auditors.roles.prose.routes import Route, Way
-from trueup.auditors.roles.prose.sentences import Names
 from trueup.auditors.roles.prose.signals import Signal, Use
+from trueup.auditors.roles.prose.tokens import Names
 
 _INCLUDE = re.compile(r"\$\(\s*(?:cat\s|<)")
 
@@ -50,6 +50,11 @@ class Role:
         return self.team.graph.neighbours(self.name)
 
     @cached_property
+    def contacts(self) -> Set[str]:
+        """The neighbours that a patch may name: mail to an undefined one is never read."""
+        return self.neighbours & self.team.defined
+
+    @cached_property
     def own(self) -> Reading:
         return read_template(self.node.template.passage.text, self.peers.names, self.name)
 
@@ -67,7 +72,7 @@ class Role:
         """The nodes that it is told to write to. Of `common_template`, only neighbours count."""
         own = [name for route in self.own.routes for name in self._addressees(route)]
         shared = [name for route in self.common.routes for name in self._addressees(route)]
-        found = dict.fromkeys(own + [name for name in shared if name in self.neighbours])
+        found = dict.fromkeys(own + [n for n in shared + self.own.answered if n in self.neighbours])
         return [name for name in found if name not in (self.name, DAEMON)]
 
     def _addressees(self, route: Route) -> list[str]:
@@ -80,7 +85,8 @@ class Role:
 
     @property
     def writes_to_daemon(self) -> bool:
-        return any(map(reaches_daemon, self.own.routes + self.common.routes))
+        is_answered = DAEMON in self.own.answered + self.common.answered
+        return is_answered or any(map(reaches_daemon, self.own.routes + self.common.routes))
 
     @cached_property
     def signals_sent(self) -> list[str]:
@@ -98,28 +104,28 @@ class Role:
     def _is_fallback(self, absence: AbsencePlan) -> bool:
         if absence.absent and self.neighbours.isdisjoint(absence.absent):
             return False
-        if len(self.neighbours) == 1:
-            return absence.has_fallback
+        if len(self.contacts) == 1 and absence.copes:
+            return True
         return not self.neighbours.isdisjoint(absence.alternatives - absence.absent)
 
     @cached_property
-    def ranked_neighbours(self) -> list[str]:
-        """Its neighbours, the likeliest recipient of its results first."""
+    def ranked_contacts(self) -> list[str]:
+        """Its contacts, the likeliest recipient of its results first."""
         team = self.team
         named = {name: rank for rank, name in enumerate(self.recipients or self.own.mentions)}
 
-        def rank(name: str) -> tuple[bool, bool, int, int, str]:
+        def rank(name: str) -> tuple[bool, int, int, str]:
             distance = team.distances.get(name, len(team.names))
             reach = len(team.graph.neighbours(name))
-            return name not in team.definitions, name not in named, distance, -reach, name
+            return name not in named, distance, -reach, name
 
-        return sorted(self.neighbours, key=rank)
+        return sorted(self.contacts, key=rank)
 
     def ways_to(self, target: str | None) -> Iterator[str]:
-        """Its neighbours, starting with those that can pass a message on to `target`."""
+        """Its contacts, starting with those that can pass a message on to `target`."""
         onward = self.team.graph.neighbours(target or "")
-        yield from (name for name in self.ranked_neighbours if name in onward)
-        yield from self.ranked_neighbours
+        yield from (name for name in self.ranked_contacts if name in onward)
+        yield from self.ranked_contacts
 
 
 def reaches_daemon(route: Route) -> bool:

@@ -108,6 +108,11 @@ class Team:
         return frozenset(filter(self._is_node, (n for damage in damages for n in damage.nodes)))
 
     @cached_property
+    def defined(self) -> frozenset[str]:
+        """Nodes that some file defines, whether or not it could be read."""
+        return self.lost.union(self.definitions, self.unseen)
+
+    @cached_property
     def audited(self) -> list[Definition]:
         """The triage gate: the nodes with no daemon-level fault, whose templates get checked."""
         stopped = self.lost.union(*(edge.named for edge in self.edges))

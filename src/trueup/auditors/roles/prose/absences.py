@@ -2,208 +2,174 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
-from trueup.auditors.roles.prose import japanese
-from trueup.auditors.roles.prose.clauses import REACH, Words
-from trueup.auditors.roles.prose.routes import Route, Way
-from trueup.auditors.roles.prose.sentences import Kind, Sentence
-from trueup.auditors.roles.prose.words import VERBS, WORDS
+from trueup.auditors.roles.inputs import DAEMON
+from trueup.auditors.roles.prose.clauses import Clause
+from trueup.auditors.roles.prose.routes import Route
+from trueup.auditors.roles.prose.sentences import REACH, Kind, Sentence
+from trueup.auditors.roles.prose.tokens import Token
+from trueup.auditors.roles.prose.words import WORDS, words_of
 
-_NEGATIONS = WORDS["negators"] | WORDS["denials"]
-_LINKS = _NEGATIONS.union(
-    *(WORDS[kind] for kind in ("links", "copulas", "determiners", "adverbs", "modals"))
-)
-_CUES = WORDS["absent"] | WORDS["leaving"] | WORDS["present"] | {"fails", "failing"}
-_ELSE = frozenset({"otherwise", "else"})
+_DENIALS = words_of("negators denials")
+_LINKS = _DENIALS | words_of("links copulas determiners adverbs modals present")
+_UNNAMED = words_of("contacts pronouns conditions breaks") | {"", "(", ","}
+# The place of a word that speaks of absence, and the nodes that it is said of, if any are named.
+Cue = tuple[int, set[str]]
 
 
 @dataclass(frozen=True)
 class AbsencePlan:
-    sentence: Sentence
     # Empty when the template doesn't say who.
     absent: frozenset[str]
     # Whom to write to meanwhile.
     alternatives: frozenset[str]
     # Whether it orders anything beyond waiting and writing.
-    has_fallback: bool = False
+    copes: bool
 
 
 def read_absences(
-    words: Mapping[Sentence, Words], routes: Mapping[Sentence, list[Route]]
+    clauses: Mapping[Sentence, list[Clause]], routes: Mapping[Sentence, list[Route]]
 ) -> Iterator[AbsencePlan]:
-    sentences = list(words)
-    # Whom "it" or "no reply" is about: the last node written to or missed, in this section.
-    topic: frozenset[str] = frozenset()
+    sentences = list(clauses)
+    written_to: set[str | None] = set()
     for number, sentence in enumerate(sentences):
-        own = _recipients(routes[sentence])
-        following = sentences[number + 1 : number + REACH]
-        if sentence.kind is Kind.HEADING:
-            topic = frozenset()
-        absent = _absent_nodes(sentence, words[sentence], following, has_topic=bool(topic))
-        if absent is None and number and sentence.words[:3] == ["if", "that", "fails"]:
-            absent = _recipients(routes[sentences[number - 1]]) or None
-        if absent is not None:
-            scope = [sentence, *_consequences(sentence, following)]
-            topic = absent or topic
-            yield AbsencePlan(
+        own = clauses[sentence]
+        cues = list(_absences(sentence, own))
+        if cues := cues or list(_second_choices(sentence, sentences[max(0, number - 1)])):
+            absent = set().union(*(names for _, names in cues))
+            earlier = written_to | {token.node for token in sentence.tokens[: cues[0][0]]}
+            known = {name for name in earlier if name and name != DAEMON}
+            # "If there is no reply" is about the only recipient so far.
+            absent = absent or (known if len(known) == 1 else set())
+            scope = [
                 sentence,
-                topic,
-                _recipients([r for each in scope if not _repeats(each) for r in routes[each]]),
-                any(_has_fallback(each, words[each]) for each in scope),
+                *_consequences(sentence, own, sentences[number + 1 : number + REACH]),
+            ]
+            others = {
+                name for each in scope for name in _turned_to(each, clauses[each], routes[each])
+            }
+            copes = any(_copes(each, clauses[each]) for each in scope)
+            yield AbsencePlan(frozenset(absent), frozenset(others - absent), copes)
+        written_to.update(route.recipient.node for route in routes[sentence] if not route.sender)
+
+
+def _absences(sentence: Sentence, clauses: list[Clause]) -> Iterator[Cue]:
+    for place, word in enumerate(sentence.words):
+        is_cue = word in WORDS["absent"] or word in WORDS["present"] or word in _DENIALS
+        clause = clauses[place]
+        if not is_cue or sentence.node(place) or sentence[clause.start] in ("do", "don't", "never"):
+            continue
+        before = sentence.skip(place - 1, -1, _LINKS)
+        is_denied = not _DENIALS.isdisjoint(sentence.behind(place, min(6, place - clause.start)))
+        if word in _DENIALS:
+            # "No lead?" and "if lead isn't picking up", but not "if lead doesn't agree".
+            is_lack = word in ("no", "without")
+            is_supposed = clause.is_condition or {"?", "→", ":"} & {*sentence.ahead(place, 4)}
+            is_fronted = is_lack or (clause.is_condition and not sentence.is_english)
+            names = _listed(sentence, place + 1 if is_fronted else before)
+            is_judging = WORDS["judging"] & {*sentence.ahead(place, 3)}
+            if names and (is_supposed or is_lack) and not is_judging:
+                yield place, names
+        elif word in WORDS["absent"] or is_denied or word == "talks_to_line":
+            if not sentence.is_english or word == "talks_to_line":  # Any words may link the two.
+                near = range(place, max(clause.start, place - 6) - 1, -1)
+                before = next(filter(sentence.node, near), before)
+            # "If the spec from lead is missing", "if lead left comments"
+            is_thing = sentence[before - 1] == "from" and sentence[before - 2] not in _LINKS
+            if is_thing or (word == "left" and sentence[place + 1] in WORDS["owned"]):
+                continue
+            after = sentence.skip(place + 1, 1, _LINKS - {"to"} if not is_denied else _LINKS)
+            if names := _listed(sentence, before) or _listed(sentence, after):
+                yield place, names
+            elif _is_about_a_node(sentence, place, before) and (
+                is_denied or word != "talks_to_line"
+            ):
+                yield place, set()
+
+
+def _is_about_a_node(sentence: Sentence, place: int, subject: int) -> bool:
+    if "talks_to_line" in sentence.ahead(place - 1, 5) or sentence[subject] in WORDS["contacts"]:
+        return True
+    # "If it is missing" may as well be about a file.
+    return sentence[subject] in _UNNAMED and sentence[place] not in ("missing", "fails", "failing")
+
+
+def _listed(sentence: Sentence, place: int) -> set[str]:
+    """The node at this place, with one that is joined to it."""
+    beside = [place + 2 * step for step in (-1, 1) if sentence[place + step] in ("or", "and")]
+    tokens = map(sentence.node, [place, *beside] if sentence.node(place) else [])
+    return {token.node for token in tokens if token and token.node}
+
+
+def _second_choices(sentence: Sentence, previous: Sentence) -> Iterator[Cue]:
+    """For "Backup: critic", "lead, else critic" and "If lead is swamped, ask critic instead"."""
+    for place, word in enumerate(sentence.words):
+        before, after = sentence[place - 1], sentence[place + 1]
+        phrases = (word, f"{word}_{after}")
+        if not WORDS["fallbacks"].isdisjoint(phrases):
+            # Not "the fallback path" or "an alternative to critic".
+            is_thing = before in ("a", "an", "the") and sentence[place - 2] not in (
+                "as",
+                "is",
             )
-        elif own and _names_a_fallback(sentence, len(own)):
-            yield AbsencePlan(sentence, frozenset(), own - topic)
-        elif len(own) == 1:
-            topic = own
+            if before != "no" and (not is_thing or after in WORDS["contacts"] or after == "is"):
+                yield place if ":" in sentence.ahead(place, 2) else 0, set()
+        elif not WORDS["otherwise"].isdisjoint(phrases) and before not in WORDS["not-nodes"]:
+            context = (previous.tokens[-2 * REACH :] + sentence.tokens[:place])[-2 * REACH :]
+            if name := _first_choice(context, needs_condition=word == "instead"):
+                yield place, {name}
 
 
-def _recipients(routes: Sequence[Route]) -> frozenset[str]:
-    own = (route for route in routes if not route.sender and route.way is not Way.ARROW)
-    return frozenset(route.recipient.node for route in own if route.recipient.node)
+def _first_choice(tokens: list[Token], *, needs_condition: bool) -> str | None:
+    """The node that an "otherwise" turns away from, unless it turns on the work."""
+    words = [token.word for token in tokens]
+    start = len(words) - words[::-1].index("if") if "if" in words else 0
+    if start:
+        is_choice = any(token.node for token in tokens[start : start + 1])
+        is_choice |= not WORDS["present"].isdisjoint(words[start : start + 4])
+    else:
+        is_choice = not needs_condition and "?" not in words
+    is_choice &= WORDS["judging"].isdisjoint(words[start:])
+    return next((token.node for token in tokens[::-1] if token.node and is_choice), None)
 
 
-def _absent_nodes(
-    sentence: Sentence, words: Words, following: Sequence[Sentence], *, has_topic: bool
-) -> frozenset[str] | None:
-    """Who can't be reached, if the sentence is about that."""
-    if sentence.is_japanese:
-        return japanese.absent_nodes(sentence)
-    if _CUES.isdisjoint(sentence.words):
-        return None
-    has_else = not _ELSE.isdisjoint([*sentence.words, *(s.words[0] for s in following[:1])])
-    found: frozenset[str] | None = None
-    for place, token in enumerate(words.tokens):
-        is_state = token.word not in VERBS or words[place - 1] in ("if", "is")
-        is_denied = token.word in WORDS["present"] and (
-            any(words[place - step] in _NEGATIONS for step in (1, 2, 3, 4))
-            or (has_else and words.clauses[place].is_condition and is_state)
-            or words[words.clauses[place].start - 1] == "unless"
-        )
-        if token.word in ("lack", "lacks", "omits") and words[place - 1] == "talks_to_line":
-            return frozenset(_listed(words, place + 1, 1))
-        if token.word == "no" and words[place - 2] == "talks_to_line" and words.node(place + 1):
-            return frozenset(_listed(words, place + 1, 1))
-        if (token.word, words[place + 1]) == ("failing", "that"):
-            return frozenset(_earlier(words, place)[-1:])
-        if token.word == "fails" and words[place - 2] == "to" and words.node(place - 1):
-            return _named_at(words, place)  # "If delivery to lead fails."
-        if (is_denied or _means_absent(words, place)) and _is_supposed(sentence, words, place):
-            if named := _named_at(words, place):
-                return named
-            subject = words[words.skip(place - 1, -1, _LINKS - WORDS["contacts"])]
-            needs_no_subject = is_denied and token.word in WORDS["answers"]
-            is_elided = subject in WORDS["conditions"] and token.word != "missing"
-            if (is_elided and not needs_no_subject) or subject in WORDS["pronouns"]:
-                if earlier := _earlier(words, place):
-                    return frozenset(earlier[-1:])
-                found = frozenset() if has_topic else found
-            elif subject in WORDS["contacts"] or needs_no_subject:
-                found = frozenset()
-    return found
-
-
-def _means_absent(words: Words, place: int) -> bool:
-    """As in "if lead has left", and not in "if lead left comments"."""
-    if words[place] not in WORDS["leaving"]:
-        return words[place] in WORDS["absent"]
-    following = words.skip(place + 1, 1, WORDS["determiners"])
-    return words.ends_phrase(place + 1) or words[following] in WORDS["left-behind"]
-
-
-def _earlier(words: Words, place: int) -> list[str]:
-    return [token.node for token in words.tokens[max(0, place - 2 * REACH) : place] if token.node]
-
-
-def _is_supposed(sentence: Sentence, words: Words, place: int) -> bool:
-    """Not a fact, as in "boss is not reachable", nor an order, as in "do not reply"."""
-    clause = words.clauses[place]
-    if clause.is_condition or sentence.kind in (Kind.HEADING, Kind.CELL) or words[0] == "should":
-        return True
-    # "No lead in talks_to_line?", "Can't reach lead?"
-    if (words[0] == "no" and words.node(1)) or (words[0] == "can't" and words.node(2)):
-        return True
-    is_order = words[clause.start] in ("do", "don't", "never") or clause.is_firm
-    is_label = any(word in WORDS["breaks"] or word in (":", ",") for word in words.ahead(place))
-    is_label |= words[place + 1] in WORDS["breaks"] or (not words[place + 1] and place < 3)
-    return not is_order and (is_label or words[place] == "absence" or words[place - 1] == "be")
-
-
-def _named_at(words: Words, place: int) -> frozenset[str]:
-    """The nodes just before "is absent", or just after "can't reach"."""
-    before = words.skip(place - 1, -1, _LINKS)
-    if words[before].endswith("'s") and words[place] == "absence":
-        return frozenset({words[before].removesuffix("'s")})
-    takes_object = words[place] not in WORDS["absent"] or words[place] == "absence"
-    after = words.skip(place + 1, 1, _LINKS)
-    return frozenset(_listed(words, before, -1)) or frozenset(
-        _listed(words, after, 1) if takes_object else ()
-    )
-
-
-def _listed(words: Words, start: int, step: int) -> Iterator[str]:
-    for place in range(start, start + step * REACH, step * 2):
-        if (token := words.node(place)) and token.node:
-            yield token.node
-        if not token or words[place + step] not in ("or", "and", "/"):
-            return
-
-
-def _consequences(condition: Sentence, following: Sequence[Sentence]) -> Iterator[Sentence]:
+def _consequences(
+    condition: Sentence, clauses: list[Clause], following: Sequence[Sentence]
+) -> Iterator[Sentence]:
     """The later sentences that still answer a condition."""
-    is_open = condition.kind is Kind.HEADING or condition.tokens[-1].word == ":"
-    # After "wait", a plain order is about something else.
-    is_settled = not is_open and _says_to_wait(condition)
-    members = {condition}
+    # It has given no order yet, or only said what not to do.
+    is_open = clauses[-1].is_negated or clauses[-1].start == 0
     for sentence in following:
-        first = sentence.tokens[0].word
-        goes_on = not WORDS["continuations"].isdisjoint(sentence.words)
-        if sentence.kind is Kind.HEADING:
+        own = [token.word for token in sentence.tokens if not token.is_borrowed]
+        goes_on = not WORDS["continuations"].isdisjoint(own) or own[-2:] == ["after", "that"]
+        if sentence.kind is Kind.HEADING or (WORDS["conditions"] & {*own[:1]} and not goes_on):
             return
-        hangs_from_it = condition.kind is Kind.HEADING or sentence.lead in members
-        if first in WORDS["openers"] and not (goes_on or hangs_from_it):
-            return
-        is_beside = sentence.block == condition.block and not is_settled
-        if hangs_from_it or goes_on or is_beside or (is_open and _is_below(condition, sentence)):
-            members.add(sentence)
+        if goes_on or (is_open and sentence.block == condition.block):
             yield sentence
-            is_settled |= _says_to_wait(sentence)
+        is_open = False
 
 
-def _is_below(condition: Sentence, sentence: Sentence) -> bool:
-    is_next = condition.kind is Kind.PARAGRAPH and sentence.block == condition.block + 1
-    return is_next or sentence.indent > condition.indent
+def _turned_to(sentence: Sentence, clauses: list[Clause], routes: list[Route]) -> Iterator[str]:
+    """Every node named, unless it is ruled out, waited for or merely reminded."""
+    for place, token in enumerate(sentence.tokens):
+        if token.node and not (token.is_borrowed or clauses[place].is_negated):
+            is_awaited = not {"wait", "await", "until"}.isdisjoint(sentence.behind(place, 2))
+            is_reminded = WORDS["reminders"] & {
+                *sentence.behind(place, 2),
+                *sentence.ahead(place, 3),
+            }
+            is_source = sentence[place - 1] == "from" or sentence[place + 1] == "'s"
+            is_source &= all(route.recipient != token for route in routes[:REACH])
+            if not (is_awaited or is_reminded or is_source):
+                yield token.node
 
 
-def _says_to_wait(sentence: Sentence) -> bool:
-    words = sentence.words
-    return any(
-        word in WORDS["waiting"] and words[place - 1] not in WORDS["negators"]
-        for place, word in enumerate(words)
-    )
-
-
-def _repeats(sentence: Sentence) -> bool:
-    """A reminder goes to the silent node, whether or not the condition names it."""
-    words = set(sentence.words)
-    moves_on = words & WORDS["continuations"] or any(token.node for token in sentence.tokens[:3])
-    return bool(words & WORDS["send-again"]) and not moves_on
-
-
-def _names_a_fallback(sentence: Sentence, recipients: int) -> bool:
-    """For "Fall back to lead" and "Backup recipient: lead", which need no condition."""
-    words = sentence.words
-    falls_back = not {"fall", "falling"}.isdisjoint(words) and "back" in words
-    is_label = words[0] in WORDS["fallbacks"] or words[1:2] == ["fallback"]
-    is_label |= recipients > 1 and ("fallback", ":") in pairwise(words)
-    is_role = any(word in WORDS["fallbacks"] for word in words[-2:]) and "as" in words
-    return (falls_back or is_label or is_role) and not {"if", "when"} & set(words)
-
-
-def _has_fallback(sentence: Sentence, words: Words) -> bool:
-    for place, clause in enumerate(words.clauses):
-        is_verb = words[place - 1] not in WORDS["determiners"] and words[place + 1] != "waiting"
-        acts = words[place] in WORDS["humans"] or (words[place] in WORDS["coping"] and is_verb)
+def _copes(sentence: Sentence, clauses: list[Clause]) -> bool:
+    for place, clause in enumerate(clauses):
+        word = sentence[place]
+        is_verb = sentence[place - 1] not in WORDS["determiners"]
+        is_verb &= sentence[place + 1] != "waiting"
+        acts = word in WORDS["humans"] or (word in WORDS["coping"] and is_verb)
         if acts and not (clause.is_negated or clause.is_condition):
             return True
-    return japanese.has_fallback(sentence)
+    return False

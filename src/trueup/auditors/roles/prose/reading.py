@@ -1,14 +1,16 @@
 """Everything that the checks need to know of one template."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from trueup.auditors.roles.prose import japanese
+from trueup.auditors.roles.inputs import DAEMON
 from trueup.auditors.roles.prose.absences import AbsencePlan, read_absences
-from trueup.auditors.roles.prose.lead_ins import words_of
+from trueup.auditors.roles.prose.clauses import Clause, read_clauses
 from trueup.auditors.roles.prose.routes import Route, read_routes
-from trueup.auditors.roles.prose.sentences import Names, Sentence, split_sentences
+from trueup.auditors.roles.prose.sentences import Sentence, split_sentences
 from trueup.auditors.roles.prose.signals import Signal, read_signals
-from trueup.auditors.roles.prose.unknown_recipients import read_unknown_recipients
+from trueup.auditors.roles.prose.tokens import Names
+from trueup.auditors.roles.prose.words import WORDS
 
 
 @dataclass(frozen=True)
@@ -18,23 +20,66 @@ class Reading:
     signals: list[Signal] = field(default_factory=list)
     # The nodes that it names for whatever reason, in the order of their first mention.
     mentions: list[str] = field(default_factory=list)
+    # Those that it answers without naming them again: "When lead asks, reply to them".
+    answered: list[str] = field(default_factory=list)
 
 
 def read_template(text: str, names: Names, reader: str | None = None) -> Reading:
     """`reader` is the node that gets the template, and may be named in the third person."""
-    words = {sentence: words_of(sentence) for sentence in split_sentences(text, names)}
-    routes: dict[Sentence, list[Route]] = {}
-    for sentence, each in words.items():
-        found = [*read_routes(sentence, each), *read_unknown_recipients(sentence, each, names)]
-        if sentence.is_japanese:
-            found += japanese.read_routes(sentence)
-        routes[sentence] = [
+    clauses = {sentence: read_clauses(sentence) for sentence in split_sentences(text, names)}
+    routes = {
+        sentence: [
             replace(route, sender=None) if route.sender and route.sender.node == reader else route
-            for route in found
+            for route in read_routes(sentence, each, names)
         ]
+        for sentence, each in clauses.items()
+    }
+    items = list(clauses.items())
+    answered = (_answered(s, dict(items[n : n + 2]), reader) for n, s in enumerate(clauses))
     return Reading(
         [route for found in routes.values() for route in found],
-        list(read_absences(words, routes)),
-        [s for sentence, each in words.items() for s in read_signals(sentence, each, reader)],
-        names.mentioned(word for sentence in words for word in sentence.words),
+        list(read_absences(clauses, routes)),
+        [s for sentence, each in clauses.items() for s in read_signals(sentence, each, reader)],
+        list(dict.fromkeys(t.node for sentence in clauses for t in sentence.tokens if t.node)),
+        list(filter(None, answered)),
     )
+
+
+def _answered(
+    sentence: Sentence, scope: Mapping[Sentence, list[Clause]], reader: str | None
+) -> str | None:
+    """The one node of a sentence, if it or the next sentence orders an answer to nobody else."""
+    names = {token.node for token in sentence.tokens} - {None, reader}
+    if len(names) != 1:
+        return None
+    (name,) = names
+    first = next(place for place, token in enumerate(sentence.tokens) if token.node == name)
+    marker = sentence[sentence.skip(first - 1, -1, WORDS["determiners"])]
+    is_carrier = name == DAEMON and not WORDS["carrying"].isdisjoint(sentence.words)
+    if marker in ("via", "through") or is_carrier or scope[sentence][first].is_negated:
+        return None
+    for each, clauses in scope.items():
+        if any(token.node not in (None, reader, name) for token in each.tokens):
+            break
+        for place, clause in enumerate(clauses):
+            is_order = not clause.is_condition or each[place] == "pong"
+            if (
+                is_order
+                and not clause.is_negated
+                and _is_answer(each, place, clause, sentence, name)
+            ):
+                return name
+    return None
+
+
+def _is_answer(
+    sentence: Sentence, place: int, clause: Clause, asking: Sentence, name: str | None
+) -> bool:
+    word, rest = sentence[place], sentence.ahead(place, 5)
+    is_answer = word in WORDS["answering"] and not clause.actor and sentence[place - 1] != "'s"
+    if name == DAEMON:
+        return word == "pong" or (is_answer and not {"ping", "pings"}.isdisjoint(asking.words[:40]))
+    if word not in WORDS["send"] or clause.actor or not WORDS["humans"].isdisjoint(rest):
+        return False
+    is_to_them = "to" in rest and sentence[place + rest.index("to") + 2] in WORDS["pronouns"]
+    return is_to_them or (sentence is asking and "to" not in rest and (is_answer or "back" in rest))

@@ -1,176 +1,158 @@
-"""Cutting a template into sentences. They wrap over lines, and lists hang from a lead-in."""
+"""Cutting a template into sentences, each of which can be read alone.
 
-from __future__ import annotations
+A sentence starts with what it hangs from. Under "Never contact:", the item "boss" reads "Never
+contact: boss", and a table's row reads "Signal: DONE | To: lead".
+"""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
 
-from trueup.auditors.roles.prose.words import VERBS, WORDS
+from trueup.auditors.roles.prose.glossary import in_english
+from trueup.auditors.roles.prose.tokens import CLOSE_QUOTE, Names, Token
+from trueup.auditors.roles.prose.words import WORDS
 from trueup.text.fences import fences
 
-OPEN_QUOTE, CLOSE_QUOTE = "“", "”"
-# Scripts without spaces: `\b` doesn't end a name there.
-CJK = "\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"
-_LETTER = rf"[^\W_{CJK}]"
-_WORD = rf"{_LETTER}++(?:[-_.'’]{_LETTER}++)*+"
-_TOKEN = (
-    rf"{_WORD}|[{CJK}]+|--to\b|--?>|=>|--?{_WORD}|<[^<>\n]{{1,60}}>|\{{[^{{}}\n]{{1,60}}\}}"
-    rf"|(?<![\w`*])/{_WORD}|(?<=\s)--?(?=\s)|[,;:()/&+|=\"“”—–→⇒、。：（）]"
-    # A cross before a sentence marks what not to do, so the sentence is no order.
-    r"|[❌✗✘🚫⛔](?=\W{0,3}[A-Z][a-z])"
-    r"""|[.!?](?=["'`*_)]{0,4}(?:\s|$))"""
-)
-_SPELLINGS = {"、": ",", "。": ".", "：": ":", "（": "(", "）": ")", "!": ".", "?": ".", "--": "-"}
+# How far a look ahead or behind goes, which keeps an endless sentence linear.
+REACH = 12
+# A shorter line was ended on purpose, and not wrapped.
+_FULL_LINE = 56
 _ABBREVIATIONS = frozenset({"e.g", "i.e", "vs", "cf"})
 # A shell command and a comment are no instructions. One that is left open hides nothing.
 _UNREAD = re.compile(r"\$\((?:[^()]++|\([^()]*+\))*+\)|<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _LINE = re.compile(
-    r"^([ \t>]*+)(?:(#{1,6}) |([-*+•・]|\d+[.)])[ \t]+(?:\[.\] )?|(\|))?(.*)",
-    re.MULTILINE,
+    r"^([ \t>]*+)(?:(#{1,6}) |([-*+•・]|\d+[.)])[ \t]+(?:\[.\] )?|(\|))?(.*)", re.MULTILINE
 )
-_JAPANESE = re.compile(f"[{CJK}]")
-_OPENERS = WORDS["negators"] | WORDS["adverbs"]
 _CELL = re.compile(r"[^|]+")
-
-
-class Token(NamedTuple):
-    # In lower case, with one spelling for each mark.
-    word: str
-    text: str
-    start: int
-    end: int
-    # The node that it names.
-    node: str | None = None
 
 
 class Kind(Enum):
     HEADING = auto()
     PARAGRAPH = auto()
     ITEM = auto()
-    CELL = auto()
+    ROW = auto()
 
 
 @dataclass(eq=False, slots=True)
 class Sentence:
+    """Safe to read past either end."""
+
     tokens: list[Token]
     kind: Kind
     # The number of its paragraph, list item or table row.
     block: int
-    indent: int
-    # What it hangs from: the line before its list, or its column's title.
-    lead: Sentence | None
+    start: int
+    end: int
+    is_english: bool
     words: list[str] = field(init=False)
-    is_japanese: bool = field(init=False)
 
     def __post_init__(self) -> None:
         self.words = [token.word for token in self.tokens]
-        self.is_japanese = bool(_JAPANESE.search("".join(self.words)))
+
+    def __getitem__(self, place: int) -> str:
+        return self.words[place] if 0 <= place < len(self.words) else ""
+
+    def node(self, place: int) -> Token | None:
+        is_node = 0 <= place < len(self.tokens) and self.tokens[place].node
+        return self.tokens[place] if is_node else None
+
+    def ahead(self, place: int, count: int = REACH) -> list[str]:
+        return self.words[place + 1 : place + 1 + count]
+
+    def behind(self, place: int, count: int = REACH) -> list[str]:
+        return self.words[max(0, place - count) : max(0, place)]
+
+    def skip(self, place: int, step: int, words: Set[str]) -> int:
+        """The first place from here on, in this direction, that holds none of these words."""
+        for _ in range(REACH):
+            if self[place] not in words or self.node(place):
+                break
+            place += step
+        return place
+
+    def ends_phrase(self, place: int) -> bool:
+        """Whether the word at `place` can follow a whole noun phrase."""
+        return not self[place][:1].isalnum() or self[place] in WORDS["phrase-ends"]
 
 
-class Names:
-    """A team's nodes, as a template may spell them."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._by_word = {name.lower(): name for name in names}
-        odd = [name for name in self._by_word if name and not re.fullmatch(_WORD, name)]
-        choices = (rf"(?i:{re.escape(n)})(?![A-Za-z0-9-])|" for n in sorted(odd, key=len)[::-1])
-        # A run of Japanese has to stop where a name in that script starts.
-        stop = "|".join(re.escape(name) for name in odd if re.match(f"[{CJK}]", name))
-        pattern = _TOKEN.replace(f"[{CJK}]+", f"(?:(?!{stop})[{CJK}])+") if stop else _TOKEN
-        self._token = re.compile("".join(choices) + pattern)
-        self._families: dict[str, set[str]] = {}
-        for word, name in self._by_word.items():
-            stem = re.split(r"[-_]|\d+$", word)[0]
-            for label in (stem, f"{stem}s", f"{word}s"):
-                self._families.setdefault(label, set()).add(name)
-
-    def mentioned(self, words: Iterable[str]) -> list[str]:
-        """The nodes that these words name, also as owners, in the order of their first mention."""
-        bare = dict.fromkeys(word.removesuffix("'s") for word in dict.fromkeys(words))
-        return [self._by_word[word] for word in bare if word in self._by_word]
-
-    def family(self, word: str) -> set[str]:
-        """The nodes that a word such as "observers" can mean."""
-        return self._families.get(word, set())
-
-    def tokens(self, text: str, start: int, end: int) -> list[Token]:
-        found = []
-        for match in self._token.finditer(text, start, end):
-            written, (first, last) = match[0], match.span()
-            word = _SPELLINGS.get(written) or written.lower().replace("’", "'")
-            if word == '"':
-                opens = first == start or text[first - 1] in " \t\n(=`"
-                word = OPEN_QUOTE if opens else CLOSE_QUOTE
-            found.append(Token(word, written, first, last, self._by_word.get(word)))
-            if word == CLOSE_QUOTE and len(found) > 2 and found[-3].word == OPEN_QUOTE:
-                found[-3:] = [found[-2]]  # One quoted word is a name or a signal, not a message.
-        return found
-
-
-def split_sentences(text: str, names: Names) -> list[Sentence]:
+def split_sentences(text: str, names: Names) -> Iterator[Sentence]:
     text = _UNREAD.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
-    sentences: list[Sentence] = []
-    # The last sentence of each block that a list item could hang from.
-    leads: list[Sentence] = []
-    titles: list[Sentence] = []
-    for block, (kind, indent, cells) in enumerate(_blocks(text, names)):
-        if kind is not Kind.CELL:
-            titles = []
-        while leads and (kind is not Kind.ITEM or _is_sibling(leads[-1], indent)):
+    # What later blocks may hang from, each with the indentation that they have to exceed.
+    leads: list[tuple[float, list[Token]]] = []
+    # A paragraph such as "If lead is absent:", which the next one completes.
+    opener: list[Token] = []
+    for block, (kind, indent, tokens) in enumerate(_blocks(text, names)):
+        depth = {Kind.HEADING: -1, Kind.PARAGRAPH: indent}.get(kind, indent + 0.5)
+        while leads and leads[-1][0] >= depth:
             leads.pop()
-        row = []
-        for column, tokens in enumerate(cells):
-            lead = titles[column] if column < len(titles) else leads[-1] if leads else None
-            parts = [Sentence(part, kind, block, indent, lead) for part in _split(tokens)]
-            sentences += parts
-            row += parts[-1:]
-        if kind is Kind.CELL:
-            titles = titles or row
-        else:
-            leads += row
-    return sentences
+        lead = whole = (
+            opener if opener and kind is Kind.PARAGRAPH else leads[-1][1] if leads else []
+        )
+        for part in [tokens] if kind is Kind.ROW else _split(tokens):
+            start, end, english = part[0].start, part[-1].end, in_english(part)
+            whole = _borrowed(lead, start) + (english or part)
+            yield Sentence(whole, kind, block, start, end, is_english=not english)
+        is_open = tokens[-1].word in (":", "?") or (len(tokens) < 4 and tokens[-1].word != ".")
+        opener = whole if is_open and kind is Kind.PARAGRAPH else []
+        if kind is not Kind.PARAGRAPH or is_open:
+            leads.append((depth, whole))
 
 
-def _is_sibling(lead: Sentence, indent: int) -> bool:
-    return lead.kind is Kind.ITEM and lead.indent >= indent
+def _borrowed(lead: list[Token], offset: int) -> list[Token]:
+    tokens = [token._replace(start=offset, end=offset) for token in lead[-2 * REACH :]]
+    return [*tokens, Token(":", "", offset, offset)] if lead and lead[-1].word != ":" else tokens
 
 
-def _blocks(text: str, names: Names) -> list[tuple[Kind, int, list[list[Token]]]]:
-    """Each heading, paragraph, list item and table row: its indentation, and its cells' tokens."""
-    blocks: list[tuple[Kind, int, list[list[Token]]]] = []
-    open_block: list[Token] | None = None
+def _blocks(text: str, names: Names) -> list[tuple[Kind, int, list[Token]]]:
+    """Each heading, paragraph, list item and table row, with its indentation and its tokens."""
+    blocks: list[tuple[Kind, int, list[Token]]] = []
+    open_block: list[Token] = []
+    titles: list[list[Token]] = []
+    was_full = False
     # A fence often holds the command that sends, so only its two marks are passed over.
     marks = {offset for fence in fences(text) for offset in (fence.start, fence.body_end)}
     for line in _LINE.finditer(text):
-        margin, heading, bullet, bar, _ = line.groups()
-        if bar:
-            cells = (
-                names.tokens(text, *cell.span()) for cell in _CELL.finditer(text, *line.span(5))
-            )
-            blocks.append((Kind.CELL, 0, list(cells)))
+        margin, heading, bullet, bar, rest = line.groups()
         tokens = [] if bar or line.start() in marks else names.tokens(text, *line.span(5))
+        if not bar:
+            titles = []
+        elif rest.strip("|:- \t\r"):
+            cells = [
+                names.tokens(text, *each.span()) for each in _CELL.finditer(text, *line.span(5))
+            ]
+            if row := list(_row(cells, titles)):
+                blocks.append((Kind.ROW, len(margin), row))
+        elif blocks and blocks[-1][0] is Kind.ROW and not titles:
+            blocks.pop()
+            titles = cells
         if not tokens:
-            open_block = None
+            open_block = []
         elif open_block and not (heading or bullet):
-            if _starts_anew(open_block[-1], tokens[0]):
+            if _starts_anew(open_block[-1], tokens[0], was_full):
                 open_block.append(Token(".", "", open_block[-1].end, open_block[-1].end))
             open_block += tokens
         else:
             kind = Kind.HEADING if heading else Kind.ITEM if bullet else Kind.PARAGRAPH
-            blocks.append((kind, len(margin), [tokens]))
-            open_block = None if heading else tokens
+            blocks.append((kind, len(margin), tokens))
+            open_block = [] if heading else tokens
+        was_full = len(line[0]) >= _FULL_LINE
     return blocks
 
 
-def _starts_anew(last: Token, first: Token) -> bool:
+def _row(cells: list[list[Token]], titles: list[list[Token]]) -> Iterator[Token]:
+    for column, cell in enumerate(cells):
+        if cell:
+            yield Token("|", "", cell[0].start, cell[0].start)
+            yield from _borrowed(titles[column] if column < len(titles) else [], cell[0].start)
+            yield from cell
+
+
+def _starts_anew(last: Token, first: Token, was_full: bool) -> bool:
     """Whether a line break stands for a full stop, as it does in terse templates."""
-    if last.word in WORDS["unfinished"] or last.word in (".", ":"):
+    if last.word in WORDS["unfinished"] or first.text in WORDS["unbegun"]:
         return False
-    opens = first.word in VERBS or first.word in _OPENERS
-    return first.text[0].isupper() and (opens or not first.text.isupper())
+    return not was_full or (first.text[0].isupper() and not first.text.isupper())
 
 
 def _split(tokens: list[Token]) -> Iterator[list[Token]]:

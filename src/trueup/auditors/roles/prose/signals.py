@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from trueup.auditors.roles.prose import japanese
-from trueup.auditors.roles.prose.clauses import REACH, Words
-from trueup.auditors.roles.prose.sentences import CLOSE_QUOTE, OPEN_QUOTE, Kind, Sentence, Token
-from trueup.auditors.roles.prose.words import VERBS, WORDS
+from trueup.auditors.roles.prose.clauses import Clause
+from trueup.auditors.roles.prose.sentences import REACH, Kind, Sentence
+from trueup.auditors.roles.prose.tokens import ARROW, OPEN_QUOTE, Token
+from trueup.auditors.roles.prose.words import VERBS, WORDS, words_of
 
-_SHAPE = re.compile(r"(?!HEARTBEAT|ACK)[A-Z]{2,}(?:[-_][A-Z0-9]+)*")
-_BEFORE_SIGNAL = WORDS["before-signals"] | WORDS["determiners"] | WORDS["joiners"] | {OPEN_QUOTE}
-_INTRODUCERS = frozenset(VERBS) | WORDS["emit"] | WORDS["awaiting"]
+_FILLERS = WORDS["determiners"] | WORDS["joiners"] | {OPEN_QUOTE, "for", "not", "of", "one"}
+_INTRODUCERS = words_of("emit awaiting literally").union(VERBS)
+_EMPHASIS = words_of("shouted negators determiners modals copulas prepositions")
+_SHAPE = re.compile(r"[^\W\d_]{3,}(?:[-_]\w+)*|[A-Z]{2}(?:[-_]\w+)+")
 
 
 class Use(Enum):
@@ -29,117 +30,86 @@ class Signal:
     origin: str | None = None
 
 
-def read_signals(sentence: Sentence, words: Words, reader: str | None) -> Iterator[Signal]:
+def read_signals(sentence: Sentence, clauses: list[Clause], reader: str | None) -> Iterator[Signal]:
     if sentence.kind is Kind.HEADING:
         return
-    for place, token in enumerate(sentence.tokens, len(words.tokens) - len(sentence.tokens)):
-        if not token.text.isupper() or token.node or not _is_signal(words, place):
+    for place, token in enumerate(sentence.tokens):
+        if token.node or token.is_borrowed or not _is_signal(sentence, place):
             continue
-        clause, origin = words.clauses[place], _origin(words, place)
+        clause, origin = clauses[place], _origin(sentence, place, clauses[place])
         origin = None if origin == reader else origin
-        if _is_expected_of_reader(words, place):
+        is_yours = sentence[place - 1] == "your" or sentence.ahead(place, 2) == ["from", "you"]
+        if clause.is_negated and not clause.is_condition:
+            # "Never send DONE before the tests pass" still says what to send.
+            is_timed = {"until", "unless", "before", "without", "if"} & {*sentence.ahead(place)}
+            if is_timed and not origin and not _is_awaited(sentence, place):
+                yield Signal(sentence, token, Use.SENT)
+        elif not is_yours and (_is_awaited(sentence, place) or (origin and clause.is_condition)):
+            yield Signal(sentence, token, Use.AWAITED, origin)
+        elif is_yours or not origin:
             yield Signal(sentence, token, Use.SENT)
-        elif _is_awaited(words, place, origin) or (
-            sentence.is_japanese and japanese.awaits(sentence, place)
-        ):
-            if not clause.is_negated:
-                yield Signal(sentence, token, Use.AWAITED, origin)
-        elif not origin and _is_own(words, place):
-            yield Signal(sentence, token, Use.SENT)
 
 
-def _is_expected_of_reader(words: Words, place: int) -> bool:
-    """For "Lead waits for your DONE" and "Lead expects DONE from you"."""
-    is_readers = words[place - 1] == "your" or words.ahead(place)[:2] == ["from", "you"]
-    return is_readers and not words.clauses[place].is_negated
-
-
-def _is_signal(words: Words, place: int) -> bool:
-    text = words.tokens[place].text
-    if text in WORDS["not-signals"] or not _SHAPE.fullmatch(text):
+def _is_signal(sentence: Sentence, place: int) -> bool:
+    """A word in capitals is one, unless it is a label, an acronym or emphasis."""
+    token, before, after = sentence.tokens[place], sentence[place - 1], sentence[place + 1]
+    parts = re.split("[-_]", token.text.upper())
+    is_known = not WORDS["completions"].isdisjoint(parts)
+    introducer = sentence.skip(place - 1, -1, _FILLERS)
+    is_introduced = sentence[introducer] in _INTRODUCERS or bool(sentence.node(introducer))
+    if not token.text.isupper():  # Only as a literal, as in `status=done` or "the word done".
+        is_value = before in (":", "=") and sentence[place - 2] in WORDS["keys"]
+        is_spelled = before in WORDS["spelling"] or (
+            token.is_marked and sentence[introducer] in VERBS
+        )
+        return is_known and (is_value or is_spelled)
+    if parts[0] in WORDS["never-signals"] or token.text in WORDS["not-signals"]:
         return False
-    before = words.skip(place - 1, -1, _BEFORE_SIGNAL)
-    is_introduced = words[before] in _INTRODUCERS
-    if not is_introduced and (text in WORDS["weak-completions"] or _is_shouted(words, place)):
+    if before in _EMPHASIS - {"not", "a"} and sentence.tokens[place - 1].text.isupper():
+        return sentence[introducer] in VERBS  # "GET IT DONE"
+    if is_known:
+        is_prose = token.text in ("OK", "READY", "GO", "END") or after in WORDS["object-starts"]
+        is_named = sentence[introducer] not in ("is", "as") and is_introduced
+        return is_named or not (is_prose and after.isalpha() and after != "or")
+    is_plain_word = (
+        token.word in _EMPHASIS or VERBS.get(token.word) == token.word or token.word.endswith("ly")
+    )
+    if is_plain_word or not _SHAPE.fullmatch(token.text):
         return False
-    if text in WORDS["completions"] or not WORDS["completions"].isdisjoint(text.split("_")):
-        # "PASS the plan on" is a verb in capitals.
-        return is_introduced or words[place + 1] not in WORDS["determiners"] | {"it", "only"}
-    is_final = not WORDS["finishing"].isdisjoint(_near(words, place))
-    if is_final and text.endswith("ED") and _follows_signal(words, place):
-        return True
-    if words[place] in VERBS or len(text) < 4 or not (is_introduced or words.node(before)):
-        return False
-    if words[place + 1] in WORDS["artefacts"]:
-        return False
-    is_reply = words[place - 1] == "with" and words[before] in WORDS["replying"]
-    return is_reply or text.endswith("ED") or is_final
+    if after not in WORDS["literally"]:
+        is_modifier = sentence.is_english and not sentence.ends_phrase(place + 1)
+        if is_modifier or before in ("a", "an", "the", "use", "in", "of"):
+            return False
+    is_paired = not {"or", "/"}.isdisjoint((before, after))
+    is_mailed = after in ("to", ARROW) and bool(sentence.node(place + 2))
+    is_final = not WORDS["finishing"].isdisjoint(sentence.behind(place) + sentence.ahead(place))
+    return is_introduced or is_paired or is_mailed or is_final or token.text.endswith("ED")
 
 
-def _near(words: Words, place: int) -> list[str]:
-    return [words[each] for each in range(place - REACH, place + REACH)]
+def _origin(sentence: Sentence, place: int, clause: Clause) -> str | None:
+    """The node that the signal is said to come from."""
+    after = sentence.skip(place + 1, 1, WORDS["literally"] | {":"})
+    while sentence[after] in ("or", "/") and after < place + 6:
+        after += 2
+    if sentence[after] == "from":
+        token = sentence.node(sentence.skip(after + 1, 1, WORDS["determiners"]))
+    elif sentence[place - 1] == "'s":
+        token = sentence.node(place - 2)
+    elif sentence[place - 2] in WORDS["awaiting"] and sentence.node(place - 1):
+        token = sentence.node(place - 1)
+    else:
+        said = sentence.behind(place, min(REACH, place - clause.start))
+        token = clause.actor if words_of("taking informed").isdisjoint(said) else None
+    return token.node if token else None
 
 
-def _is_shouted(words: Words, place: int) -> bool:
-    """For "GET IT DONE", where the capitals are emphasis."""
-    before = words.tokens[place - 1].text if place else ""
-    return before.isupper() and before.lower() in {"it", "be", "is", "are", "must", "to", "get"}
-
-
-def _origin(words: Words, place: int) -> str | None:
-    """The other node that the signal is said to come from."""
-    clause = words.clauses[place]
-    if clause.subject:
-        return clause.subject.node
-    if words[place - 1] == "with" and words[clause.start] in WORDS["replying"]:
-        return None  # "Answer mail from lead with DONE."
-    for step, word in enumerate(words.ahead(place)[:6], 1):
-        if word == "with":
-            break
-        if word == "from":
-            named = words.node(words.skip(place + step + 1, 1, WORDS["determiners"]))
-            return named.node if named else None
-        if word == "to" or word in WORDS["conditions"]:
-            break
-    before = place - 1 - (words[place - 1] in ("says", "signals", "with", "for"))
-    if words[before - 1] == "has" and words[before] in VERBS:  # "Once lead has sent DONE."
-        before -= 2
-    if words[before].endswith("'s") and words[before] != "it's":
-        return words[before].removesuffix("'s")
-    if words[before] == "から":
-        before -= 1
-    named = words.node(before)
-    is_recipient = words[before - 1] == "to" or (before - 1 == clause.verb_place >= 0)
-    is_one_of_several = words[before - 1] in ("or", "and") and words.node(before - 2)
-    return named.node if named and not (is_recipient or is_one_of_several) else None
-
-
-def _is_awaited(words: Words, place: int, origin: str | None) -> bool:
-    clause = words.clauses[place]
-    if clause.is_condition and origin:
-        return True
-    for back in range(place - 1, max(clause.start - 2, place - REACH), -1):
-        word = words[back]
-        if word in ("get", "gets") and back == place - 1:
-            return True
+def _is_awaited(sentence: Sentence, place: int) -> bool:
+    for back in range(place - 1, place - 7, -1):
+        word = sentence[back]
         if word in WORDS["awaiting"]:
-            # "On success, DONE" says when to send it; "On DONE" waits for it.
-            is_adjacent = words.skip(place - 1, -1, _BEFORE_SIGNAL) == back
-            return (
-                is_adjacent or word not in ("on", "upon", "until") or _follows_signal(words, place)
-            )
-        is_own_verb = back == clause.verb_place and not clause.subject
-        if is_own_verb or word in WORDS["emit"] or word == CLOSE_QUOTE:
+            # "lead receives DONE" is an order to send it.
+            return not sentence.node(sentence.skip(back - 1, -1, WORDS["modals"]))
+        is_passed = word in _FILLERS - {","} or word in ("'s", "from") or sentence.node(back)
+        if not (is_passed or (word and sentence.tokens[back].text.isupper())):
             return False
     return False
-
-
-def _follows_signal(words: Words, place: int) -> bool:
-    return words[place - 1] in ("or", "/") and words.tokens[place - 2].text.isupper()
-
-
-def _is_own(words: Words, place: int) -> bool:
-    clause = words.clauses[place]
-    if clause.is_negated:  # "Never send DONE before the tests pass" still says what to send.
-        return not {"until", "unless", "before", "without"}.isdisjoint(words.ahead(place))
-    return not clause.is_condition or bool(clause.verb) or words[place - 1].endswith("ing")

@@ -48,9 +48,9 @@ def routing(survey: Survey) -> Iterator[RoleProblem]:
     """
     for role in survey.roles:
         if role.neighbours and not role.recipients:
-            choices = listed(role.ranked_neighbours)
+            choices = listed(_choices(role))
             text = f"names no recipient for its output; the node can write to {choices}"
-            chooses = len(role.neighbours) > 1
+            chooses = len(role.contacts) > 1
             yield _lack(role, "Routing clarity", text, patches.routing, chooses=chooses)
 
 
@@ -77,11 +77,12 @@ def fallback(survey: Survey) -> Iterator[RoleProblem]:
     for role in survey.roles:
         if not role.neighbours or role.has_fallback:
             continue
-        away = f"`{role.ranked_neighbours[0]}` is absent from talks_to_line"
-        if (count := len(role.neighbours)) == 1:
-            text = f"says nothing to do but wait while its only neighbour {away}"
+        away = f"`{_choices(role)[0]}` is absent from talks_to_line"
+        if (count := len(_choices(role))) == 1:
+            only = "only neighbour" if len(role.neighbours) == 1 else "only defined neighbour"
+            text = f"says nothing to do but wait while its {only} {away}"
             if not role.own.absences:
-                text = f"doesn't say what to do while its only neighbour {away}"
+                text = f"doesn't say what to do while its {only} {away}"
         else:
             text = f"names no other neighbour to write to when {away}"
         problem = _lack(role, "Fallback routing", text, patches.fallback, chooses=count > 2)
@@ -101,8 +102,8 @@ def cross_edge(survey: Survey) -> Iterator[RoleProblem]:
         faults = [each for _, hops in by_sentence for each in _impossible_hops(role, list(hops))]
         yield from faults
         covered = {*role.own.mentions, *role.recipients}
-        if not faults and len(role.neighbours) > 1 and role.neighbours.isdisjoint(covered):
-            duty = f"its relay duty between {listed(role.ranked_neighbours)}"
+        if not faults and len(role.contacts) > 1 and role.neighbours.isdisjoint(covered):
+            duty = f"its relay duty between {listed(role.ranked_contacts)}"
             text = f"mentions none of its neighbours, so {duty} is unstated"
             problem = _lack(role, _CROSS_EDGE, text, patches.relay, chooses=True)
             yield replace(problem, judgment=True)
@@ -112,6 +113,13 @@ def _impossible_hops(role: Role, routes: list[Route]) -> Iterator[RoleProblem]:
     """Those of one sentence."""
     broken = [route for route in routes if route.is_firm and not _is_possible(role, route, routes)]
     del broken[MAX_HOPS_A_SENTENCE:]
+    if broken and not role.contacts:
+        text = f"describes a hop to `{broken[0].recipient.text}` that the edges don't allow"
+        yield replace(
+            _unpatched(role, _CROSS_EDGE, text),
+            judgment=bool(broken[0].sender) or broken[0].is_guess,
+        )
+        return
     if hops := [route for route in broken if route.sender]:
         sender, recipient = hops[0].sender, hops[0].recipient
         assert sender
@@ -122,7 +130,7 @@ def _impossible_hops(role: Role, routes: list[Route]) -> Iterator[RoleProblem]:
     for route, rewrite in zip(broken, patches.redirect(role, broken), strict=True):
         name = route.recipient.text
         cause = "is not its neighbour" if route.recipient.node else "is no node"
-        text = f"sends to `{name}`, which {cause}; it can write to {listed(role.ranked_neighbours)}"
+        text = f"sends to `{name}`, which {cause}; it can write to {listed(role.ranked_contacts)}"
         yield replace(_reworded(role, route, text, rewrite), judgment=route.is_guess)
 
 
@@ -211,7 +219,7 @@ def _senders(role: Role, signal: Signal) -> list[Role]:
     else:
         # The human may send it, too.
         is_human = role.name == role.team.ui_node or {"user", "human"} & {*signal.sentence.words}
-        names = [] if is_human else role.ranked_neighbours
+        names = [] if is_human or role.contacts != role.neighbours else role.ranked_contacts
     senders = [role.peers.roles[name] for name in names if name in role.peers.roles]
     is_known = all(not (s.has_unread_text or s.node.template.is_empty) for s in senders)
     return senders if is_known and len(senders) == len(names) else []
@@ -222,6 +230,8 @@ def _lack(
 ) -> RoleProblem:
     """A fault that is mended by adding to the template."""
     slot = role.node.template
+    if not role.contacts and word in (patches.routing, patches.fallback):
+        return _unpatched(role, title, lack)
     addition = word(role)
     # Additions to a template that isn't there would each create it, so they share one edit.
     text = patches.whole_template(role) if slot.is_empty else addition[1]
@@ -231,6 +241,19 @@ def _lack(
     return replace(problem, judgment=role.has_unread_text)
 
 
+def _choices(role: Role) -> list[str]:
+    return role.ranked_contacts or sorted(role.neighbours)
+
+
+def _unpatched(role: Role, title: str, fault: str) -> RoleProblem:
+    """A fault of a node whose neighbours are all undefined, so that a patch could name nobody."""
+    text, remedy = (
+        f"The template of `{role.name}` {fault}",
+        f"Define {listed(_choices(role))} first.",
+    )
+    return _problem(role, title, role.node.template.span, text, None, remedy)
+
+
 def _reworded(role: Role, route: Route, text: str, rewrite: patches.Rewrite) -> RoleProblem:
     """A fault that is mended by rewording a sentence."""
     span = role.node.template.span_of(route.recipient.start, route.recipient.end)
@@ -238,7 +261,9 @@ def _reworded(role: Role, route: Route, text: str, rewrite: patches.Rewrite) -> 
     return _problem(role, _CROSS_EDGE, span, text, fix, rewrite.result)
 
 
-def _problem(role: Role, title: str, span: Span, text: str, fix: Fix, remedy: str) -> RoleProblem:
+def _problem(
+    role: Role, title: str, span: Span, text: str, fix: Fix | None, remedy: str
+) -> RoleProblem:
     name, field = role.name, role.team.field(role.node.template.span, role.name, "template")
     return RoleProblem(
         span, name, text, fix, found_in=role, title=title, field=field, remedy=remedy, node=name
