@@ -217,9 +217,9 @@ def test_no_request_log_or_file_repeats_a_secret(job, kind):
     setting, value = made_up(kind, 3)
     job.origin.move("src/store.py", "src/kv.py")
     job.origin.commit(planted(setting))
-    result = job.run()
+    result = job.run(INPUT_ONLY="")
     files = [Path(path).read_text() for name, path in job.outputs.items() if "-file" in name]
-    assert (result.status, len(files), len(job.github.reviews)) == (1, 4, 1)
+    assert (result.status, len(files), len(job.github.conversation)) == (1, 4, 1)
     said = [result.out, result.err, job.summary, repr(job.github.requests), *files]
     assert [text for text in said if value in text] == []
 
@@ -231,4 +231,4 @@ def test_a_push_is_not_blamed_for_what_it_merged_from_the_default_branch(job):
     after = job.origin.commit({"GEMINI.md": "See [it](mine.md).\n"})
     event = {"before": before, "after": after, "ref": "refs/heads/topic"}
     job.run("push", event | {"repository": {"default_branch": "main"}}, "refs/heads/topic")
-    assert [each["subject"] for each in job.report["findings"]] == ["mine.md"]
+    assert [each["subject"] for each in job.report()["findings"]] == ["mine.md"]
