@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
 from functools import cached_property
 
 from trueup.auditors.roles.inputs import DAEMON
@@ -32,10 +31,10 @@ class TeamRoles:
         self.roles = {node.name: Role(self, node) for node in team.audited}
 
 
-@dataclass(frozen=True, eq=False)
 class Role:
-    peers: TeamRoles
-    node: Definition
+    def __init__(self, peers: TeamRoles, node: Definition) -> None:
+        self.peers = peers
+        self.node = node
 
     @property
     def name(self) -> str:
