@@ -61,7 +61,7 @@ def answers(finding, row):
     """Whether a finding is on a row's line, and about its token."""
     if (finding["path"], finding["line"]) != (row["file"], row["line"]):
         return False
-    subject, token = (text.strip("./`").lower() for text in (finding["subject"], row["token"]))
+    subject, token = (text.strip('`"+./').lower() for text in (finding["subject"], row["token"]))
     return subject in token or token in subject or token in finding["message"].lower()
 
 

@@ -1,54 +1,178 @@
-"""The names that source files define. Patterns suffice here, and cost a commit no parser."""
+"""The names that files define. Patterns suffice here, and cost a commit no parser.
+
+A name is spelled as a text would quote it: `CartStore`, `SHOP_PORT` or `--dry-run`. A subcommand is
+`$ sync`, and a setting with its value is `retries = 3`.
+"""
 
 import re
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from functools import cache
+from itertools import islice
+from typing import Any, NamedTuple
 
+from trueup.facts.foreign import is_foreign
 from trueup.repo.change import Change
 from trueup.repo.history import History
-from trueup.repo.snapshots import CommitSnapshot
 from trueup.repo.tree import Tree
+from trueup.text.bundled import bundled_table
 
 SOURCE_EXTENSIONS = frozenset(
     """
-    c cc cjs cpp cs cts dart ex exs go h hpp java js jsx kt kts lua mjs mts php py pyi rb rs
+    c cc cjs cpp cs cts dart ex exs go h hpp java js jsx kt kts lua mjs mts php py pyi rake rb rs
     scala sh svelte swift ts tsx vue zig
     """.split()
 )
-_DEFINITION = (
-    r"(?m)^[ \t]*(?:[a-z]+(?:\([a-z]+\))? ){0,4}"
-    r"(?:def|defp|class|function\*?|func|fn|fun|struct|enum|trait|interface|type|module|record)"
-    r" +(?:\([^()\n]*\) *|self\.)?([A-Za-z_]\w*)"
-    r"|^(?:export |pub(?:\([a-z]+\))? )?(?:const|let|var|static) +([A-Za-z_]\w*)"
-    r"|^([A-Za-z_]\w*) *(?::[^=\n]{1,80})?=(?!=)"
-    r"|^[ \t]*(?:(?:public|private|protected|internal|static|async|override) )+"
-    r"(?:[\w<>\[\],.?]+ ){0,3}([A-Za-z_]\w*) *[(<]"
+_MAX_OCCURRENCES = 50
+# Turns all but ASCII letters, digits and `_` into spaces.
+_SEPARATORS = bytes(
+    c if chr(c).isascii() and (chr(c).isalnum() or c == 95) else 32 for c in range(256)
 )
+
+
+class Sort(StrEnum):
+    """If a file defines a name in two ways, the first of these counts."""
+
+    CODE = "name"
+    VARIABLE = "environment variable"
+    FLAG = "flag"
+    SUBCOMMAND = "subcommand"
+    # A configuration key, a field, or a string under which something is registered.
+    KEY = "key"
+    VALUE = "value"
+
+
+class Definition(NamedTuple):
+    sort: Sort
+    # Where the name stands, as the file spells it.
+    start: int
+    end: int
 
 
 def is_source(path: str) -> bool:
     return path.rpartition(".")[2] in SOURCE_EXTENSIONS
 
 
-def defined_in(text: str) -> set[str]:
-    return {"".join(groups) for groups in re.findall(_DEFINITION, text)}
+def can_define(path: str) -> bool:
+    return bool(_family(path)) and not is_foreign(path)
 
 
-def removed_definitions(
-    change: Change, tree: Tree, history: History, *, roughly: bool = False
-) -> dict[str, str]:
-    """Each name that a changed file no longer defines, with that file.
+def _family(path: str) -> str:
+    """The extension that stands for a file in the table, if any does."""
+    name = path.rpartition("/")[2]
+    extension = name.rpartition(".")[2]
+    if extension in SOURCE_EXTENSIONS:
+        return "" if name.endswith(".min.js") else extension
+    if name.startswith(".env"):
+        return "env"
+    is_listed = extension in _table()["settings"].split()
+    return extension if is_listed and not re.search(_table()["not_settings"], path) else ""
 
-    `roughly` spares the decoder. Outside UTF-8, a name then ends at its first letter beyond ASCII.
+
+def _table() -> dict[str, Any]:
+    return bundled_table("trueup.facts", "definitions.toml")
+
+
+@cache
+def _patterns(family: str, sort: Sort) -> list[tuple[str, re.Pattern[str]]]:
+    def applies(files: list[str]) -> bool:
+        return family in files or ("source" in files and family in SOURCE_EXTENSIONS)
+
+    entries = (each for each in _table()[sort.name.lower()] if applies(each["files"].split()))
+    return [(each.get("needs", ""), re.compile(each["pattern"], re.M | re.X)) for each in entries]
+
+
+def definitions_in(path: str, text: str) -> dict[str, Definition]:
+    found: dict[str, Definition] = {}
+    for name, definition in _definitions(_family(path), Sort, text, 0, len(text)):
+        found.setdefault(name, definition)
+    return found
+
+
+def sort_in(path: str, text: str, name: str) -> Sort | None:
+    """How a file defines one name. This reads only the lines around it, which is far quicker."""
+    family, is_option = _family(path), name.startswith(("--", "$ "))
+    if is_option:
+        sorts = [Sort.FLAG if name[0] == "-" else Sort.SUBCOMMAND]
+    else:
+        sorts = [Sort.VALUE] if " = " in name else [Sort.CODE, Sort.VARIABLE, Sort.KEY]
+    # What declares an option may stand some lines above it.
+    reach = 400 if is_option else 40
+    found = set()
+    for match in islice(_occurrence(name).finditer(text), _MAX_OCCURRENCES):
+        start = text.rfind("\n", 0, max(match.start() - reach, 0)) + 1
+        end = text.find("\n", match.end() + reach // 4) + 1 or len(text)
+        found |= {d.sort for n, d in _definitions(family, sorts, text, start, end) if n == name}
+    return next((sort for sort in sorts if sort in found), None)
+
+
+def spellings_of(name: str) -> set[str]:
+    """The ways in which a definition may write a name."""
+    word = word_of(name)
+    if not name.startswith(("--", "$ ")):
+        return {word}
+    word = word.removeprefix("--")
+    return {word, word.replace("-", "_"), word.title().replace("-", "")}
+
+
+@cache
+def _occurrence(name: str) -> re.Pattern[str]:
+    """An option is often a common word, so it counts only where a declaration would put it."""
+    words = map(re.escape, sorted(spellings_of(name)))
+    if not name.startswith(("--", "$ ")):
+        return re.compile("|".join(rf"{word}\b(?<!\w{word})" for word in words))
+    declared = r"""W(?:(?<=["']W)[ "']|(?<=--W)|(?<=def W)\(|(?<=\sW)(?:[:(,]| \{))"""
+    return re.compile("|".join(declared.replace("W", word) for word in words))
+
+
+def _definitions(
+    family: str, sorts: Iterable[Sort], text: str, start: int, end: int
+) -> Iterator[tuple[str, Definition]]:
+    for sort in sorts:
+        patterns = (pattern for needs, pattern in _patterns(family, sort) if needs in text)
+        for match in (each for pattern in patterns for each in pattern.finditer(text, start, end)):
+            group = match.lastindex or 0
+            name = _spelled(sort, match[group])
+            definition = Definition(sort, *match.span(group))
+            yield f"{match[1]} = {name}" if sort is Sort.VALUE else name, definition
+
+
+def _spelled(sort: Sort, written: str) -> str:
+    if sort is Sort.VALUE:
+        return written.strip("\"'")
+    if sort not in (Sort.FLAG, Sort.SUBCOMMAND):
+        return written
+    # Libraries make `dry-run` of a parameter `dry_run` or a variant `DryRun`.
+    if written[0].isupper():
+        written = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", written).lower()
+    name = written if written.startswith("--") else written.replace("_", "-")
+    return f"$ {name}" if sort is Sort.SUBCOMMAND else f"--{name.removeprefix('--')}"
+
+
+def words_in(data: bytes) -> list[bytes]:
+    """The runs of ASCII letters, digits and `_`. This is far quicker than any pattern."""
+    return data.translate(_SEPARATORS).split()
+
+
+def word_of(name: str) -> str:
+    """The part of a name that every text which quotes it holds."""
+    return name.removeprefix("$ ").partition(" = ")[0]
+
+
+def removed_words(change: Change, tree: Tree, history: History) -> frozenset[str]:
+    """The `word_of` each name that a changed file no longer defines.
+
+    This spares the decoder. Outside UTF-8, a name then ends at its first letter beyond ASCII.
     """
 
-    def names(state: Tree | CommitSnapshot, path: str) -> set[str]:
-        if roughly:
-            text = state.peek(path).replace(b"\r", b"\n").decode(errors="replace")
-            return defined_in(text.lstrip("\ufeff\ufffd"))
-        source = state.try_read(path)
-        return defined_in(source.text) if source else set()
+    def text_of(data: bytes) -> str:
+        text = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode(errors="replace")
+        return text.lstrip("\ufeff\ufffd")
 
-    removed: dict[str, str] = {}
+    removed: set[str] = set()
     if change.base_commit and (base := history.at(change.base_commit)):
-        for path in sorted(filter(is_source, change.modified | change.removed)):
-            removed |= dict.fromkeys(names(base, path) - names(tree, change.new_path(path)), path)
-    return removed
+        for path in filter(can_define, change.modified | change.removed):
+            before, after = text_of(base.peek(path)), text_of(tree.peek(change.new_path(path)))
+            if not set(before.split("\n")) <= set(after.split("\n")):
+                removed |= definitions_in(path, before).keys() - definitions_in(path, after)
+    return frozenset(map(word_of, removed))

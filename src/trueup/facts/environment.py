@@ -36,11 +36,16 @@ def is_conventional(name: str) -> bool:
     return matches_any_glob(name, _KNOWN["platform"]["conventional"])
 
 
+def is_platform_variable(name: str) -> bool:
+    """Whether the system, the host or a tool sets it."""
+    return name.isupper() and matches_any_glob(name, _KNOWN["platform"]["variables"])
+
+
 def reads_in(kinds: FileKinds, paths: Iterable[str], but: Container[str] = ()) -> Iterator[Read]:
     """The first read of each of the project's own variables, in each file."""
 
     def is_wanted(name: str) -> bool:
-        return name not in but and not matches_any_glob(name, _KNOWN["platform"]["variables"])
+        return name not in but and not is_platform_variable(name)
 
     for path in paths:
         role, language = kinds.role(path), kinds.language(path)

@@ -135,6 +135,11 @@ class WorkTree(GitTree):
         return self._untracked if self.entries else []
 
     @property
+    def edited(self) -> list[str]:
+        """The tracked files that differ from the index."""
+        return list(self._dirty) if self.entries else []
+
+    @property
     def lacks_tracked_files(self) -> bool:
         return not self.entries or "D" in self._dirty.values()
 

@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from trueup.model import Source
 from trueup.repo import cache
 from trueup.repo.change import Change, Diff, read_change
 from trueup.repo.git import Git, GitError
+from trueup.repo.git_trees import WorkTree
 from trueup.repo.removals import Removals, Walk
 from trueup.repo.snapshots import BaseSnapshot, CommitSnapshot, Snapshot
 from trueup.repo.tree import SUBMODULE, Tree, ancestors
+
+if TYPE_CHECKING:
+    from trueup.repo.timeline import Timeline
 
 MAX_RENAME_HOPS = 20
 _SAMPLE_OF_FOLDER = 20
@@ -111,6 +115,19 @@ class History:
         except GitError as error:
             self._repo.note(f"Earlier moves and deletions were not checked: {error}")
             return Removals.at_once(())
+
+    @cached_property
+    def timeline(self) -> "Timeline | None":
+        """The earlier versions of all files, or None without a commit."""
+        from trueup.repo.timeline import Timeline
+
+        git, tree, tip = self._repo.git, self._tree, self._tip
+        if not git or not tip:
+            return None
+        pending = self._change or Change(tree)
+        if isinstance(tree, WorkTree) and tree.edited:  # A full check's change lacks these.
+            pending = replace(pending, modified=pending.modified.union(tree.edited))
+        return Timeline(git, tree, tip, pending, self._repo.history_key, self._repo.note)
 
     def _layers(self, recent_only: bool) -> Iterator[Removals]:
         yield self._recent

@@ -183,7 +183,7 @@ def test_a_removed_definition_is_minor_until_its_last_one_goes(project):
     project.stage({"a.py": "def fetch(): ...\n"})
     (finding,) = project.findings("--staged")
     assert (finding["subject"], finding["severity"]) == ("load_rows", "minor")
-    assert project.found() == []
+    assert project.found() == [("removed-identifier", "load_rows")]
 
 
 def test_a_plain_word_that_the_code_still_uses_is_not_a_removed_identifier(project):

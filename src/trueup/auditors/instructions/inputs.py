@@ -11,7 +11,8 @@ from trueup.facts.agent_settings import (
     plugin_roots,
     settings_files,
 )
-from trueup.facts.definitions import removed_definitions
+from trueup.facts.definitions import removed_words
+from trueup.facts.pin_files import is_pin_file
 from trueup.repo.tree import FILE, Tree, ancestors
 
 # Past this, searching for every name costs more than auditing every document.
@@ -59,10 +60,18 @@ def script_files(context: Context) -> bool | Reach:
 
 
 def removed_names(context: Context) -> bool | Reach:
+    """Pages that hold a name which a changed file no longer defines."""
     if not (change := context.change):
-        return False
-    names = removed_definitions(change, context.tree, context.history, roughly=True)
-    return len(names) > MAX_NAMES or Reach(words=frozenset(names))
+        return True
+    words = removed_words(change, context.tree, context.history)
+    return len(words) > MAX_NAMES or Reach(words=words)
+
+
+def pin_files(context: Context) -> bool:
+    """Whether a file changed that names dependencies, tools or their versions."""
+    if not (change := context.change):
+        return True
+    return any(map(is_pin_file, change.modified | change.removed))
 
 
 def manifests(context: Context) -> bool | Reach:

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from trueup.auditors.contract import BaseSurvey, Context
+from trueup.auditors.instructions.claims.driver import Inquiry
+from trueup.auditors.instructions.claims.model import Claim, Ending
+from trueup.auditors.instructions.claims.names import Names
 from trueup.auditors.instructions.command_index import CommandIndex
 from trueup.auditors.instructions.configuration import (
     Entry,
@@ -60,3 +63,14 @@ class Survey(BaseSurvey):
     @cached_property
     def diagnoses(self) -> list[Diagnosis]:
         return [found for page in self.pages for found in diagnose(page)]
+
+    @cached_property
+    def inquiry(self) -> Inquiry:
+        return Inquiry(self.context, self.pages)
+
+    @cached_property
+    def removed_names(self) -> list[Ending[Claim]]:
+        names = Names(self.context)
+        endings = list(self.inquiry.endings(names))
+        names.remember()
+        return endings

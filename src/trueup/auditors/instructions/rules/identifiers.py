@@ -1,64 +1,67 @@
 """Names from the code that the text quotes."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from trueup.auditors.instructions import inputs
-from trueup.auditors.instructions.page import Page
+from trueup.auditors.instructions.claims.names import sort_of
+from trueup.auditors.instructions.claims.renames import successor_of
 from trueup.auditors.instructions.survey import Survey
-from trueup.facts.definitions import defined_in, is_source, removed_definitions
-from trueup.model import Problem, Severity
-
-_QUOTED = re.compile(r"@?(?:\w+(?:\.|::|#))*(\w+)(\(.*\))?")
-# A plain word in backticks could be anything: a value, a flag, a folder.
-_DISTINCTIVE = re.compile(r".*(?:[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z])")
+from trueup.facts.definitions import Sort, word_of
+from trueup.model import Fix, Problem, Severity
 
 
-@Survey.rule(
-    "instructions/removed-identifier", Severity.MINOR, [inputs.removed_names], change_only=True
-)
+@Survey.rule("instructions/removed-identifier", Severity.MINOR, [inputs.removed_names])
 def removed_identifier(survey: Survey) -> Iterator[Problem]:
-    """A change removed the last definition of a name that the instructions quote.
+    """The instructions quote a name that the code defined, and no longer has.
 
-    Agents will look for it, or call it. Only the audit of a change reports this.
+    Agents will look for it, or call it. This covers functions, classes, types, constants,
+    configuration keys and the fields of schemas.
     """
-    context = survey.context
-    if context.change and survey.pages:
-        removed = removed_definitions(context.change, context.tree, context.history)
-        for page in survey.pages:
-            yield from _quotes(page, removed)
+    return _removed(survey, Sort.CODE, Sort.KEY)
 
 
-def _quotes(page: Page, removed: Mapping[str, str]) -> Iterator[Problem]:
-    doc = page.doc
-    quoted = {name for name, path in removed.items() if name in doc.text and _concerns(page, path)}
-    quoted = {name for name in quoted if not _is_still_there(page, name)}
-    for block in doc.blocks:
-        for part in block.inlines:
-            match = _QUOTED.fullmatch(part.value) if part.kind == "code" else None
-            if not match or (name := match[1]) not in quoted or is_source(part.value):
-                continue
-            is_type = name[0].isupper() and name[1:].islower() and doc.kind.standing
-            is_code = match[2] or is_type or _DISTINCTIVE.match(name)
-            if is_code and not page.around(block, part.start, part.end).says("gone"):
-                start = doc.text.index(name, part.start)
-                message = f"this change removed the last definition of `{name}`"
-                span = page.span(start, start + len(name))
-                yield Problem(span, name, f"{message}, from `{removed[name]}`")
+@Survey.rule("instructions/removed-variable", Severity.MINOR, [inputs.removed_names])
+def removed_variable(survey: Survey) -> Iterator[Problem]:
+    """The instructions name an environment variable that the code no longer reads.
+
+    An agent sets it, and nothing happens.
+    """
+    return _removed(survey, Sort.VARIABLE)
 
 
-def _concerns(page: Page, path: str) -> bool:
-    """A skill about any project quotes libraries, whose names this code may share by chance."""
-    if page.doc.bundle and path.startswith(f"{page.doc.bundle}/"):
-        return not path.endswith(".sh")
-    return page.is_grounded and not page.doc.published
+@Survey.rule("instructions/removed-option", Severity.MINOR, [inputs.removed_names])
+def removed_option(survey: Survey) -> Iterator[Problem]:
+    """The instructions use a flag or a subcommand that the project's program no longer declares.
+
+    The command fails, and the agent has to guess what took its place.
+    """
+    return _removed(survey, Sort.FLAG, Sort.SUBCOMMAND)
 
 
-def _is_still_there(page: Page, name: str) -> bool:
-    """Defined, perhaps in a way that the patterns miss: as a method, a field or an alias."""
-    introduced = re.compile(rf"^[ \t]+{name}\b ?(?:[:=]|\(.*\{{$)|\bas {name}\b", re.MULTILINE)
-    if not _DISTINCTIVE.match(name):  # A plain word that is still in use may mean anything.
-        introduced = re.compile(rf"\b{name}\b")
-    sources = map(page.tree.try_read, filter(is_source, page.tree.containing(name)))
-    texts = (source.text for source in sources if source)
-    return any(name in defined_in(text) or introduced.search(text) for text in texts)
+@Survey.rule("instructions/changed-value", Severity.MINOR, [inputs.removed_names])
+def changed_value(survey: Survey) -> Iterator[Problem]:
+    """The instructions give a setting's value or default, and the code has changed it.
+
+    Agents reason from the old value, or put it back.
+    """
+    for ending in survey.removed_names:
+        if " = " in ending.claim.name and (successor := successor_of(ending)):
+            claim, (key, _, value) = ending.claim, successor.partition(" = ")
+            cause = f"`{key}` is now `{value}` in `{ending.path}`: it changed {ending.when}"
+            caveat = "Check that the rest of the sentence holds for the new value."
+            yield claim.problem(cause, Fix.replace(claim.span, value, caveat))
+
+
+def _removed(survey: Survey, *sorts: Sort) -> Iterator[Problem]:
+    for ending in survey.removed_names:
+        claim = ending.claim
+        if (sort := sort_of(ending)) not in sorts:
+            continue
+        what = f"the {sort} `{claim.text}`"
+        if not (successor := word_of(successor_of(ending) or "")):
+            yield claim.problem(f"{what} was removed from `{ending.path}` {ending.when}")
+        elif claim.line_holds(successor):
+            claim.pass_over("names_its_successor")
+        else:
+            cause = f"{what} was renamed to `{successor}` {ending.when}"
+            yield claim.problem(cause, Fix.replace(claim.span, successor))

@@ -1,0 +1,83 @@
+"""The one question for every claim: was it true when it was written, and which step ended that?"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from trueup.auditors.contract import Context
+from trueup.auditors.instructions.claims.excuses import EXCUSES
+from trueup.auditors.instructions.claims.model import AnyClaim, Ending, Kind
+from trueup.auditors.instructions.claims.writing import PageHistory
+from trueup.auditors.instructions.page import Page
+from trueup.repo.timeline import Timeline
+
+
+class Inquiry:
+    def __init__(self, context: Context, pages: Sequence[Page]) -> None:
+        self.context = context
+        self.pages = [page for page in pages if not page.doc.is_template]
+        # A change can only have ended what was true in its base, so it needs no walk.
+        self._horizon = 1 if context.change else None
+        self._histories: dict[Page, PageHistory] = {}
+
+    def history_of(self, page: Page, timeline: Timeline) -> PageHistory:
+        if page not in self._histories:
+            self._histories[page] = PageHistory(timeline, page.doc.path, self._horizon)
+        return self._histories[page]
+
+    def claims(self, kind: Kind[AnyClaim]) -> list[AnyClaim]:
+        found = (claim for page in self.pages for claim in kind.claims_in(page))
+        return [claim for claim in found if claim.page.is_wanted(claim.subject)]
+
+    def endings(self, kind: Kind[AnyClaim]) -> Iterator[Ending[AnyClaim]]:
+        claims = self.claims(kind)
+        suspects = list(kind.false_now(claims)) if claims else []
+        if not suspects or not (timeline := self.context.history.timeline):
+            return
+        witnesses = self._witnesses(kind, suspects, timeline)
+        for claim in suspects:
+            if reason := EXCUSES.first(claim) if claim in witnesses else "not_true_when_written":
+                claim.pass_over(reason)
+            elif ending := _trace(kind, claim, witnesses[claim], timeline):
+                yield ending
+
+    def _witnesses(
+        self, kind: Kind[AnyClaim], claims: Sequence[AnyClaim], timeline: Timeline
+    ) -> dict[AnyClaim, dict[str, int]]:
+        """For each claim, the files that made it true when it was written, with that moment."""
+        written: dict[int, list[AnyClaim]] = {}
+        for claim in claims:
+            for moment in self.history_of(claim.page, timeline).moments_of(claim):
+                written.setdefault(moment, []).append(claim)
+        found: dict[AnyClaim, dict[str, int]] = {}
+        for file, moments in timeline.former_versions(sorted(written), kind.reads):
+            due = {claim: moment for moment in moments for claim in written[moment]}
+            for claim in kind.upheld_by(file, list(due)):
+                found.setdefault(claim, {}).setdefault(file.path, due[claim])
+        return found
+
+
+def is_installed(page: Page) -> bool:
+    """Whether it came from elsewhere, so that it shares names with this code only by chance."""
+    is_shipped = page.doc.published and not page.doc.path.startswith(".")
+    return not is_shipped and not page.is_grounded
+
+
+def _trace(
+    kind: Kind[AnyClaim], claim: AnyClaim, witnesses: dict[str, int], timeline: Timeline
+) -> Ending[AnyClaim] | None:
+    """Follow a claim to the last file that upheld it. A definition may move from file to file."""
+
+    def holds(path: str, moment: int) -> bool:
+        return any(kind.upheld_by(timeline.at(path, moment), [claim]))
+
+    def end_in(path: str, moment: int) -> int:
+        steps = list(timeline.steps_touching(path, moment))
+        return steps[bisect_left(steps, True, hi=len(steps) - 1, key=lambda s: holds(path, s + 1))]
+
+    while True:
+        step, path = min((end_in(*witness), witness[0]) for witness in witnesses.items())
+        changed = filter(kind.reads, timeline.steps[step].before)
+        if not (witnesses := {each: step for each in changed if holds(each, step)}):
+            return Ending(claim, path, step, timeline)
+        if any(holds(each, 0) for each in witnesses):
+            return None

@@ -1,0 +1,132 @@
+"""Claims that the code defines a name: a function, a key, a variable, a flag or a subcommand."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from trueup.auditors.contract import Context
+from trueup.auditors.instructions.claims.driver import is_installed
+from trueup.auditors.instructions.claims.model import Claim, Ending, Setting
+from trueup.auditors.instructions.claims.quotes import Quotes
+from trueup.auditors.instructions.page import Page
+from trueup.facts.definitions import (
+    Sort,
+    can_define,
+    is_source,
+    removed_words,
+    sort_in,
+    word_of,
+)
+from trueup.facts.environment import is_platform_variable
+from trueup.facts.file_kinds import is_test
+from trueup.facts.usage import NameSearch, holds, in_code, unused
+from trueup.repo import cache
+from trueup.repo.timeline import PRESENT, FileVersion
+
+# Their names show how to use something, and are no part of the project.
+_INCIDENTAL = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|demos?|playground|docs?)/")
+_AMONG_TESTS = re.compile(r"(?:^|/)_*(?:tests?|e2e|mocks?)_*/")
+
+
+class Names:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._quotes = Quotes(context.tree)
+        self._search = NameSearch(())
+        # By a file's version, those of the missing names that it defines, each with its sort.
+        self._defined: dict[str, dict[str, str]] = {}
+        self._cache_key = ""
+
+    def remember(self) -> None:
+        """Keep what the old files define, as reading them is most of a full check's work."""
+        if self._defined and not self._context.change:
+            cache.store("definitions", self._cache_key, self._defined)
+
+    def claims_in(self, page: Page) -> Iterator[Claim]:
+        if is_installed(page) and not any(map(is_source, page.tree.under(page.doc.bundle or ""))):
+            return
+        for claim in self._quotes.claims_in(page):
+            if self._removed is None or _ascii_start(word_of(claim.name)) in self._removed:
+                yield claim
+
+    @cached_property
+    def _removed(self) -> frozenset[str] | None:
+        context = self._context
+        if not context.change:
+            return None
+        words = removed_words(context.change, context.tree, context.history)
+        return frozenset(map(_ascii_start, words))
+
+    def false_now(self, claims: Sequence[Claim]) -> list[Claim]:
+        tree = self._context.tree
+        # Many things are called after their file, such as a workflow or a component.
+        stems = {path.rpartition("/")[2].partition(".")[0] for path in (*tree.paths, *tree.folders)}
+        names = {claim.name for claim in claims} - stems
+        gone = unused(tree, (name for name in names if not is_platform_variable(name)), _uses)
+        self._search, self._cache_key = NameSearch(gone), "\0".join(sorted(gone))
+        self._defined = cache.load("definitions", self._cache_key) or {}
+        return [claim for claim in claims if claim.name in gone]
+
+    def reads(self, path: str) -> bool:
+        return can_define(path) and not _INCIDENTAL.search(path)
+
+    def upheld_by(self, file: FileVersion, claims: Sequence[Claim]) -> list[Claim]:
+        if not (defined := self._defined_in(file)):
+            return []
+        return [
+            c for c in claims if c.name in defined and _fits(c, Sort(defined[c.name]), file.path)
+        ]
+
+    def _defined_in(self, file: FileVersion) -> dict[str, str]:
+        if (key := f"{file.blob} {file.path}") in self._defined:
+            return self._defined[key]
+        sorts = {
+            name: sort_in(file.path, file.text, name) for name in self._search.candidates(file)
+        }
+        defined = {name: sort.value for name, sort in sorts.items() if sort}
+        if file.data and file.blob != PRESENT:
+            self._defined[key] = defined
+        return defined
+
+
+def _ascii_start(word: str) -> str:
+    return re.split(r"[^ -~]", word)[0]
+
+
+def _uses(file: FileVersion, name: str) -> bool:
+    """A name that the code still uses may now be a library's, or be defined in an unknown way."""
+    word = word_of(name)
+    if name.startswith("$ "):
+        is_used = in_code(file, rf"""{word}(?<=["']{word})["' ]""")
+    elif name.startswith("--"):
+        is_used = holds(file, name[2:] if "-" in name[2:] else name)
+    elif word == name:
+        return holds(file, name)
+    else:
+        return not _is_among_tests(file.path) and _defines(file, name)
+    return is_used or _defines(file, name)
+
+
+def _defines(file: FileVersion, name: str) -> bool:
+    return can_define(file.path) and sort_in(file.path, file.text, name) is not None
+
+
+def _is_among_tests(path: str) -> bool:
+    return is_test(path) or bool(_AMONG_TESTS.search(path))
+
+
+def _fits(claim: Claim, sort: Sort, path: str) -> bool:
+    """Whether a definition is likely to be the thing that a page means."""
+    page, bundle = claim.page, claim.page.doc.bundle
+    if bundle and path.startswith(f"{bundle}/"):
+        return sort is not Sort.CODE or not path.endswith(".sh")
+    if is_installed(page):
+        return False
+    # Tests mock other people's names, and samples make up their own.
+    if _is_among_tests(path):
+        return sort is Sort.CODE and claim.setting is Setting.SPAN
+    return claim.setting is not Setting.SAMPLE or sort is not Sort.KEY
+
+
+def sort_of(ending: Ending[Claim]) -> Sort | None:
+    return sort_in(ending.path, ending.before.text, ending.claim.name)

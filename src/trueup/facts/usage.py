@@ -1,0 +1,83 @@
+"""Which of many names the code still holds, from one pass over the tree."""
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from trueup.facts.agent_files import is_prose
+from trueup.facts.definitions import spellings_of, words_in
+from trueup.facts.file_kinds import is_binary
+from trueup.facts.foreign import is_foreign
+from trueup.repo.timeline import FileVersion
+from trueup.repo.tree import Tree
+from trueup.text.comments import comments_in
+
+# Up to this many words, git finds their files sooner than they can all be read.
+_FEW = 4
+_MAX_MATCHES = 20
+# Records of what once was, and of what other people's packages need.
+_RECORD = re.compile(
+    r"[.-]lock(?:b|\.\w+)?$|(?:^|/)go\.sum$|\.(?:txt|rst|adoc|snap|map|svg|jsonl|log|patch|ipynb)$"
+    r"|(?i:change-?log)"
+)
+
+
+def in_code(file: FileVersion, pattern: str) -> bool:
+    """Whether a pattern matches outside comments."""
+    text = file.text
+    for match in islice(re.finditer(pattern, text), _MAX_MATCHES):
+        start = text.rfind("\n", 0, match.start()) + 1
+        end = text.find("\n", match.end()) + 1 or len(text)
+        # Most lines can be judged alone.
+        if text[start:end].lstrip().startswith("*") or text.count('"""', 0, start) % 2:
+            start, end = 0, len(text)
+        comments = comments_in(file.path, text[start:end])
+        if not any(first <= match.start() - start < last for first, last in comments):
+            return True
+    return False
+
+
+def holds(file: FileVersion, word: str) -> bool:
+    """Whether `word` stands in the code, other than as a part of a longer name."""
+    escaped, edge = re.escape(word), r"[\w-]" if "-" in word else r"\w"
+    return word in file.text and in_code(file, rf"{escaped}(?<!\w{escaped})(?!{edge})")
+
+
+class NameSearch:
+    """Tells at the cost of one split of a file which of many names it may hold."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_word: dict[bytes, dict[str, set[bytes]]] = {}
+        for name in names:
+            for spelling in spellings_of(name):
+                if words := set(words_in(spelling.encode())):
+                    self._by_word.setdefault(max(sorted(words), key=len), {})[name] = words
+
+    @property
+    def words(self) -> list[str]:
+        """A file that holds one of the names holds one of these."""
+        return [word.decode() for word in self._by_word]
+
+    def candidates(self, version: FileVersion) -> set[str]:
+        held = set(words_in(version.peek()))
+        found = (self._by_word[word].items() for word in self._by_word.keys() & held)
+        return {name for entries in found for name, words in entries if words <= held}
+
+
+def unused(tree: Tree, names: Iterable[str], uses: Callable[[FileVersion, str], bool]) -> set[str]:
+    """The names that no file of code or configuration `uses`."""
+    left = set(names)
+    search = NameSearch(left)
+    paths = tree.paths
+    if len(words := search.words) <= _FEW:
+        paths = sorted({path for word in words for path in tree.containing(word)})
+    for path in filter(_is_live, paths):
+        if not left:
+            break
+        file = FileVersion.in_tree(tree, path)
+        left -= {name for name in search.candidates(file) & left if uses(file, name)}
+    return left
+
+
+def _is_live(path: str) -> bool:
+    return not (is_prose(path) or is_binary(path) or is_foreign(path) or _RECORD.search(path))

@@ -1,0 +1,249 @@
+"""Claims that were true when they were written: names, versions, dependencies and managers."""
+
+import json
+
+import pytest
+
+from trueup.repo import timeline
+
+CART = "class CartStore:\n    def total(self):\n        return 1\n"
+BASKET = CART.replace("Cart", "Basket")
+
+
+def package(**fields):
+    return json.dumps({"name": "shop", **fields}, indent=2)
+
+
+def crate(name):
+    return f'[package]\nname = "{name}"\nversion = "0.1.0"\nedition = "2021"\npublish = false\n'
+
+
+def program(*lines):
+    return {"pyproject.toml": '[project]\nname = "shop"\n', "cli.py": "\n".join(lines) + "\n"}
+
+
+NPM = {"package.json": package(scripts={"build": "x"}), "package-lock.json": "{}"}
+TO_PNPM = {"package-lock.json": None, "pnpm-lock.yaml": "lockfileVersion: '9.0'\n"}
+JEST = {"package.json": package(devDependencies={"jest": "29.0.0"})}
+NO_JEST = {"package.json": package()}
+NODE_20, NODE_24 = {".nvmrc": "20.11.0\n"}, {".nvmrc": "24.2.0\n"}
+
+# The text, the files that bear it out, the edit that ends that, the rule, and the mended text.
+ENDED = [
+    (
+        "Use `CartStore`.",
+        {"a.py": CART},
+        {"a.py": BASKET},
+        "removed-identifier",
+        "Use `BasketStore`.",
+    ),
+    (
+        "Use `CartStore`.",
+        {"a.py": CART},
+        {"a.py": None, "b.py": BASKET},
+        "removed-identifier",
+        "Use `BasketStore`.",
+    ),
+    (
+        "Use `CartStore`.",
+        {"a.py": CART},
+        {"a.py": "class Mailer:\n    port = 25\n"},
+        "removed-identifier",
+        None,
+    ),
+    (
+        "Use `CartStore`.",
+        {"a.py": CART},
+        {"a.py": "# CartStore was here.\n"},
+        "removed-identifier",
+        None,
+    ),
+    (
+        "通过 `CartStore` 读取。",
+        {"a.py": CART},
+        {"a.py": BASKET},
+        "removed-identifier",
+        "通过 `BasketStore` 读取。",
+    ),
+    (
+        "Set `pool_size`.",
+        {"a.yaml": "pool_size: 3\n"},
+        {"a.yaml": "max_links: 3\n"},
+        "removed-identifier",
+        "Set `max_links`.",
+    ),
+    (
+        "Run `SHOP_DB=x make`.",
+        {"a.go": 'x(os.Getenv("SHOP_DB"))\n'},
+        {"a.go": 'x(os.Getenv("SHOP_URL"))\n'},
+        "removed-variable",
+        "Run `SHOP_URL=x make`.",
+    ),
+    (
+        "Run `shop --force`.",
+        program('p.add_argument("--force")'),
+        program('p.add_argument("--yes")'),
+        "removed-option",
+        "Run `shop --yes`.",
+    ),
+    (
+        "Run `shop sync`.",
+        program('p.add_parser("sync")'),
+        program('p.add_parser("pull")'),
+        "removed-option",
+        "Run `shop pull`.",
+    ),
+    (
+        "`retries` (default: `3`)",
+        {"a.py": "retries = 3\n"},
+        {"a.py": "retries = 5\n"},
+        "changed-value",
+        "`retries` (default: `5`)",
+    ),
+    ("We use Node.js 20.", NODE_20, NODE_24, "stale-version", "We use Node.js 24."),
+    (
+        "- Go 1.22+",
+        {"go.mod": "module a\ngo 1.22\n"},
+        {"go.mod": "module a\ngo 1.24.1\n"},
+        "stale-version",
+        "- Go 1.24+",
+    ),
+    (
+        "Built on `python:3.11-slim`.",
+        {"Dockerfile": "FROM python:3.11-slim\n"},
+        {"Dockerfile": "FROM python:3.13-slim\n"},
+        "stale-version",
+        "Built on `python:3.13-slim`.",
+    ),
+    (
+        "- React 18",
+        {"package.json": package(dependencies={"react": "^18.2.0"})},
+        {"package.json": package(dependencies={"react": "^19.0.0"})},
+        "stale-version",
+        "- React 19",
+    ),
+    ("Write tests with Jest.", JEST, NO_JEST, "removed-dependency", None),
+    (
+        "Run `cargo test -p kit-a`.",
+        {"a/Cargo.toml": crate("kit-a")},
+        {"a/Cargo.toml": crate("kit-b")},
+        "removed-dependency",
+        "Run `cargo test -p kit-b`.",
+    ),
+    ("Run `npm run build`.", NPM, TO_PNPM, "changed-package-manager", "Run `pnpm run build`."),
+    ("Run `npm install --omit=dev`.", NPM, TO_PNPM, "changed-package-manager", None),
+    (
+        "Run `poetry run pytest -q`.",
+        {"poetry.lock": "a"},
+        {"poetry.lock": None, "uv.lock": "b"},
+        "changed-package-manager",
+        "Run `uv run pytest -q`.",
+    ),
+]
+
+STILL_TRUE = [
+    ("Use `OrderedDict`.", {"a.py": "from collections import OrderedDict\n"}, {"a.py": "\n"}),
+    ("Use `CartStore`.", {"a.py": CART}, {"a.py": "from carts import CartStore\n"}),
+    ("Use `CartStore`.", {"a.py": CART}, {"a.py": "\n", "b.py": CART}),
+    ("Never use `CartStore`.", {"a.py": CART}, {"a.py": BASKET}),
+    ("`CartStore` will become `BasketStore`.", {"a.py": CART}, {"a.py": BASKET}),
+    ("Run `git push --force`.", program('p.add_argument("--force")'), program("")),
+    ("```js\nconst loadRows = 1;\n```", {"a.js": "function loadRows() {}\n"}, {"a.js": "\n"}),
+    ("The fetch API arrived in Node 20.", NODE_20, NODE_24),
+    ("Node 20+ will do.", NODE_20, NODE_24),
+    ("Their server runs Node 18.", NODE_20, NODE_24),
+    ("Use Node 20 or 24.", NODE_20, NODE_24),
+    ("Never import `jest`.", JEST, NO_JEST),
+    ("Write tests with Jest.", JEST, {**NO_JEST, "web/package.json": JEST["package.json"]}),
+    ("Open pull requests.", {"requirements.txt": "requests\n"}, {"requirements.txt": "httpx\n"}),
+    ("Run `npm install -g pnpm`.", NPM, TO_PNPM),
+    ("Users run `npm install shop`.", NPM, TO_PNPM),
+    ("Run `cd web && npm ci`.", {**NPM, "web/package-lock.json": "{}"}, TO_PNPM),
+]
+
+
+@pytest.mark.parametrize(("text", "files", "edit", "rule", "mended"), ENDED)
+def test_a_change_and_a_full_check_find_what_ended(project, text, files, edit, rule, mended):
+    project.commit({"AGENTS.md": f"{text}\n", **files})
+    project.stage(edit)
+    (staged,) = project.findings("--staged", "--only", "instructions")
+    commit = project.commit()
+    project.commit({"notes": "Later."})
+    (found,) = project.findings("--only", "instructions")
+    assert staged["rule"] == found["rule"] == f"instructions/{rule}"
+    assert "in this change" in staged["message"]
+    assert f"in {commit[:7]}" in found["message"]
+    assert staged["patch"] == found["patch"]
+    assert bool(found["patch"]) == bool(mended)
+    if mended:
+        project.apply(found["patch"])
+        assert project.read("AGENTS.md") == f"{mended}\n"
+        assert project.found("--only", "instructions") == []
+
+
+@pytest.mark.parametrize(("text", "files", "edit"), STILL_TRUE)
+def test_a_true_sentence_is_left_alone(project, text, files, edit):
+    project.commit({"AGENTS.md": f"{text}\n", **files})
+    project.stage(edit)
+    assert project.found("--staged", "--only", "instructions") == []
+    assert project.found("--only", "instructions") == []
+
+
+def test_a_line_that_was_written_afterwards_knew(project):
+    project.commit({"AGENTS.md": "Be brief.\n", "a.py": CART})
+    project.commit({"a.py": BASKET})
+    project.commit({"AGENTS.md": "Früher gab es `CartStore`.\n"})
+    assert project.found() == []
+    assert "not true when written" in str(project.run("--verbose"))
+
+
+def test_a_line_keeps_its_age_through_an_edit_and_a_new_file_name(project):
+    project.commit({"CLAUDE.md": "Read carts through `CartStore`.\n", "a.py": CART})
+    project.commit({"a.py": BASKET})
+    project.commit({"CLAUDE.md": "- Read all carts through `CartStore`.\n"})
+    project.move("CLAUDE.md", "AGENTS.md")
+    project.commit()
+    assert project.found() == [("removed-identifier", "CartStore")]
+
+
+def test_the_commit_is_the_one_that_removed_a_name_and_not_the_one_that_moved_it(
+    project, monkeypatch
+):
+    monkeypatch.setattr(timeline, "_BATCH", 2)
+    project.commit({"AGENTS.md": "Use `CartStore`.\n", "a.py": CART})
+    project.commit({"a.py": "\n", "b.py": CART})
+    project.commit({"b.py": CART + "x = 1\n"})
+    commit = project.commit({"b.py": "x = 1\n"})
+    project.commit({"b.py": "x = 2\n"})
+    for _ in ("cold", "from the cache"):
+        (found,) = project.findings()
+        assert found["message"] == f"the name `CartStore` was removed from `b.py` in {commit[:7]}"
+
+
+def test_an_edit_that_is_not_staged_counts_in_a_full_check(project):
+    project.commit({"AGENTS.md": "Use `CartStore`.\n", "a.py": CART})
+    project.write({"a.py": BASKET})
+    assert project.found() == [("removed-identifier", "CartStore")]
+
+
+def test_old_debt_is_not_the_next_changes(project):
+    project.commit(
+        {"AGENTS.md": "We use Node 20.\n\n- Go 1.20+\n", "go.mod": "go 1.22\n", **NODE_20}
+    )
+    project.commit(NODE_24)
+    project.stage({".nvmrc": "25\n", "go.mod": "go 1.23\n"})
+    assert project.found("--staged") == []
+    assert project.found() == [("stale-version", "node 20"), ("stale-version", "go 1.20")]
+
+
+def test_a_features_floor_is_not_the_projects(project):
+    text = "Requires Python 3.9+.\n\nPrefer the unions of Python 3.10+.\n"
+    project.commit({"AGENTS.md": text, "pyproject.toml": '[project]\nrequires-python = ">=3.12"\n'})
+    assert project.found() == [("stale-version", "python 3.9")]
+
+
+def test_a_range_is_not_rewritten_to_run_backwards(project):
+    pins = '[project]\nrequires-python = ">=3.{}"\n'
+    project.commit({"AGENTS.md": "Python 3.9-3.11\n", "pyproject.toml": pins.format(9)})
+    project.commit({"pyproject.toml": pins.format(12)})
+    assert [found["patch"] for found in project.findings()] == [None]
