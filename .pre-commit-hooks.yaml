@@ -34,7 +34,7 @@
 
 - id: trueup-specs
   name: trueup specs
-  description: Check requirements against their @spec citations.
+  description: Check requirements against the tasks and code that cite them.
   entry: trueup hook --only specs
   language: python
   always_run: true

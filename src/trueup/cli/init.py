@@ -61,6 +61,8 @@ def run(args: Namespace) -> int:
 
 def _survey(target: Target, report: Report) -> Iterator[str]:
     from trueup.auditors.instructions.discovery import discover
+    from trueup.auditors.specs.settings import Settings
+    from trueup.auditors.specs.trace import Trace
     from trueup.model.phrases import counted
     from trueup.report.labels import tally
 
@@ -71,6 +73,10 @@ def _survey(target: Target, report: Report) -> Iterator[str]:
     yield f"Found {counted(len(documents), 'instruction file')}" + (
         f": {listed}." if kinds else "."
     )
+    trace = Trace(target.tree, Settings.of(config.values.get("specs") or {}))
+    if formats := Counter(each.format for each in trace.requirements):
+        listed = ", ".join(f"{name} {count:,}" for name, count in formats.most_common())
+        yield f"Found {counted(formats.total(), 'requirement')}: {listed}."
     busy = [
         name
         for name in registry.auditors_that_run(Runs.BY_DEFAULT)

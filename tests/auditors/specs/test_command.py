@@ -31,6 +31,8 @@ def test_the_json_lists_each_requirement(oven):
         "line": 1,
         "segment": "oven",
         "project": ".",
+        "format": "lid",
+        "feature": "oven",
         "citations": [
             {
                 "path": path,

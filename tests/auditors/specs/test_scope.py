@@ -3,7 +3,7 @@
 import pytest
 
 from tests.auditors.specs.oven import BEEP, CODE, OVEN, PAUSE, SPECS
-from trueup.auditors.specs import scope, trace
+from trueup.auditors.specs import citations, scope
 from trueup.engine.policy import Request
 from trueup.engine.run import run
 from trueup.repo.repository import Repository
@@ -34,9 +34,9 @@ def test_narrowing_changes_no_finding(project, monkeypatch, edit, expected):
     project.stage(edit)
     assert project.found("check", "--staged") == expected
 
-    parsed, parse = [], trace.annotations_in
+    parsed, parse = [], citations.annotations_in
     monkeypatch.setattr(scope, "MIN_FILES", 0)
-    monkeypatch.setattr(trace, "annotations_in", lambda s: parsed.append(s.path) or parse(s))
+    monkeypatch.setattr(citations, "annotations_in", lambda s: parsed.append(s.path) or parse(s))
     assert project.found("check", "--staged") == expected
     assert parsed and "src/fan.py" not in parsed
 

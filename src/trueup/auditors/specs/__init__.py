@@ -1,4 +1,4 @@
-"""EARS requirements, against the `@spec` citations in code. `trace.py` joins the two."""
+"""Requirements in four formats, against the tasks and code that cite them. Start at `trace.py`."""
 
 from typing import Any
 
@@ -24,6 +24,6 @@ AUDITOR = Auditor(
     Settings,
     _steps,
     _command,
-    "audit requirements against their @spec citations",
+    "audit requirements against the tasks and code that cite them",
     overview_inputs=[inputs.uses_specs],
 )

@@ -1,20 +1,15 @@
 """Finding the `@spec` annotations in a file's comments and docstrings, and the IDs in each."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 from trueup.auditors.specs.ids import ID, ID_END, parts_of
-from trueup.auditors.specs.indentation import IndentedFile
 from trueup.auditors.specs.layout import WORD
-from trueup.auditors.specs.model import Placement, Region
-from trueup.auditors.specs.regions import ParsedFile
+from trueup.auditors.specs.model import Certainty, CitedId
+from trueup.auditors.specs.spots import Spot, is_in_fence, spots_in
 from trueup.model import Source
-from trueup.text.code import Code
-from trueup.text.comments import comments_in
-from trueup.text.syntax import grammar_of
 
 _WORD = re.compile(r"(?<![\w@])@spec\b")
 _NUMBER = r"-?[0-9]{1,30}[a-z]?(?![\w-])"
@@ -23,7 +18,11 @@ _WRAP = r"[ \t]*+\n[ \t]*+(?:[#*;%]++|/{2,3}+!?|--)?[ \t]*+"
 _ASIDE = r"[`*]{0,2}(?:[ \t]*+\((?:[^()@]|\([^()\n]*+\)){0,300}+\))?"
 _COMMA = r"[ \t]*+(?:,[ \t]*+and\b|[,;/&+]|and\b)"
 # A malformed ID, such as `OVEN-PAUSE`, must not hide those after it.
-_ITEM = rf"[`*]{{0,2}}(?:[A-Z]\w*+(?:-\w++)++,[ \t]*+){{0,9}}?(?P<id>{ID}){ID_END}"
+_ITEM = (
+    rf"[`*]{{0,2}}(?:[A-Z]\w*+(?:-\w++)++,[ \t]*+){{0,9}}?(?P<feature>[\w.-]{{1,100}}+/)??"
+    rf"(?P<id>{ID}){ID_END}"
+)
+_QUALIFIED = re.compile(r"""[ \t:(]++["`]?[\w.-]++/\S""")
 _FIRST = re.compile(rf"(?:[ \t]*+[:(\[]|{_WRAP}|[ \t])[ \t]*+{_ITEM}")
 _NEXT = re.compile(rf"{_ASIDE}(?:{_COMMA}(?:{_WRAP})?|[ \t])[ \t]*+{_ITEM}")
 # Without a comma before it, a further line has to hold nothing but IDs.
@@ -36,8 +35,8 @@ _THROUGH = re.compile(
     rf"|[ \t]++[-–][ \t]++(?={ID}[ \t]*+(?:[,(\n]|\*/|\Z)))"
     rf"(?:(?P<id>{ID}){ID_END}|(?P<number>{_NUMBER}))"
 )
-# Unlike `OVEN-008`, this may as well be a term that opens a remark: `UTF-8 only`.
-_TERM = re.compile(r"\w++-[1-9][0-9]*+(?:\.[0-9]++)*+:?[ \t]++(?!and\b)[a-z]")
+# Unlike `OVEN-008`, this may as well be a ticket, or a term that opens a remark: `UTF-8 only`.
+_TERM = re.compile(r"\w++-[1-9][0-9]*+(?:\.[0-9]++)*+(?![\w-])(?P<remark>:?[ \t]++(?!and\b)[a-z])?")
 # What stands before an annotation that is only quoted, or given as an example.
 _SAMPLE = re.compile(
     r"(?:\be\.g\.|\bexample|\bsuch as|\blike)[:,]?[ \t#/*]*$"
@@ -47,74 +46,37 @@ _SAMPLE = re.compile(
 
 
 @dataclass(frozen=True)
-class CitedId:
-    """An ID or a range of them, with its offsets in the text."""
-
-    id: str
-    start: int
-    end: int
-    # The last ID of a range.
-    through: str | None = None
-    # It may be a sample or a plain number, so it counts only if such an ID is defined.
-    tentative: bool = False
-    # It may be a word of a remark, so it counts only if some ID of its family is defined.
-    may_be_term: bool = False
-
-
-# The IDs after each `@spec`, by its offset.
-Lists = dict[int, tuple[CitedId, ...]]
-
-
-@dataclass(frozen=True)
 class Annotation:
-    """One `@spec`, with the IDs after it."""
+    """One `@spec`, with the IDs after it that have the form of `OVEN-001`."""
 
     mentions: tuple[CitedId, ...]
-    region: Region
-    # The code around it is a test, whatever the file's name says.
-    in_test: bool = False
+    # The offset after the word.
+    end: int
+    # It is only quoted, or given as an example.
+    is_sample: bool
+    spot: Spot
 
 
 # The two sides of a change share most of their files.
 @lru_cache(maxsize=1024)
 def annotations_in(source: Source) -> list[Annotation]:
-    lists = {
-        match.start(): mentions
-        for match in _WORD.finditer(source.text)
-        if (mentions := tuple(_mentions_after(source.text, match.start())))
-    }
-    if not lists:
-        return []
-    read = _by_grammar if grammar_of(source.path) else _by_indentation
-    return list(read(source, lists))
+    text, lists = source.text, {}
+    for word in _WORD.finditer(text):
+        lead = text[max(0, word.start() - 40) : word.start()].rpartition("\n")[2]
+        is_sample = bool(_SAMPLE.search(lead))
+        mentions = tuple(_mentions_after(text, word.start(), is_sample))
+        if mentions or _QUALIFIED.match(text, word.end()):
+            lists[word.start()] = mentions, word.end(), is_sample
+    spots = spots_in(source, lists) if lists else {}
+    return [
+        Annotation(*lists[offset], spot)
+        for offset, spot in spots.items()
+        if spot.remark_start is not None and not is_in_fence(source, offset, spot)
+    ]
 
 
-def _by_grammar(source: Source, lists: Lists) -> Iterator[Annotation]:
-    code = Code(source.path, source.text)
-    parsed, reach, latest = ParsedFile(code), 0, None
-    for offset, mentions in lists.items():
-        node = code.node_at(offset)
-        if latest and node.start_byte < reach:
-            yield replace(latest, mentions=mentions)
-        elif remark := parsed.remark_around(node):
-            yield (latest := Annotation(mentions, parsed.region(remark), parsed.is_test(remark)))
-            is_stackable = latest.region.placement is not Placement.TRAILING
-            reach = parsed.stack_end(remark) if is_stackable else remark.end_byte
-
-
-def _by_indentation(source: Source, lists: Lists) -> Iterator[Annotation]:
-    comments = comments_in(source.path, source.text)
-    indented = IndentedFile(source, comments)
-    for offset, mentions in lists.items():
-        place = bisect_right(comments, offset, key=lambda comment: comment[0]) - 1
-        if place >= 0 and offset < comments[place][1]:
-            yield Annotation(mentions, indented.region(comments[place]))
-
-
-def _mentions_after(text: str, start: int) -> Iterator[CitedId]:
+def _mentions_after(text: str, start: int, is_sample: bool) -> Iterator[CitedId]:
     """The IDs after the `@spec` at `start`. The list stops at the first thing that is no ID."""
-    lead = text[max(0, start - 40) : start].rpartition("\n")[2]
-    is_sample = bool(_SAMPLE.search(lead))
     match = _FIRST.match(text, start + len(WORD))
     previous = ""
     while match:
@@ -125,8 +87,14 @@ def _mentions_after(text: str, start: int) -> Iterator[CitedId]:
         if through := _THROUGH.match(text, end):
             last, end = through["id"] or _in_series_of(name, through["number"]), through.end()
         is_tentative = is_sample or (is_short and not match["slash"])
-        may_be_term = bool(previous and not last and _TERM.match(text, first))
-        yield CitedId(name, first, end, last, is_tentative, may_be_term)
+        certainty = Certainty.GUESSED if is_tentative else Certainty.EXACT
+        # After a slash, it may be the end of a path or a link.
+        is_in_path = bool(match.groupdict().get("feature"))
+        term = _TERM.match(text, first) if previous and not last else None
+        # After a comma, a number of the same length is more likely to be a further ID.
+        is_listed = "," in match[0] and _width_of(name) == _width_of(previous)
+        may_be_term = is_in_path or bool(term and (term["remark"] or not is_listed))
+        yield CitedId(name, first, end, last, certainty, may_be_term)
         previous = last or name
         further = (pattern.match(text, end) for pattern in (_NEXT, _SHORT, _NEXT_LINE))
         match = next(filter(None, further), None)
@@ -134,3 +102,7 @@ def _mentions_after(text: str, start: int) -> Iterator[CitedId]:
 
 def _in_series_of(name: str, number: str) -> str:
     return parts_of(name).series + number.lstrip("-")
+
+
+def _width_of(name: str) -> int:
+    return len(name.rpartition("-")[2])

@@ -1,6 +1,7 @@
 """Requirement IDs, such as `OVEN-UI-007b`."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 # Two to five segments, one of them a number: `R-1.2`, `2FA-UI-007b`, `OVEN-009-MANUAL`.
@@ -34,3 +35,22 @@ def renumbered(requirement_id: str, number: int) -> str:
     """Another ID of the same series, padded alike."""
     match = _PARTS.fullmatch(requirement_id)
     return f"{match[1]}{number:0{len(match[2])}}" if match else f"{requirement_id}-{number}"
+
+
+def shape_of(requirement_id: str) -> str:
+    """`FR-000` for both `FR-012` and `FR-012b`."""
+    return re.sub(r"\d", "0", re.sub(r"(?<=\d)[A-Za-z]$", "", requirement_id))
+
+
+def slug_of(heading: str) -> str:
+    return "-".join(re.findall(r"\w+", heading.lower()))
+
+
+def names_in(arguments: Iterable[str]) -> list[str]:
+    """An argument is a list of IDs, unless it has a plain word, as a heading does."""
+    names = []
+    for argument in arguments:
+        words = argument.replace(",", " ").split()
+        is_list = all(re.search(r"[\d/]|\w-\w", word) for word in words)
+        names += words if is_list else [argument.strip()]
+    return names

@@ -58,6 +58,10 @@ class IndentedFile:
             return Region.whole_file(self.source, None)
         return Region(self.source.path, first + 1, last + 1, placement, None)
 
+    def statement_at(self, offset: int) -> Region:
+        row = self.source.line_of(offset) - 1
+        return Region(self.source.path, row + 1, self._block_end(row) + 1, Placement.STRING, None)
+
     def _cover(self, row: int, end_row: int) -> tuple[Placement, int, int]:
         if self.code[row]:
             return Placement.TRAILING, row, self._block_end(row)

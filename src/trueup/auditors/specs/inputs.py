@@ -3,16 +3,24 @@
 import re
 from collections.abc import Callable, Collection
 from functools import wraps
+from itertools import chain
 from os import fsencode
 
 from trueup.auditors.contract import Context, Input, Reach
 from trueup.auditors.specs import layout
+from trueup.auditors.specs.layout import Format
 from trueup.auditors.specs.settings import Settings
 from trueup.repo.tree import Tree, ancestors
 
 # Up to this many files, reading each is quicker than one search of the tree.
 _FEW = 200
 _WORD = layout.WORD.encode()
+# What a reference in free text holds at the least.
+_HINTS = {
+    Format.KIRO: rf"(?:{'|'.join(layout.KIRO_WORDS)})[^\s\d(=]{{0,16}}[ \t:.*_|\[]{{0,8}}\d",
+    Format.SPEC_KIT: r"(?:FR|SC)-[A-Z\d]",
+    Format.OPENSPEC: r"Requirement:",
+}
 
 
 def _reaches_changed_files(fires: Callable[[Context], bool]) -> Input:
@@ -26,18 +34,18 @@ def _reaches_changed_files(fires: Callable[[Context], bool]) -> Input:
 
 
 def uses_specs(context: Context) -> bool:
-    return bool(Settings.of(context.settings).files or layout.spec_files(context.tree))
+    return bool(Settings.of(context.settings).files or layout.formats_in(context.tree))
 
 
 @_reaches_changed_files
 def spec_files(context: Context) -> bool:
-    """The files that define requirements, the overlay, and the records."""
+    """The files that define requirements, their tasks and designs, the overlay, and the records."""
     change = context.change
     if change is None:
         return uses_specs(context)
     if Settings.of(context.settings).files and any(map(layout.is_markdown, change.paths)):
         return True
-    return any(map(layout.is_in_docs, change.paths))
+    return any(layout.is_in_docs(path) or layout.is_of_feature(path) for path in change.paths)
 
 
 @_reaches_changed_files
@@ -45,17 +53,31 @@ def citations(context: Context) -> bool:
     """Code that cites a requirement, or did before the change."""
     tree, change = context.tree, context.change
     if change is None:
-        return _any_cites(tree, tree.entries)
+        return uses_specs(context) or _any_cites(tree, tree.entries)
+    paths = change.modified | change.removed
     if _any_cites(tree, change.touched):
         return True
     if not uses_specs(context):
         return False
-    paths = change.modified | change.removed
+    kinds = set(Format) if Settings.of(context.settings).files else layout.formats_in(tree)
+    hints = [_HINTS[kind].encode() for kind in kinds if kind in _HINTS]
     # Reading by name spares the listing of the base, which takes longer than the rest together.
     base = context.history.at(change.base_commit) if change.base_commit else None
-    if len(paths) > _FEW or not base:
-        return _any_cites(change.base, paths)
-    return any(_cites(base.peek(path)) and layout.can_cite(path) for path in paths)
+    if len(change.paths) > _FEW or not base:
+        return bool(hints) or _any_cites(change.base, paths)
+    old = (base.peek(path) for path in paths if layout.can_cite(path))
+    new = (tree.peek(path) for path in change.touched if hints and layout.can_cite(path))
+    return any(_cites(data) or any(re.search(x, data) for x in hints) for data in chain(old, new))
+
+
+@_reaches_changed_files
+def task_files(context: Context) -> bool:
+    """A file that is gone, and whose name a list of tasks holds."""
+    removed = context.change.removed if context.change else ()
+    if not (names := {fsencode(path.rpartition("/")[2]) for path in removed}):
+        return False
+    lists = map(context.tree.peek, layout.task_lists(context.tree))
+    return any(name in data for data in lists for name in names)
 
 
 def lid_options(context: Context) -> bool:
@@ -87,7 +109,9 @@ def indexed_paths(context: Context) -> bool:
 def lost_names(context: Context) -> bool | Reach:
     """The names that a spec file quotes, and that the change takes out of any source file."""
     change, tree = context.change, context.tree
-    if not change or not change.base_commit or not uses_specs(context):
+    if not change or not change.base_commit:
+        return False
+    if not (Settings.of(context.settings).files or layout.spec_files(tree)):
         return False
     paths = [path for path in change.modified | change.removed if not layout.is_markdown(path)]
     if len(paths) > _FEW or not (base := context.history.at(change.base_commit)):
@@ -122,4 +146,4 @@ def _any_cites(tree: Tree, paths: Collection[str]) -> bool:
 
 
 def _cites(data: bytes) -> bool:
-    return _WORD in data and bool(re.search(rb"@spec\W{1,80}\d?[A-Z]\w*-", data))
+    return _WORD in data and bool(re.search(rb"@spec\W{1,80}(?:\d?[A-Z]\w*-|[^\s/]+/)", data))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
 
+from trueup.auditors.specs.ids import slug_of
+from trueup.auditors.specs.layout import Format as Format
 from trueup.model import Obstacle, Source, Span
 
-# A project's root and an ID. Nested projects may use the same IDs.
+# The root of a project or a feature, and an ID. Others may use the same IDs.
 Key = tuple[str, str]
 
 
@@ -35,9 +38,19 @@ class Requirement:
     # What stands between the brackets of `[x]`.
     marker_span: Span | None = None
     aliases: tuple[str, ...] = ()
-    # The root of its project; "" is the repository's own.
+    # The root of its project or feature; "" is the repository's own.
     root: str = ""
     segment: str | None = None
+    format: Format = Format.LID
+    # In LID, the segment, or else the spec file's name.
+    feature: str = ""
+
+    @property
+    def name(self) -> str:
+        """One word that tells it from the requirements of other features, as a command takes it."""
+        if self.format is Format.LID:
+            return self.id
+        return f"{self.feature}/{slug_of(self.id) if self.format is Format.OPENSPEC else self.id}"
 
     @property
     def path(self) -> str:
@@ -57,6 +70,7 @@ class Placement(StrEnum):
     HEADER = "in the file's header"
     BODY = "inside a body"
     TRAILING = "after code"
+    STRING = "in a string"
 
 
 @dataclass(frozen=True)
@@ -76,17 +90,51 @@ class Region:
         return cls(source.path, 1, last, Placement.HEADER, grammar)
 
 
+class Certainty(Enum):
+    """How sure it is that some words cite a requirement. It decides what a missing one costs."""
+
+    # `@spec`, or a list of criteria in a task or a design.
+    EXACT = auto()
+    # An ID in free text. It fails only the change that leaves it dangling.
+    LIKELY = auto()
+    # Its line may say that the ID is gone.
+    DOUBTFUL = auto()
+    # It may be a sample, a plain number or another feature's, so it counts only if it is defined.
+    GUESSED = auto()
+
+
+@dataclass(frozen=True)
+class CitedId:
+    """An ID or a range of them, with its offsets in the text."""
+
+    id: str
+    start: int
+    end: int
+    # The last ID of a range.
+    through: str | None = None
+    certainty: Certainty = Certainty.EXACT
+    # It may be a ticket or a word of a remark, so it counts only if its family is defined.
+    may_be_term: bool = False
+
+
 @dataclass(frozen=True)
 class Citation:
     id: str
     # Where the ID stands; for an ID that a range takes in, the whole range.
     span: Span
     test: bool
-    region: Region
+    # Finding the region takes a parse, which most rules don't need.
+    locate: Callable[[], Region] = field(compare=False)
     # The root of the project that defines the ID, or else of the one that holds the file.
     root: str = ""
     # For an ID that a range takes in, the range's first and last ID.
     bounds: tuple[str, str] | None = None
+    format: Format = Format.LID
+    certainty: Certainty = Certainty.EXACT
+
+    @property
+    def region(self) -> Region:
+        return self.locate()
 
     @property
     def path(self) -> str:

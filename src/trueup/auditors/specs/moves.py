@@ -6,11 +6,10 @@ from itertools import groupby
 
 from trueup.auditors.contract import Context
 from trueup.auditors.specs import layout
-from trueup.auditors.specs.ids import ANY_ID, family_of, parts_of
+from trueup.auditors.specs.ids import ANY_ID, family_of, parts_of, slug_of
 from trueup.auditors.specs.meaning import similarity
-from trueup.auditors.specs.model import Citation, Region
+from trueup.auditors.specs.model import Certainty, Citation, Format, Key, Region
 from trueup.auditors.specs.project import Project
-from trueup.auditors.specs.requirements import read_spec_file
 from trueup.auditors.specs.touched import normalised_code
 from trueup.auditors.specs.trace import Trace
 from trueup.model import Edit, Fix, Span
@@ -41,6 +40,18 @@ class Move:
     when: str
     # It mends every ID of the annotation at once, as one alone could collide with its neighbour.
     fix: Fix
+    # The project or feature that they belong to.
+    root: str
+
+    @property
+    def description(self) -> str:
+        if len(self.new_ids) == 1:
+            return f"`{self.old_id}` became `{self.new_ids[0]}` {self.when}"
+        return f"The requirements of this range got other IDs {self.when}"
+
+    @property
+    def cause(self) -> str:
+        return f"requirements{f' in `{self.root}`' if self.root else ''} got other IDs {self.when}"
 
 
 class Moves:
@@ -52,7 +63,8 @@ class Moves:
         self.removals: dict[tuple[str, str], str] = {}
         if base and context.change and any(map(layout.is_markdown, context.change.paths)):
             self._compare(Past(base, "in this change"))
-        missing = {each.key for each in self._new_citations(base) if not trace.get(each.key)}
+        dangling = (each for each in self._new_citations(base) if not trace.get(each.key))
+        missing = {key for each in dangling for key in self._homes_of(each)}
         for past in self._pasts(missing - set(self.removals)):
             self._compare(past)
 
@@ -60,28 +72,40 @@ class Moves:
         """Old debt is not reported on a change, so it is not worth a search through history."""
         change = self._context.change
         if not change or not base:
-            return self._trace.citations if not self._context.is_base else []
+            return self._trace.references if not self._context.is_base else []
         found = []
-        for path in change.touched.intersection(self._trace.citing_files):
-            known = {each.key for each in base.citations_in(change.old_path(path))}
-            found += [each for each in self._trace.citations_in(path) if each.key not in known]
+        paths = (*self._trace.citing_files, *self._trace.features.by_document)
+        for path in change.touched.intersection(paths):
+            known = {each.key for each in base.references_in(change.old_path(path))}
+            found += [each for each in self._trace.references_in(path) if each.key not in known]
         return found
+
+    def _homes_of(self, citation: Citation) -> list[Key]:
+        """Where a dangling ID may once have been defined."""
+        if citation.certainty is Certainty.GUESSED and citation.format is not Format.OPENSPEC:
+            return []
+        if citation.root or citation.format is Format.LID:
+            return [citation.key]
+        features = (x for x in self._trace.features.all if x.format is citation.format)
+        return [(each.root, citation.id) for each in features][:MAX_FILES]
 
     def _pasts(self, missing: set[tuple[str, str]]) -> Iterator[Past]:
         """The states just before a missing ID went."""
         history, repo = self._context.history, self._context.repo
         seen: set[str] = set()
         for root, path in self._files_to_search(missing):
-            commits = history.commits_touching(path)
+            project, commits = self._trace.projects[root], history.commits_touching(path)
             # Each version, with the commit that replaced it; nothing did for the newest.
             for version, later in zip(commits, ["", *commits], strict=False):
                 wanted = {name for owner, name in missing - set(self.removals) if owner == root}
                 if not wanted or len(seen) == MAX_PASTS:
                     break
                 source = history.read_at(version, path)
-                if later in seen or not source or not any(name in source.text for name in wanted):
+                if later in seen or not source:
                     continue
-                if wanted & {each.id for each in read_spec_file(source).requirements}:
+                if project.format is Format.LID and not any(name in source.text for name in wanted):
+                    continue
+                if {*map(slug_of, wanted)} & {slug_of(each.id) for each in project.read(source)}:
                     seen.add(later)
                     commit = repo.find_commit(f"{later}^" if later else "HEAD") or version
                     when = f"in {later[:7]}" if later else "in this change"
@@ -91,6 +115,9 @@ class Moves:
         """Spec files of today and of the past, those with a missing ID's family first."""
         for root in sorted({root for root, _ in missing}):
             project = self._trace.projects[root]
+            if project.format is not Format.LID:
+                yield from ((root, path) for path in project.spec_files)
+                continue
             families = {family_of(name) for _, name in missing}
             likely = [each.path for each in project.requirements if family_of(each.id) in families]
             removed = self._context.history.removed_under(join(root, "docs"))
@@ -104,7 +131,7 @@ class Moves:
             for name in old.by_id.keys() - project.by_id.keys():
                 self.removals.setdefault((root, name), past.when)
             if successors := _successors(old, project):
-                cited = (each for each in self._trace.citations if each.root == root)
+                cited = (x for x in self._trace.references if _root_then(x, past) == root)
                 for _, group in groupby(cited, key=lambda each: each.region):
                     self._follow(list(group), successors, old, past)
 
@@ -112,33 +139,36 @@ class Moves:
         self, group: list[Citation], successors: dict[str, str], old: Project, past: Past
     ) -> None:
         """Work out the moves for the citations of one region."""
-        project = self._trace.projects[group[0].root]
+        project = self._trace.projects[old.root]
         edits, found = [], []
         for span, members in groupby(group, key=lambda each: each.span):
             first, *rest = members
-            now = [each.id for each in (first, *rest)]
-            then = old.between(*first.bounds) if first.bounds else [first.id]
+            now, written = [each.id for each in (first, *rest)], _written(self._trace, span)
+            before = old.lookup(first.id)
+            then = old.between(*first.bounds) if first.bounds else [(before or first).id]
             moved = [name for name in then if name in successors]
             meant = [successors.get(name, name) for name in then]
             meant = [name for name in meant if name in project.by_id]
             if span in self.by_span:
                 return
-            is_stale = bool(moved) and set(meant) != set(now)
+            spelled = project.spell(meant, written) if moved else written
+            is_stale = spelled != written and set(meant) != set(now)
             if is_stale and (first.id not in project.by_id or self._is_as_before(group, past)):
                 found.append((span, moved[0], tuple(meant)))
-                edits.append(Edit(span, _spelled(meant, project)))
-            elif not ANY_ID.match(_written(self._trace, span)):
+                edits.append(Edit(span, spelled))
+            elif ANY_ID.match(first.id) and not ANY_ID.match(written):
                 # `/002` takes its series from the ID before it, which may change.
                 edits.append(Edit(span, " through ".join(first.bounds or now)))
         is_sure = all(old.by_id[x].text == project.by_id[successors[x]].text for _, x, _ in found)
         caveat = None if is_sure else "the text changed too; check that it is the same requirement"
         for span, name, new_ids in found:
-            self.by_span[span] = Move(name, new_ids, past.when, Fix(tuple(edits), caveat))
+            self.by_span[span] = Move(name, new_ids, past.when, Fix(tuple(edits), caveat), old.root)
 
     def _is_as_before(self, group: list[Citation], past: Past) -> bool:
         """An ID that still exists is stale only if nobody touched its annotation or its code."""
         change, path = self._context.change, group[0].path
-        before = past.trace.citations_in(change.old_path(path) if change else path)
+        before = past.trace.references_in(change.old_path(path) if change else path)
+        before = [each for each in before if each.root == group[0].root]
         signature = _signature(self._trace, group[0].region, group)
         return any(
             _signature(past.trace, region, list(members)) == signature
@@ -158,6 +188,10 @@ def _successors(old: Project, new: Project) -> dict[str, str]:
         return by_text
 
     left, arrived = differing(old, new), differing(new, old)
+    if old.format is Format.KIRO:
+        # Nobody knows whether a reference meant such a list as it was typed, or as it showed.
+        unsure = {parts_of(name).series for name in old.duplicates}
+        left = {text: x for text, x in left.items() if parts_of(x[0]).series not in unsure}
     found = {
         names[0]: arrived[text][0]
         for text, names in left.items()
@@ -175,10 +209,13 @@ def _successors(old: Project, new: Project) -> dict[str, str]:
     return found
 
 
-def _spelled(names: list[str], project: Project) -> str:
-    is_series = len(names) > 1 and len({parts_of(name).series for name in names}) == 1
-    is_range = is_series and project.between(names[0], names[-1]) == names
-    return f"{names[0]} through {names[-1]}" if is_range else ", ".join(names)
+def _root_then(citation: Citation, past: Past) -> str:
+    """A bare ID that no feature defines now belonged to the only one that did."""
+    if citation.root or citation.format is Format.LID:
+        return citation.root
+    groups = past.trace.features.around(citation.path)
+    owners = [each for peers in groups for each in peers.defining(citation.id)]
+    return owners[0].root if len(owners) == 1 else ""
 
 
 def _written(trace: Trace, span: Span) -> str:

@@ -1,9 +1,10 @@
 """What the reports show beside the findings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from trueup.auditors.contract import Outcome
-from trueup.auditors.specs.model import Citation, Region, Requirement, Status
+from trueup.auditors.specs import notes
+from trueup.auditors.specs.model import Citation, Format, Region, Requirement, Status
 from trueup.auditors.specs.survey import Survey
 from trueup.auditors.specs.touched import Touch
 from trueup.auditors.specs.trace import Trace
@@ -21,50 +22,32 @@ def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
     data: dict[str, object] = {}
     sections: list[Section] = []
     if chosen:
-        findings = [finding for finding in findings if _is_about(finding, chosen)]
+        findings = [finding for finding in findings if _is_about(trace, finding, chosen)]
         sections += [section for each in chosen for section in detail(trace, each)]
     if context.wants_overview:
         listed = chosen or [e for e in trace.requirements if not context.is_excluded(e.path)]
         data["requirements"] = [requirement_data(trace, each) for each in listed]
         if not chosen and (context.own_command or survey.traced_files):
             sections.append(coverage(trace, listed))
-        _note_missing_grammars(survey, listed)
+        notes.about_citations(survey, listed)
     if context.change and not chosen and (touches := survey.worth_auditing):
-        data["touched_requirements"] = [each.requirement.id for each in touches]
-        sections.append(touched(touches, context.change.base_commit))
-    _note_unread_files(survey)
+        data["touched_requirements"] = [each.requirement.name for each in touches]
+        sections.append(touched(trace, touches, context.change.base_commit))
+    notes.about_files(survey)
     return Outcome(findings, data, sections)
 
 
-def _is_about(finding: Finding, requirements: Sequence[Requirement]) -> bool:
+def _is_about(trace: Trace, finding: Finding, requirements: Sequence[Requirement]) -> bool:
+    # Another feature may have the same ID.
+    owner = trace.features.by_document.get(finding.path)
     return any(
-        finding.subject == each.id
+        (finding.subject == each.id and (not owner or owner.root == each.root))
         or (
             finding.path == each.path
             and each.span.line <= finding.span.line <= each.text_span.end_line
         )
         for each in requirements
     )
-
-
-def _note_missing_grammars(survey: Survey, requirements: Sequence[Requirement]) -> None:
-    citations = (c for each in requirements for c in survey.trace.citations_of(each))
-    names = {each.path.rpartition("/")[2] for each in citations if not each.region.grammar}
-    if kinds := sorted({f"*.{name.rpartition('.')[2]}" if "." in name else name for name in names}):
-        survey.context.note(
-            f"There is no grammar for {', '.join(f'`{kind}`' for kind in kinds)}, so the code that "
-            "a citation covers there was judged by indentation."
-        )
-
-
-def _note_unread_files(survey: Survey) -> None:
-    context, trace = survey.context, survey.trace
-    for error in trace.unreadable:
-        if context.wants(error.path):
-            context.note(f"The citations in `{error.path}` were not read: {error.cause}.")
-    for project in trace.projects.values():
-        for error in project.unreadable:
-            context.note(f"No citation was checked against `{error.path}`: {error.cause}.")
 
 
 def requirement_data(trace: Trace, requirement: Requirement) -> dict[str, object]:
@@ -75,7 +58,9 @@ def requirement_data(trace: Trace, requirement: Requirement) -> dict[str, object
         "path": requirement.path,
         "line": requirement.span.line,
         "segment": requirement.segment,
-        "project": requirement.root or ".",
+        "project": trace.projects[requirement.root].home or ".",
+        "format": requirement.format,
+        "feature": requirement.feature,
         "citations": [_citation_data(each) for each in trace.citations_of(requirement)],
     }
 
@@ -91,18 +76,30 @@ def _citation_data(citation: Citation) -> dict[str, object]:
 
 
 def coverage(trace: Trace, requirements: Sequence[Requirement]) -> Section:
-    """A row for each segment, and for each spec file that no segment owns."""
+    """A row for each segment or feature, and for each spec file that no segment owns."""
     if not requirements:
-        where = "`docs/specs`, `docs/intent` and `docs/ears`"
+        where = (
+            "`docs/specs`, `docs/intent`, `docs/ears`, `.kiro/specs`, `specs` and `openspec/specs`"
+        )
         return Section("Requirement coverage", (f"No requirement was found in {where}.",))
     groups: dict[str, list[Requirement]] = {}
     for each in requirements:
-        prefix = f"{each.root}: " if each.root else ""
+        home = trace.projects[each.root].home
+        prefix = f"{home}: " if home else ""
         groups.setdefault(prefix + each.segment if each.segment else each.path, []).append(each)
     rows = [_coverage_row(trace, name, group) for name, group in sorted(groups.items())]
     if len(rows) > 1:
         rows.append(_coverage_row(trace, "Total", requirements))
-    header = ("Segment", "All", "Done", "Open", "Deferred", "In code", "In tests", "Done and cited")
+    header = (
+        _group_noun(requirements),
+        "All",
+        "Done",
+        "Open",
+        "Deferred",
+        "In code",
+        "In tests",
+        "Done and cited",
+    )
     return Section("Requirement coverage", header=header, rows=tuple(rows))
 
 
@@ -122,7 +119,8 @@ def _coverage_row(trace: Trace, name: str, group: Sequence[Requirement]) -> tupl
 def detail(trace: Trace, requirement: Requirement) -> Iterator[Section]:
     """The requirement, then its code, then its tests."""
     citations = trace.citations_of(requirement)
-    segment = f", in the segment `{requirement.segment}`" if requirement.segment else ""
+    noun = _group_noun([requirement]).lower()
+    segment = f", in the {noun} `{requirement.segment}`" if requirement.segment else ""
     lines = [requirement.text, f"Defined at `{requirement.path}:{requirement.span.line}`{segment}."]
     for is_test, noun in ((False, "production code"), (True, "test")):
         if not any(each.test is is_test for each in citations):
@@ -144,15 +142,16 @@ def _listing(trace: Trace, kind: str, region: Region) -> Section:
     return Section(f"{kind}: {place} (cited {region.placement}{method})", rows=tuple(rows))
 
 
-def touched(touches: Sequence[Touch], base_commit: str | None) -> Section:
+def touched(trace: Trace, touches: Sequence[Touch], base_commit: str | None) -> Section:
     requirements = (each.requirement for each in touches)
-    done = list(dict.fromkeys(each.id for each in requirements if each.status is Status.DONE))
+    auditable = (x for x in requirements if x.format is Format.LID or trace.citations_of(x))
+    done = list(dict.fromkeys(each.name for each in auditable if each.status is Status.DONE))
     too_many = len(done) > MAX_IDS_IN_COMMAND and base_commit
     arguments = f"--base {(base_commit or '')[:12]}" if too_many else " ".join(done)
     advice = (
         f"To check that their text and code still mean the same: `trueup differential {arguments}`"
         if done
-        else "`trueup differential ID` can audit each of them once it is marked done."
+        else "`trueup differential ID` can audit each of them once it is done and code cites it."
     )
     rows: list[tuple[str, ...]] = [
         (each.requirement.id, each.requirement.segment or "-", each.requirement.status, _what(each))
@@ -160,8 +159,12 @@ def touched(touches: Sequence[Touch], base_commit: str | None) -> Section:
     ]
     if len(touches) > len(rows):
         rows.append((f"… and {len(touches) - len(rows):,} more", "", "", ""))
-    header = ("Requirement", "Segment", "Status", "Changed")
+    header = ("Requirement", _group_noun(each.requirement for each in touches), "Status", "Changed")
     return Section("Touched requirements", (advice,), header, tuple(rows), in_review=True)
+
+
+def _group_noun(requirements: Iterable[Requirement]) -> str:
+    return "Segment" if any(each.format is Format.LID for each in requirements) else "Feature"
 
 
 def _what(touch: Touch) -> str:

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
-from trueup.auditors.specs.model import Requirement
+from trueup.auditors.specs.model import Format, Requirement
 from trueup.auditors.specs.touched import normalised_code
 from trueup.auditors.specs.trace import Trace
 from trueup.model import Source, Span
 from trueup.repo.tree import join
 
 FOLDER = "docs/arrows/_experiments/bidirectional-differential"
+# In the other formats, within the feature's folder.
+FEATURE_FOLDER = "_differential"
 FORMAT_VERSION = 1
 # The folder for a requirement that no segment owns.
 NO_SEGMENT = "unmapped"
@@ -27,6 +29,11 @@ class Digest:
 
 def record_path(requirement: Requirement) -> str:
     """From the repository's root. No name can lead out of the reserved folder."""
+    if requirement.format is not Format.LID:
+        name = _file_name(requirement.id)
+        # Two headings may differ only in what a file's name can't hold.
+        name += f"-{_hash(requirement.id)[:6]}" if requirement.format is Format.OPENSPEC else ""
+        return f"{requirement.root}/{FEATURE_FOLDER}/{name}.md"
     segment = _file_name(requirement.segment or NO_SEGMENT)
     return join(requirement.root, f"{FOLDER}/{segment}/{_file_name(requirement.id)}.md")
 
@@ -57,8 +64,9 @@ def read_stamp(source: Source) -> tuple[Span, Digest | None] | None:
 
 def records_in(trace: Trace) -> Iterator[tuple[str, Source]]:
     """Each record, with the root of its project."""
-    for root in trace.projects:
-        for path in trace.tree.under(join(root, FOLDER)):
+    for root, project in trace.projects.items():
+        folder = FOLDER if project.format is Format.LID else FEATURE_FOLDER
+        for path in trace.tree.under(join(root, folder)):
             if path.endswith(".md") and (source := trace.tree.try_read(path)):
                 yield root, source
 

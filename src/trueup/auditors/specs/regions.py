@@ -73,6 +73,14 @@ class ParsedFile:
         start = self._start_rows[first]
         return Region(self.source.path, start + 1, last_row(last) + 1, placement, self.grammar)
 
+    def statement_with(self, text: Node) -> Region:
+        """For a string, such as a test's title: the statement or the call that it is part of."""
+        whole = self._statement_on_line(text)
+        if (holder := whole.parent) and "argument" in holder.type:
+            whole = holder.parent or holder
+        rows = min(first_row(whole), first_row(text)) + 1, max(last_row(whole), last_row(text)) + 1
+        return Region(self.source.path, *rows, Placement.STRING, self.grammar)
+
     def _cover(self, remark: Node) -> tuple[Placement, Node, Node]:
         if self._follows_code(remark):
             statement = self._statement_on_line(remark)

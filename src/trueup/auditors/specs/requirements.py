@@ -1,4 +1,4 @@
-"""Reading a spec file. It goes by lines, as people's lists are not always valid Markdown."""
+"""Reading a spec file of linked-intent development."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from trueup.auditors.specs.ids import ANY_ID, ID, ID_END
 from trueup.auditors.specs.indentation import indent_of
+from trueup.auditors.specs.lines import HEADING, visible_lines
 from trueup.auditors.specs.meaning import SHALL, STRICT_SHALL, meaning_of
 from trueup.auditors.specs.model import Flaw, Requirement, Status
 from trueup.model import Source
-from trueup.text.fences import fences_and_comments
 
 _BULLET = r"[ \t>]*+(?P<bullet>(?:[-*+•]|\d{1,9}[.)])(?:[ \t]++|(?=\[)))?"
 _MARKER = r"(?:[`*]{0,2}\\?\[(?P<marker>[^\[\]\n]{0,40}?)\\?\](?!\()[`*]{0,2}[ \t]*+)"
@@ -33,7 +33,6 @@ _ID_LIKE = re.compile(
 )
 # A line outside any list that opens with an ID, and then with a sentence or a cell.
 _LOOSE = re.compile(rf"[ \t>]*+[*`]{{0,2}}{ID}[*`]{{0,2}}[ \t]++(?:\||[A-Z][a-z])")
-_HEADING = re.compile(r" {0,3}(?P<level>#{1,6})[ \t]+(?P<title>.*)")
 _LOG_TITLE = re.compile(r"(?:change ?log|(?:change|revision) history|revisions)\W*", re.IGNORECASE)
 _EARS_START = re.compile(r"(?i:the|when|while|if|where)\b.*\b(?:shall|SHALL)\b")
 _BOTCHED_MARKER = re.compile(r"[\[(][ xXD]|[xXD][\])]")
@@ -54,7 +53,7 @@ class SpecFile:
 # The two sides of a change share most of their spec files.
 @lru_cache(maxsize=1024)
 def read_spec_file(source: Source) -> SpecFile:
-    lines = list(_without_change_log(_visible_lines(source)))
+    lines = list(_without_change_log(visible_lines(source)))
     found = SpecFile([], [])
     # The last line of the latest entry.
     covered = 0
@@ -76,22 +75,11 @@ def read_spec_file(source: Source) -> SpecFile:
     return found
 
 
-def _visible_lines(source: Source) -> list[str]:
-    """The lines, with those of code blocks and HTML comments left blank."""
-    lines = [line.replace("\N{NO-BREAK SPACE}", " ") for line in source.lines]
-    for block in fences_and_comments(source.text):
-        first = source.line_of(block.start)
-        # A block that is never closed is a slip, which must not hide the rest of the file.
-        last = source.line_of(block.end) if block.is_closed else first
-        lines[first - 1 : last] = [""] * (last - first + 1)
-    return lines
-
-
 def _without_change_log(lines: list[str]) -> Iterator[str]:
     """A change log's lines lead with the IDs that they are about. Most of them define nothing."""
     log_level = 0
     for line in lines:
-        heading = _HEADING.match(line)
+        heading = HEADING.match(line)
         if heading and not 0 < log_level < len(heading["level"]):
             level = len(heading["level"])
             # A file with this title is about a product's change log.

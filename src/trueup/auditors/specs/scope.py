@@ -1,4 +1,4 @@
-"""Narrowing the audit of a change to the series of IDs, such as `OVEN-UI-`, that it can affect."""
+"""Narrowing the audit of a change to the files, or series of IDs such as `OVEN-UI-`, it affects."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from trueup.auditors.contract import Context, Reach
 from trueup.auditors.specs import layout
 from trueup.auditors.specs.ids import ANY_ID, parts_of
-from trueup.auditors.specs.model import Requirement
+from trueup.auditors.specs.model import Format, Requirement
+from trueup.auditors.specs.records import records_in
 from trueup.auditors.specs.trace import Trace
 from trueup.model import Finding, Problem
 
@@ -32,7 +33,7 @@ def is_reached(reach: Reach, requirement: Requirement, paths: Iterable[str] = ()
 def affected_series(context: Context, head: Trace, base: Trace | None) -> frozenset[str] | None:
     """None stands for all of them."""
     reach = context.reach
-    if not context.shortcuts or len(head.citing_files) < MIN_FILES:
+    if not context.shortcuts or head.features.all or len(head.citing_files) < MIN_FILES:
         return None
     if context.is_base:
         names = list(map(_id_of, context.head_findings))
@@ -48,6 +49,21 @@ def affected_series(context: Context, head: Trace, base: Trace | None) -> frozen
         if spellings & series:
             series |= spellings
     return frozenset(series) if len(series) <= MAX_SERIES else None
+
+
+def affected_files(context: Context, head: Trace) -> frozenset[str] | None:
+    """A feature's rules judge each file of code by itself. None stands for all the files."""
+    if not context.shortcuts or context.wants_overview or not head.features.all:
+        return None
+    # These are judged by all their citations together.
+    if any(each.format is Format.LID for each in head.requirements) or any(records_in(head)):
+        return None
+    if context.is_base:
+        return context.only_paths
+    reach = context.reach
+    if reach.everything or reach.words or any(map(layout.is_markdown, reach.paths)):
+        return None
+    return reach.paths
 
 
 def _id_of(finding: Finding) -> str:

@@ -7,9 +7,9 @@ from trueup.auditors.contract import BaseSurvey, Context
 from trueup.auditors.specs import layout
 from trueup.auditors.specs.ids import parts_of
 from trueup.auditors.specs.meaning import STRICT_SHALL
-from trueup.auditors.specs.model import Citation, Key, Requirement, Status
+from trueup.auditors.specs.model import Citation, Format, Key, Requirement, Status
 from trueup.auditors.specs.moves import Moves
-from trueup.auditors.specs.scope import affected_series
+from trueup.auditors.specs.scope import affected_files, affected_series
 from trueup.auditors.specs.settings import Options, Settings
 from trueup.auditors.specs.touched import Touch, counterpart, touched_requirements
 from trueup.auditors.specs.trace import Trace
@@ -29,6 +29,8 @@ class Survey(BaseSurvey):
         self._series = None if in_doubt else affected_series(context, self.trace, self.base)
         if self._series is not None:
             self.trace.narrow(self._series)
+        elif (paths := affected_files(context, self.trace)) is not None:
+            self.trace.narrow_to(paths)
 
     def covers(self, requirement: Requirement) -> bool:
         """Whether all its citations were read. If not, the change can't have affected it."""
@@ -45,11 +47,9 @@ class Survey(BaseSurvey):
 
     @property
     def worth_auditing(self) -> list[Touch]:
-        """The touched requirements of projects that have the overlay, and want to be told."""
+        """The touched requirements of projects that can be audited, and want to be told."""
         projects = self.trace.projects.values()
-        roots = {
-            each.root for each in projects if each.overlay.exists and each.experimental.ambient
-        }
+        roots = {each.root for each in projects if each.is_auditable and each.experimental.ambient}
         touches = self.touched if roots else []
         wanted = (each for each in touches if not self.context.is_excluded(each.requirement.path))
         return [each for each in wanted if each.requirement.root in roots]
@@ -86,11 +86,15 @@ class Survey(BaseSurvey):
 
     @cached_property
     def _reportable(self) -> list[Requirement]:
-        """Duplicates are left out, as nobody knows which of them a citation means."""
+        """Only LID promises that code cites its requirements.
+
+        Duplicates are left out, as nobody knows which of them a citation means.
+        """
         files = set(filter(self.context.wants, self.traced_files))
         return [
             each
             for project in self.trace.projects.values()
+            if project.format is Format.LID
             for each in project.requirements
             if each.path in files and each.id not in project.duplicates and self.covers(each)
         ]
@@ -110,13 +114,15 @@ class Survey(BaseSurvey):
             if (old := counterpart(each, base, change)) and old.key in before
         }
 
+    def meaning_of(self, citation: Citation) -> tuple[str, ...]:
+        """A citation of an old ID counts for the new one, so that one slip is one finding."""
+        move = self.moves.by_span.get(citation.span)
+        return move.new_ids if move else (citation.id,)
+
     @cached_property
     def _meant(self) -> dict[Key, list[Citation]]:
-        """A citation of an old ID counts for the new one, so that one slip is one finding."""
         found: dict[Key, list[Citation]] = {}
         for citation in self.trace.citations:
-            move = self.moves.by_span.get(citation.span)
-            names = move.new_ids if move else (citation.id,)
-            for name in names:
+            for name in self.meaning_of(citation):
                 found.setdefault((citation.root, name), []).append(citation)
         return found

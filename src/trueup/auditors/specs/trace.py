@@ -6,24 +6,20 @@ for requirement in trace.requirements:
         print(requirement.text, citation.test, trace.code(citation.region))
 """
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from trueup.auditors.specs import layout
-from trueup.auditors.specs.annotations import CitedId, annotations_in
-from trueup.auditors.specs.ids import family_of
+from trueup.auditors.specs.citations import CitationReader
+from trueup.auditors.specs.feature import Feature
+from trueup.auditors.specs.formats import find_projects
+from trueup.auditors.specs.ids import slug_of
 from trueup.auditors.specs.model import Citation, Key, Region, Requirement
 from trueup.auditors.specs.project import Project
+from trueup.auditors.specs.references import Features
 from trueup.auditors.specs.settings import Settings
-from trueup.facts import file_kinds
 from trueup.model import Obstacle, TrueupError, UnreadableError
-from trueup.repo.tree import Tree, ancestors
-from trueup.text.globs import matches_ignore_patterns
-
-_SAMPLE_PROJECT = re.compile(r"example|sample|demo|fixture|template|test|eval", re.IGNORECASE)
-# Other people write `@spec RFC-9110` to point at a standard.
-_STANDARD = re.compile(r"(?:RFC|ISO|IEC|IEEE|ECMA|ES|PEP|JSR|EIP|ERC|BIP|UTF|SHA|AES|CVE|CWE)-")
+from trueup.repo.tree import Tree
 
 
 class Trace:
@@ -32,26 +28,23 @@ class Trace:
     def __init__(self, tree: Tree, settings: Settings | None = None) -> None:
         self.tree = tree
         self.settings = settings or Settings()
-        # Files that hold `@spec` and could not be read.
+        # Files that may cite a requirement, and could not be read.
         self.unreadable: list[UnreadableError] = []
         self._by_path: dict[str, list[Citation]] = {}
 
     @cached_property
     def projects(self) -> dict[str, Project]:
-        """By root. The repository's own root, "", is always among them."""
-        files: dict[str, list[str]] = {"": []}
-        for path in layout.spec_files(self.tree):
-            own = files.setdefault(layout.project_root(path) or "", [])
-            own += [path] if layout.is_markdown(path) else []
-        if patterns := tuple(self.settings.files):
-            for path in filter(layout.is_markdown, self.tree.paths):
-                if matches_ignore_patterns(path, patterns):
-                    files[next(filter(files.__contains__, ancestors(path)))].append(path)
-        projects = (Project(self.tree, root, files[root]) for root in sorted(files))
-        return {p.root: p for p in projects if not p.root or p.requirements or p.overlay.index}
+        """By root, features included. The repository's own root, "", is always among them."""
+        return self._found[0]
+
+    @cached_property
+    def features(self) -> Features:
+        return self._found[1]
 
     def project_of(self, path: str) -> Project:
-        return next(self.projects[each] for each in ancestors(path) if each in self.projects)
+        """The feature that this spec file belongs to, or else the project around it."""
+        feature = self.projects.get(path.rpartition("/")[0])
+        return feature if isinstance(feature, Feature) else self._reader.project_around(path)
 
     @cached_property
     def requirements(self) -> list[Requirement]:
@@ -62,15 +55,15 @@ class Trace:
         return project.by_id.get(key[1]) if project else None
 
     def find(self, name: str) -> list[Requirement]:
-        """What a user means by an ID, outermost project first. An unknown one is an error."""
+        """What a user means by ID or FEATURE/ID, outermost first. An unknown one is an error."""
         from difflib import get_close_matches
 
         found = [each for project in self.projects.values() if (each := project.lookup(name))]
-        found = found or [each for each in self.requirements if each.id.upper() == name.upper()]
-        if found:
+        if found := found or self._by_spelling.get(slug_of(name), []):
             return found
-        known = sorted({each.id for each in self.requirements})
-        close = ", ".join(f"`{each}`" for each in get_close_matches(name.upper(), known, 3, 0))
+        known = {each.name.upper(): each.name for each in self.requirements}
+        nearest = get_close_matches(name.upper(), sorted(known), 3, 0)
+        close = ", ".join(f"`{known[each]}`" for each in nearest)
         hint = f"the nearest are {close}" if close else "no spec file defines any"
         raise TrueupError(f"unknown requirement `{name}`; {hint}")
 
@@ -80,8 +73,20 @@ class Trace:
         return [citation for path in self.citing_files for citation in self.citations_in(path)]
 
     @cached_property
+    def references(self) -> list[Citation]:
+        """The citations, and what the features' tasks, designs and deltas refer to."""
+        documents = map(self.features.in_document, self.features.by_document)
+        return [*self.citations, *(each for found in documents for each in found)]
+
+    @cached_property
     def citing_files(self) -> list[str]:
-        return list(filter(layout.can_cite, self.tree.containing(layout.WORD)))
+        words = (layout.WORD, *self.features.search_words)
+        holders = {path for word in words for path in self.tree.containing(word)}
+        return sorted(filter(layout.can_cite, holders))
+
+    def narrow_to(self, paths: Collection[str]) -> None:
+        """Before the citations are read, leave out all other files."""
+        self.citing_files = sorted(filter(layout.can_cite, paths))
 
     def narrow(self, series: Iterable[str]) -> None:
         """Before the citations are read, leave out the files that can't cite these series."""
@@ -93,8 +98,12 @@ class Trace:
 
     def citations_in(self, path: str) -> list[Citation]:
         if path not in self._by_path:
-            self._by_path[path] = list(self._read(path))
+            self._by_path[path] = self._read(path)
         return self._by_path[path]
+
+    def references_in(self, path: str) -> list[Citation]:
+        is_document = path in self.features.by_document
+        return self.features.in_document(path) if is_document else self.citations_in(path)
 
     def code(self, region: Region) -> str:
         return "\n".join(self.tree.read(region.path).lines[region.line - 1 : region.end_line])
@@ -106,51 +115,33 @@ class Trace:
             grouped.setdefault(citation.key, []).append(citation)
         return grouped
 
-    def _read(self, path: str) -> Iterator[Citation]:
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[Requirement]]:
+        found: dict[str, list[Requirement]] = {}
+        for each in self.requirements:
+            number = each.feature.partition("-")[0]
+            features = {"", each.feature, each.root, number if number.isdigit() else ""}
+            for spelling in {slug_of(f"{feature}/{each.id}") for feature in features}:
+                found.setdefault(spelling, []).append(each)
+        return found
+
+    @cached_property
+    def _found(self) -> tuple[dict[str, Project], Features]:
+        """Together, as the references of a feature's tasks decide its requirements' statuses."""
+        projects = {each.root: each for each in find_projects(self.tree, self.settings)}
+        features = (each for each in projects.values() if isinstance(each, Feature))
+        return projects, Features(self.tree, features)
+
+    @cached_property
+    def _reader(self) -> CitationReader:
+        return CitationReader(self.projects, self.features, self.settings)
+
+    def _read(self, path: str) -> list[Citation]:
         if not layout.can_cite(path) or not self.tree.is_file(path) or self.tree.is_link(path):
-            return
+            return []
         try:
-            source = self.tree.read(path)
+            return self._reader.read(self.tree.read(path))
         except UnreadableError as error:
             if error.obstacle is not Obstacle.BINARY and path in self.citing_files:
                 self.unreadable.append(error)
-            return
-        if layout.WORD not in source.text:
-            return
-        home = self.project_of(path)
-        is_test = self._is_test(path, home)
-        for annotation in annotations_in(source):
-            test = is_test or annotation.in_test
-            for mention in annotation.mentions:
-                span = source.span(mention.start, mention.end)
-                project = self._project_for(mention, home)
-                bounds = (mention.id, mention.through) if mention.through else None
-                for name in _resolve(mention, project):
-                    yield Citation(name, span, test, annotation.region, project.root, bounds)
-
-    def _is_test(self, path: str, home: Project) -> bool:
-        extra = tuple(self.settings.tests)
-        # The project itself may lie under `tests/`.
-        inner = path[len(home.root) :].lstrip("/")
-        return file_kinds.is_test(inner) or matches_ignore_patterns(path, extra)
-
-    def _project_for(self, mention: CitedId, home: Project) -> Project:
-        """A package of a monorepo may cite the IDs of the project around it. A sample may not."""
-        family = family_of(mention.id)
-        if family in home.families or _SAMPLE_PROJECT.search(home.root):
-            return home
-        if home.root or home.requirements:
-            others = [self.projects[each] for each in ancestors(home.root) if each in self.projects]
-        else:
-            others = [p for p in self.projects.values() if not _SAMPLE_PROJECT.search(p.root)]
-        return next((each for each in others if each.lookup(mention.id)), home)
-
-
-def _resolve(mention: CitedId, project: Project) -> list[str]:
-    if mention.through and (names := project.between(mention.id, mention.through)):
-        return names
-    if requirement := project.lookup(mention.id):
-        return [requirement.id]
-    is_foreign = family_of(mention.id) not in project.families
-    is_term = is_foreign and (mention.may_be_term or _STANDARD.match(mention.id))
-    return [] if mention.tentative or is_term else [mention.id]
+            return []

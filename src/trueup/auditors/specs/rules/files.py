@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from trueup.auditors.contract import Context
 from trueup.auditors.specs import inputs, layout
 from trueup.auditors.specs.meaning import STRICT_SHALL
-from trueup.auditors.specs.model import IndexPath, Segment
+from trueup.auditors.specs.model import Format, IndexPath, Segment
 from trueup.auditors.specs.survey import Survey
 from trueup.model import Fix, Obstacle, Problem, Severity, Span
 from trueup.text.globs import GlobError, is_glob, matches_any_path
@@ -25,6 +25,7 @@ def unreadable_file(survey: Survey) -> Iterator[Problem]:
     for project in (each for each in trace.projects.values() if each.unreadable):
         # Otherwise it may be a design note, in a project that does not use the method.
         is_in_use = project.overlay.index or any(c.root == project.root for c in trace.citations)
+        is_in_use = is_in_use or project.format in (Format.KIRO, Format.OPENSPEC)
         for error in project.unreadable:
             # A link into a submodule, or a partial clone, is no fault of the file.
             is_here = error.obstacle is not Obstacle.NOT_IN_CLONE and trace.tree.resolve(error.path)

@@ -1,16 +1,16 @@
 """Rules on whether each citation leads to one requirement, and the right one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from trueup.auditors.specs import inputs, layout
+from trueup.auditors.specs.feature import Feature
 from trueup.auditors.specs.ids import ANY_ID, family_of, parts_of, renumbered
 from trueup.auditors.specs.meaning import STRICT_SHALL
-from trueup.auditors.specs.model import Citation, Requirement
-from trueup.auditors.specs.moves import Move
+from trueup.auditors.specs.model import Certainty, Citation, Format, Requirement
 from trueup.auditors.specs.project import Project
 from trueup.auditors.specs.survey import Survey
-from trueup.model import Fix, Problem, Severity
+from trueup.model import Fix, Problem, Severity, nearest
 from trueup.repo.tree import Tree
 
 # Looking for the nearest ID compares with each one.
@@ -19,13 +19,14 @@ MAX_HINT_WORK = 200_000
 
 @Survey.rule("specs/dangling-citation", Severity.IMPORTANT, inputs.TRACE)
 def dangling_citation(survey: Survey) -> Iterator[Problem]:
-    """Code cites an ID that no spec file defines.
+    """Code, a task or a design cites an ID that no spec file defines.
 
     Whoever follows the citation finds nothing, and the requirement that was meant looks
-    unimplemented. When history shows the same text under a new ID, the patch cites that one.
+    unimplemented. When history shows the same text under a new ID, the patch cites that one. An
+    ID in free text, as spec-kit's are, fails only the change that leaves it dangling.
     """
     trace = survey.trace
-    dangling = [each for each in trace.citations if not trace.get(each.key)]
+    dangling = [each for each in trace.references if not trace.get(each.key)]
     wants_hints = len(dangling) * len(trace.requirements) <= MAX_HINT_WORK
     documents = cache(lambda: _mentions_in_documents(trace.tree))
     misread = {(p.root, flaw.subject): flaw for p in trace.projects.values() for flaw in p.flaws}
@@ -34,8 +35,10 @@ def dangling_citation(survey: Survey) -> Iterator[Problem]:
         if project.unreadable or not survey.context.wants(citation.path):
             continue
         place, problem = (citation.span, name), f"`{name}` is defined in no spec file"
-        if move := survey.moves.by_span.get(citation.span):
-            yield Problem(*place, _describe(move), move.fix)
+        if citation.format is not Format.LID:
+            yield from _dangling_in_feature(survey, citation, documents)
+        elif move := survey.moves.by_span.get(citation.span):
+            yield Problem(*place, move.description, move.fix, cause=move.cause)
         elif flaw := misread.get(citation.key):
             hint = f"its line, `{flaw.span.path}:{flaw.span.line}`, can't be read"
             yield Problem(*place, f"{problem}: {hint}", severity=Severity.MINOR)
@@ -54,19 +57,24 @@ def renumbered_citation(survey: Survey) -> Iterator[Problem]:
 
     The ID still exists, so nothing dangles, but the code is tied to the wrong text.
     """
-    existing = {each.span for each in survey.trace.citations if survey.trace.get(each.key)}
+    if not survey.moves.by_span:
+        return
+    trace = survey.trace
+    dangling = {each.span for each in trace.references if not trace.get(each.key)}
+    guessed = {each.span for each in trace.references if each.certainty is Certainty.GUESSED}
     for span, move in survey.moves.by_span.items():
-        if span in existing:
-            message = f"{_describe(move)}, so this citation no longer means what it did"
-            yield Problem(span, move.old_id, message, move.fix)
+        if span not in dangling and not layout.is_delta(span.path):
+            message = f"{move.description}, so this citation no longer means what it did"
+            severity = Severity.MINOR if span in guessed else None
+            yield Problem(span, move.old_id, message, move.fix, severity, cause=move.cause)
 
 
 @Survey.rule("specs/duplicate-id", Severity.IMPORTANT, inputs.TRACE)
 def duplicate_id(survey: Survey) -> Iterator[Problem]:
-    """Two requirements of one project have the same ID.
+    """Two requirements of one project or feature have the same ID.
 
     A citation can't say which of them it means. The patch gives the newer one the next number
-    after the highest of its series.
+    after the highest of its series. In Kiro it renumbers the list as Markdown displays it.
     """
     for project in (each for each in survey.trace.projects.values() if each.duplicates):
         highest = _highest_numbers(survey, project)
@@ -77,20 +85,55 @@ def duplicate_id(survey: Survey) -> Iterator[Problem]:
             )
             caveat = None if is_sure else "citations that mean this one need the new ID too"
             for each in others:
+                message = f"`{each.id}` is already defined at `{first.path}:{first.span.line}`"
+                if not ANY_ID.fullmatch(each.id):
+                    yield Problem(each.span, each.id, message, project.mend_duplicate(each))
+                    continue
                 series = parts_of(each.id).series
                 highest[series] += 1
                 free = renumbered(each.id, highest[series])
-                message = (
-                    f"`{each.id}` is already defined at `{first.path}:{first.span.line}`; "
-                    f"the next free ID is `{free}`"
-                )
+                message += f"; the next free ID is `{free}`"
                 yield Problem(each.span, each.id, message, Fix.replace(each.span, free, caveat))
 
 
-def _describe(move: Move) -> str:
-    if len(move.new_ids) == 1:
-        return f"`{move.old_id}` became `{move.new_ids[0]}` {move.when}"
-    return f"The requirements of this range got other IDs {move.when}"
+def _dangling_in_feature(
+    survey: Survey, citation: Citation, documents: Callable[[], dict[str, str]]
+) -> Iterator[Problem]:
+    name, span, context = citation.id, citation.span, survey.context
+    owner = survey.trace.projects[citation.root]
+    groups = [
+        x for x in survey.trace.features.around(span.path) if x.kind.format is citation.format
+    ]
+    if layout.is_delta(span.path) or (isinstance(owner, Feature) and owner.expects(name)):
+        return
+    is_new = citation.certainty is Certainty.LIKELY and bool(context.change or context.is_base)
+    severity = None if is_new or citation.certainty is Certainty.EXACT else Severity.MINOR
+    if move := survey.moves.by_span.get(span):
+        yield Problem(span, name, move.description, move.fix, severity, cause=move.cause)
+        return
+    if citation.certainty is Certainty.GUESSED:
+        return
+    is_bare = citation.format is Format.SPEC_KIT and not any(x.defining(name) for x in groups)
+    candidates = [each for peers in groups for each in peers.features] if is_bare else []
+    if any(each.unreadable for each in candidates):
+        return
+    if "/" in name and not citation.root:
+        wrong = name.rpartition("/")[0]
+        known = (each.name for each in survey.trace.features.all)
+        yield Problem(span, name, f"No feature is called `{wrong}`{nearest(wrong, known)}")
+        return
+    cause = f"`{name}` is defined in no feature"
+    if isinstance(owner, Feature) and not is_bare:
+        cause = f"`{name}` is not defined in `{owner.name}`"
+    removals = (survey.moves.removals.get((each.root, name)) for each in (owner, *candidates))
+    message = cause
+    if when := next(filter(None, removals), None):
+        message += f": it was removed {when}"
+    elif is_bare and (path := documents().get(name)):
+        message, severity = f"{cause}, though `{path}` mentions it", Severity.MINOR
+    elif citation.format is Format.KIRO and (group := owner.between(*[name.split(".")[0]] * 2)):
+        message += f", whose requirement {name.split('.')[0]} ends at `{group[-1]}`"
+    yield Problem(span, name, message, severity=severity, cause=cause)
 
 
 def _hint(survey: Survey, citation: Citation) -> str:
@@ -98,6 +141,8 @@ def _hint(survey: Survey, citation: Citation) -> str:
 
     projects = survey.trace.projects
     if not projects[citation.root].spec_files:
+        if survey.trace.features.all:
+            return "; a requirement of a feature is cited as `@spec FEATURE/ID`"
         return "; requirements belong in a file such as `docs/specs/NAME-specs.md`"
     if other := next(filter(None, (each.lookup(citation.id) for each in projects.values())), None):
         return f" of this project; the one in `{other.path}` belongs to another"
@@ -111,7 +156,8 @@ def _mentions_in_documents(tree: Tree) -> dict[str, str]:
     """Where IDs occur in Markdown outside the usual folders, as with other methods' `@spec`."""
     found: dict[str, str] = {}
     for path in filter(layout.is_markdown, tree.paths):
-        is_elsewhere = not layout.is_in_docs(path) and not layout.is_skipped(path)
+        is_spec = layout.is_in_docs(path) or layout.place_of(path) or layout.is_tooling(path)
+        is_elsewhere = not is_spec and not layout.is_skipped(path)
         if is_elsewhere and (source := tree.try_read(path)):
             prose = "\n".join(line for line in source.lines if layout.WORD not in line)
             for name in ANY_ID.findall(f"{path}\n{prose}"):

@@ -1,9 +1,10 @@
 """The rule on the records of the differential audit."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from trueup.auditors.specs import inputs
-from trueup.auditors.specs.records import digest_of, read_stamp, records_in
+from trueup.auditors.specs.records import digest_of, read_stamp, record_path, records_in
 from trueup.auditors.specs.survey import Survey
 from trueup.model import Problem, Severity
 
@@ -16,6 +17,7 @@ def stale_record(survey: Survey) -> Iterator[Problem]:
     the record.
     """
     trace = survey.trace
+    by_path = cache(lambda: {record_path(each): each for each in reversed(trace.requirements)})
     for root, source in records_in(trace):
         span, recorded = read_stamp(source) or (None, None)
         if span and not recorded:
@@ -23,13 +25,13 @@ def stale_record(survey: Survey) -> Iterator[Problem]:
         if not span or not recorded:
             continue
         name = source.path.rpartition("/")[2].removesuffix(".md")
-        if not (requirement := trace.get((root, name))):
+        if not (requirement := trace.get((root, name)) or by_path().get(source.path)):
             yield Problem(span, name, f"This record is stale: no spec file defines `{name}` now")
         elif survey.covers(requirement) and (current := digest_of(trace, requirement)) != recorded:
             changed = ["text"] * (current.requirement != recorded.requirement)
             changed += ["cited code"] * (current.code != recorded.code)
             message = (
-                f"This record is stale: the {' and '.join(changed)} of `{name}` changed since "
-                f"the audit; `trueup differential {name}` renews it"
+                f"This record is stale: the {' and '.join(changed)} of `{requirement.id}` changed "
+                f"since the audit; `trueup differential {requirement.name}` renews it"
             )
             yield Problem(span, name, message)

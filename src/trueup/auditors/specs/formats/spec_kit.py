@@ -1,0 +1,183 @@
+"""spec-kit: `specs/NNN-name/`. Each feature counts from `FR-001`, and is cited by the bare ID."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from trueup.auditors.specs.feature import Feature, Peers, Reference, line_around, prose_of
+from trueup.auditors.specs.ids import parts_of, shape_of
+from trueup.auditors.specs.lines import HEADING, item_end, requirement_at, span_in, visible_lines
+from trueup.auditors.specs.model import Certainty, CitedId, Format, Requirement, Status
+from trueup.model import Source
+
+_NUMBER = r"\d{1,6}+[A-Za-z]?"
+_END = r"(?![A-Za-z0-9])"
+_ID = (
+    rf"(?:N?FR|SC)-(?:[A-Z][A-Z0-9]{{0,11}}-|[A-Z]{{1,4}})?{_NUMBER}(?:[-.]{_NUMBER}){{0,3}}{_END}"
+)
+_ANY = re.compile(_ID)
+_DEFINITION = re.compile(
+    r"[ \t>]*+(?:(?P<heading>#{2,6} )|(?P<row>\|)|(?P<bullet>(?:[-*+]|\d{1,4}[.)]) ))?[ \t]*+"
+    rf"(?:\[.\] *)?(?:[^\x00-\x7f\w]{{1,2}} )?(?P<opening>[*_`~\[]{{0,4}})(?P<id>{_ID})"
+    r"(?![*_`]{0,2} ?(?:[,/〜~～&]|\.\.|[-–] ?(?:N?FR|SC)-)(?!~))"
+    r"[*_`~\]]{0,4}+"
+    r"(?P<separator>(?: ?[(（\[][^()（）\n]{0,200}[)）\]]\*{0,2})? ?[:：|—–.-]\*{0,2})?[ \t]*+"
+)
+_THROUGH = re.compile(
+    rf"(?: ?(?:[-–〜~～…]|\.{{2,3}}) ?| to | through )(?P<id>{_ID})"
+    rf"|(?:[–〜~～…]|\.{{2,3}})(?P<number>{_NUMBER}){_END}"
+)
+_SHORT = re.compile(rf"/(?P<number>{_NUMBER}){_END}")
+# A line may name an ID in order to say that it is gone.
+_DISOWNED = re.compile(
+    r"orphan|retired|removed|deleted|dropped|obsolete|superseded|former|~~", re.I
+)
+
+
+class SpecKitFeature(Feature):
+    format = Format.SPEC_KIT
+    spec_names = ("spec.md",)
+    binding_names = ("spec.md", "plan.md", "tasks.md", "task.md")
+
+    def read(self, source: Source) -> list[Requirement]:
+        lines = visible_lines(source)
+        # Each line that leads with an ID, with how surely it defines it, and the part it is in.
+        entries: list[tuple[int, re.Match[str], tuple[int, int]]] = []
+        chapter = section = 0
+        for number, line in enumerate(lines, 1):
+            if (match := _DEFINITION.match(line)) and (rank := _rank(match)):
+                entries.append((number, match, (rank, -(chapter if rank > 3 else section))))
+            elif heading := HEADING.match(line):
+                chapter, section = number if len(heading["level"]) < 3 else chapter, number
+        # Summaries and clarifications repeat an ID in a weaker form, or in another part.
+        best: dict[str, tuple[int, int]] = {}
+        for _, match, weight in entries:
+            best[match["id"]] = max(weight, best.get(match["id"], weight))
+        entries = [each for each in entries if each[2] == best[each[1]["id"]]]
+        bounds = [number for number, _, _ in entries[1:]] + [len(lines) + 1]
+        return [
+            _requirement(source, lines, number, match, before)
+            for (number, match, _), before in zip(entries, bounds, strict=False)
+        ]
+
+    def id_at(self, text: str, start: int) -> CitedId | None:
+        if not (match := _ANY.match(text, start)):
+            return None
+        name, end = match[0], match.end()
+        if through := _THROUGH.match(text, end):
+            last = through["id"] or parts_of(name).series + through["number"]
+            return CitedId(name, start, through.end(), last)
+        return CitedId(name, start, end)
+
+    def lookup(self, name: str) -> Requirement | None:
+        """`FR-030b` may mean clause "(b)" of FR-030, and `FR-030.2` its second point."""
+        if found := self.by_id.get(name):
+            return found
+        if name[-1].isalpha() and (whole := self.by_id.get(name[:-1])):
+            return whole if re.search(rf"(?<!\w){name[-1]}[).]", whole.verbatim) else None
+        return self.by_id.get(name.rpartition(".")[0])
+
+    def resolve(self, mention: CitedId) -> list[str]:
+        # Features leave gaps in their numbers, so a range need not end on a requirement.
+        found = self.between(mention.id, mention.through) if mention.through else []
+        return found or super().resolve(replace(mention, through=None))
+
+    @classmethod
+    def search_words(cls, peers: Peers) -> Iterable[str]:
+        return "FR-", "SC-"
+
+    @classmethod
+    def references_in_code(cls, text: str, peers: Peers) -> Iterator[Reference]:
+        return cls._references(text, peers, cache(lambda: peers.named_in(text)))
+
+    def references_in(self, source: Source, peers: Peers) -> Iterator[Reference]:
+        own = (each.span for each in self.requirements if each.path == source.path)
+        definitions = {source.offset(span.line, span.column) for span in own}
+        found = self._references(prose_of(source), peers, lambda: [self])
+        return (each for each in found if each[0].start not in definitions)
+
+    @staticmethod
+    def _references(
+        text: str, peers: Peers, in_file: Callable[[], list[Feature]]
+    ) -> Iterator[Reference]:
+        """An ID dangles only if no feature defines it, as specs cite each other's unannounced."""
+        for mention in _mentions(text, peers):
+            before, after = line_around(text, mention.start, mention.end)
+            owners = _owners(mention.id, peers)
+            if mention.through and not owners:
+                owners = _owners(mention.through, peers)
+            named = owners if len(owners) == 1 else peers.named_in(f"{before} {after}") or in_file()
+            certainty = _certainty(before, after)
+            if not owners:
+                # Beside IDs like `FR-001`, `FR-75` is a part of France and `FR-4` a material.
+                is_id = shape_of(mention.id) in peers.shapes or certainty is Certainty.EXACT
+                if is_id and mention.certainty is not Certainty.GUESSED:
+                    feature = named[0] if len(named) == 1 else None
+                    yield replace(mention, certainty=certainty), feature
+            elif len(meant := [each for each in named if each in owners] or owners) == 1:
+                yield replace(mention, certainty=certainty), meant[0]
+            else:
+                peers.ambiguous.add(mention.id)
+
+
+def _rank(match: re.Match[str]) -> int:
+    """0 for a sentence that merely starts with an ID."""
+    if "~" in match["opening"]:
+        return 1
+    if match["row"]:
+        return 2
+    if match["heading"] or "**" in match["opening"]:
+        return 4 + bool(match["separator"])
+    return 3 if match["separator"] else 0
+
+
+def _requirement(
+    source: Source, lines: list[str], number: int, match: re.Match[str], before: int
+) -> Requirement:
+    span = span_in(source, number, match.span("id"))
+    if match["heading"]:
+        ends = (n for n in range(number + 1, before) if HEADING.match(lines[n - 1]))
+        last = next(ends, before) - 1
+    else:
+        last = number if match["row"] else item_end(lines, number, before)
+    found = requirement_at(source, match["id"], span, match.end(), last)
+    if match["row"]:
+        found = replace(found, text=max(re.split(r"(?<!\\)\|", found.text), key=len).strip())
+    return replace(found, status=Status.OTHER) if "~" in match["opening"] else found
+
+
+def _mentions(text: str, peers: Peers) -> Iterator[CitedId]:
+    done = 0
+    for match in _ANY.finditer(text):
+        start = match.start()
+        # The end of a longer name, such as `DESC-001` or `WEB-FR-001`.
+        if start < done or re.search(r"[A-Za-z0-9]\Z|[A-Z]-\Z", text[max(0, start - 2) : start]):
+            continue
+        if not (mention := peers.features[0].id_at(text, start)):
+            continue
+        # `FR-020-022` is one ID where it is defined so, and else a range or a part of FR-020.
+        first, _, number = mention.id.rpartition("-")
+        if not peers.defining(mention.id) and peers.defining(first):
+            last = parts_of(first).series + number
+            is_range = peers.defining(last) and parts_of(last) > parts_of(first)
+            mention = replace(mention, id=first, through=last if is_range else None)
+        yield mention
+        done = mention.end
+        while short := _SHORT.match(text, done):
+            name, done = parts_of(mention.id).series + short["number"], short.end()
+            yield CitedId(name, *short.span("number"), certainty=Certainty.GUESSED)
+
+
+def _owners(name: str, peers: Peers) -> list[Feature]:
+    wholes = (*peers.defining(name[:-1]), *peers.defining(name.rpartition(".")[0]))
+    return peers.defining(name) or [each for each in dict.fromkeys(wholes) if each.lookup(name)]
+
+
+def _certainty(before: str, after: str) -> Certainty:
+    if before.endswith("@spec "):
+        return Certainty.EXACT
+    is_value = before[-1:] in ("'", '"') and after[:1] == before[-1]
+    if is_value:
+        return Certainty.GUESSED
+    return Certainty.DOUBTFUL if _DISOWNED.search(before + after) else Certainty.LIKELY
