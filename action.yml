@@ -33,12 +33,14 @@ inputs:
     description: "A folder of OSV records, to use in place of the advisory service."
   differential:
     description: "The back end that audits touched requirements, `anthropic`, `openai` or `claude`. Its key comes from the step's `env`."
+  recheck:
+    description: "The back end that judges the statements to recheck, as for `differential`. Without one, they are only listed."
   model:
-    description: "The model for the differential audit."
+    description: "The model for `differential` and `recheck`."
   base-url:
-    description: "The server for the differential audit."
+    description: "The server for `differential` and `recheck`."
   max-calls:
-    description: "The most model calls that one run may make."
+    description: "The most model calls that `differential` may make, and that `recheck` may."
     default: "60"
   key:
     description: "Tells this job's comments and alerts from those of another trueup job."
@@ -87,6 +89,7 @@ runs:
         INPUT_OFFLINE: ${{ inputs.offline }}
         INPUT_OSV_DB: ${{ inputs.osv-db }}
         INPUT_DIFFERENTIAL: ${{ inputs.differential }}
+        INPUT_RECHECK: ${{ inputs.recheck }}
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_MAX_CALLS: ${{ inputs.max-calls }}

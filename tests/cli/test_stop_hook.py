@@ -4,16 +4,21 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
+from tests.auditors.recheck.shop import CLIENT, MORE_ATTEMPTS
 from tests.support import COMMAND, ROOT, program
 from trueup.cli.main import main
 
 
 @pytest.fixture
 def drifted(project):
-    project.commit({"AGENTS.md": "See `src/store.py`, [debt](gone.md).\n", "src/store.py": "store"})
+    text = (
+        "See `src/store.py`, [old](gone.md).\n\nA request is tried three times: `MAX_ATTEMPTS`.\n"
+    )
+    project.commit({"AGENTS.md": text, "src/store.py": "store", "src/client.py": CLIENT})
     os.rename(project.path / "src/store.py", project.path / "src/kv.py")
     return project
 
@@ -46,9 +51,53 @@ def test_an_internal_error_does_not_keep_the_agent_working(monkeypatch, capsys):
     assert "internal error" in capsys.readouterr().err
 
 
-def test_the_manuals_recipe_under_the_real_claude_code(drifted, tmp_path):
-    settings = re.search(r"(?s)```json\n(.*?)```", (ROOT / "docs/hooks.md").read_text())[1]
-    drifted.write({".claude/settings.json": settings})
+def test_minor_findings_go_back_too(project):
+    project.commit({"AGENTS.md": "# Rules\n", "src/store.py": "store"})
+    project.write({"AGENTS.md": "# Rules\n\nQueries live in `src/absent.py`.\n"})
+    assert [finding["severity"] for finding in project.findings()] == ["minor"]
+    assert "src/absent.py" in stop(project, "{}").stdout
+
+
+def test_each_item_goes_back_once_in_a_conversation(drifted):
+    def told(conversation):
+        out = stop(drifted, json.dumps({"session_id": conversation})).stdout
+        return "src/kv.py" in out, "tried three times" in out
+
+    assert told("a") == (True, False)
+    drifted.write(MORE_ATTEMPTS)
+    assert told("a") == (False, True)
+    drifted.write({"AGENTS.md": "# Moved down\n\n" + drifted.read("AGENTS.md")})
+    assert (told("a"), told("b")) == ((False, False), (True, True))
+
+
+CURSOR = {"conversation_id": "a", "hook_event_name": "stop", "status": "completed", "loop_count": 0}
+
+
+@pytest.mark.parametrize(
+    ("event", "reply"),
+    [
+        ({"session_id": "a", "hook_event_name": "Stop"}, {"decision": "block", "reason": ANY}),
+        ({"sessionId": "a", "stopReason": "end_turn"}, {"decision": "block", "reason": ANY}),
+        ({"session_id": "a", "hook_event_name": "AfterAgent"}, {"decision": "deny", "reason": ANY}),
+        (CURSOR, {"followup_message": ANY}),
+    ],
+    ids=["Claude Code", "Copilot CLI", "Gemini CLI", "Cursor"],
+)
+def test_each_client_gets_its_own_format(drifted, event, reply):
+    assert json.loads(stop(drifted, "\ufeff" + json.dumps(event)).stdout) == reply
+    assert stop(drifted, json.dumps(event)).stdout == ""
+
+
+@pytest.mark.parametrize("state", [{"loop_count": 1}, {"status": "aborted"}])
+def test_cursor_is_not_sent_back_twice_or_against_its_user(drifted, state):
+    assert stop(drifted, json.dumps(CURSOR | state)).stdout == ""
+
+
+def under_client(project, tmp_path, client, settings_path):
+    """Run a real client with the manual's settings, against a double, and return what it sent."""
+    manual = (ROOT / "docs/hooks.md").read_text()
+    settings = re.search(rf"(?s)`{settings_path}`:\n\n```json\n(.*?)```", manual)[1]
+    project.write({settings_path: settings, **MORE_ATTEMPTS})
     launcher = tmp_path / "home/bin/trueup"
     launcher.parent.mkdir(parents=True)
     launcher.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m trueup "$@"\n')
@@ -62,10 +111,19 @@ def test_the_manuals_recipe_under_the_real_claude_code(drifted, tmp_path):
     }
     namespace = [program("unshare"), "--net", *["--map-root-user"] * (os.getuid() != 0)]
     double = [sys.executable, "-m", "tests.auditors.differential.claude_sandbox", "key"]
-    command = [*namespace, *double, "claude", "-p", "Finish."]
+    command = [*namespace, *double, "sh", "-c", client]
     done = subprocess.run(
-        command, cwd=drifted.path, env=environment, capture_output=True, check=True
+        command, cwd=project.path, env=environment, capture_output=True, check=True, timeout=170
     )
     result = json.loads(done.stdout)
-    told = ["moved to `src/kv.py`" in json.dumps(body) for body in result["bodies"]]
-    assert (result["status"], told.count(True), told[-1]) == (0, 1, True), result["err"]
+    assert result["status"] == 0, result["err"]
+    return [json.dumps(body) for body in result["bodies"]]
+
+
+def test_the_real_claude_code_gets_the_list_once_and_then_stops(drifted, tmp_path):
+    two_turns = "claude -p Finish. && claude -p --continue Again."
+    sent = under_client(drifted, tmp_path, two_turns, ".claude/settings.json")
+    turns = [body for body in sent if "Finish." in body]
+    assert [body.count("+ MAX_ATTEMPTS = 5") > 0 for body in turns] == [False, True, True]
+    assert "Again." in turns[2]
+    assert turns[2].count("moved to `src/kv.py`") == turns[1].count("moved to `src/kv.py`") > 0

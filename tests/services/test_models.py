@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 
 import pytest
 
-from trueup.console import paid_calls
+from trueup.console import model_flags, paid_calls
 from trueup.model.answer import Answer
 from trueup.model.backend import CapError, Question, Workload
 from trueup.services.models import price_of
@@ -18,9 +18,9 @@ class Weather(Answer):
 @pytest.mark.skipif(os.name == "nt", reason="the command is for a POSIX shell")
 def test_any_command_gets_the_flags_the_estimate_the_cache_and_the_cap(tmp_path, capsys):
     parser = ArgumentParser()
-    paid_calls.add_model_flags(parser)
+    model_flags.add_model_flags(parser)
     args = parser.parse_args(["--command", """echo '{"sky": "blue"}'""", "--max-calls", "1"])
-    caller = paid_calls.open_caller(paid_calls.model_options(args), str(tmp_path))
+    caller = paid_calls.open_caller(model_flags.model_options(args), str(tmp_path))
     question = Question("Look up.", "What is there?", Weather.portable_schema())
 
     assert paid_calls.show_estimate([Workload([question])] * 2, caller, "days", "Clouds") == 1

@@ -6,11 +6,13 @@ from trueup.action.job import Job
 from trueup.action.loosened_checks import loosened_checks
 from trueup.action.scope import Scope
 from trueup.auditors.health.command import advisory_options
+from trueup.auditors.recheck.command import report_beside
 from trueup.console import flags
 from trueup.engine import registry
 from trueup.engine.policy import Request
 from trueup.engine.run import run
 from trueup.model import Report
+from trueup.services.models import ModelOptions
 
 DEFAULT_MAX_CALLS = 60
 _BACKENDS = ("claude", "anthropic", "openai")
@@ -39,6 +41,8 @@ def audit(job: Job, scope: Scope) -> Report:
     report = run(target, request)
     if target.change and (section := loosened_checks(target.change, target.tree)):
         report = replace(report, sections=(section, *report.sections))
+    if target.change:
+        report = _with_recheck(report, job, scope, request)
     backend = job.choice("differential", _BACKENDS)
     if backend and offline:
         return with_notes(report, ["The differential audit did not run, as `offline` is set."])
@@ -49,17 +53,35 @@ def with_notes(report: Report, notes: list[str]) -> Report:
     return replace(report, notes=tuple(dict.fromkeys([*report.notes, *notes])))
 
 
+def _with_recheck(report: Report, job: Job, scope: Scope, request: Request) -> Report:
+    model = None
+    if (backend := job.choice("recheck", _BACKENDS)) and job.switch("offline", False):
+        report = with_notes(report, ["No model judged the statements, as `offline` is set."])
+    elif backend:
+        name, url = job.input("model") or None, job.input("base-url") or None
+        model = ModelOptions(backend, name, url, max_calls=_max_calls(job), yes=True)
+    return _joined(report, report_beside(report, scope.target, request, model))
+
+
 def _with_differential(report: Report, job: Job, scope: Scope, backend: str) -> Report:
     from trueup.auditors.differential.command import action_report
 
-    max_calls = job.number("max-calls")
     extra = action_report(
         scope.target,
         backend=backend,
         model=job.input("model") or None,
         base_url=job.input("base-url") or None,
-        max_calls=DEFAULT_MAX_CALLS if max_calls is None else max_calls,
+        max_calls=_max_calls(job),
     )
+    return _joined(report, extra)
+
+
+def _max_calls(job: Job) -> int:
+    max_calls = job.number("max-calls")
+    return DEFAULT_MAX_CALLS if max_calls is None else max_calls
+
+
+def _joined(report: Report, extra: Report) -> Report:
     return replace(
         with_notes(report, list(extra.notes)),
         findings=tuple(sorted([*report.findings, *extra.findings], key=lambda each: each.order)),

@@ -1,11 +1,12 @@
 """The comments of a pull request's review, and its summary."""
 
+import html
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from trueup.action.suggestions import Hunk, Suggestion, suggest
-from trueup.model import Finding, Report
+from trueup.model import Finding, Report, Section
 from trueup.model.phrases import counted
 from trueup.report.causes import by_cause
 from trueup.report.escape import fenced
@@ -146,8 +147,14 @@ def summary_body(
     if any(finding.fix and not finding.repo for finding in rest):
         head += "\n\nTo apply the patches, run this at the root of your checkout:\n\n"
         head += fenced(command, "sh")
+    sections += [_folded(section) for section in report.sections if section.folded]
     tail = [*sections, notes_block(report.notes)]
     return fit(head, entries(report, rest, link), len(rest), tail, MAX_BODY)
+
+
+def _folded(section: Section) -> str:
+    body = section_block(section).partition("\n\n")[2]
+    return f"<details><summary>{html.escape(section.title)}</summary>\n\n{body}\n\n</details>"
 
 
 def closed_summary_body(report: Report, key: str) -> str:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from trueup.action.job import Job
 from trueup.action.scope import Scope
 from trueup.console.output import write
+from trueup.engine import registry
 from trueup.model import Finding, Report
 from trueup.report import markdown, render, sarif
 from trueup.report.escape import log_line
@@ -44,7 +45,8 @@ def post_review(job: Job, scope: Scope, report: Report) -> list[str]:
     connection = Connection(job.api_url, job.token)
     pull = PullRequest(connection, job.graphql_url, job.repository, scope.pull_number)
     fixing = {f.rule.partition("/")[0] for f in report.findings if f.fix and not f.repo}
-    only = f" --only {','.join(sorted(fixing - {'differential'}))}" if "health" in fixing else ""
+    fixing &= set(registry.checkable())
+    only = f" --only {','.join(sorted(fixing))}" if "health" in fixing else ""
     command = f"trueup check --base {change.base_commit}{only} --format patch | git apply"
     reviewer = Reviewer(pull, scope, report, job_key(job))
     return reviewer.publish(permalinks(job, scope), command)

@@ -24,7 +24,7 @@ _COMMANDS = {
     "merge": "join the JSON reports of shards",
     "github": "run as a GitHub Action",
     "hook": "run as a pre-commit hook",
-    "stop-hook": "run as a Claude Code stop hook",
+    "stop-hook": "run as a coding agent's stop hook",
     "completion": "print a shell completion script",
 }
 

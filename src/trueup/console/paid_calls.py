@@ -1,45 +1,21 @@
-"""What every command that asks a model shares: the flags, the estimate, consent and the bill."""
+"""What every command that asks a model shares: the estimate, consent and the bill."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import fields
-from math import isfinite
+from contextlib import contextmanager
 
 from trueup.console import terminal
 from trueup.console.output import inform
 from trueup.model import TrueupError
-from trueup.model.backend import Price, SetupError, Workload
+from trueup.model.backend import SetupError, Workload
 from trueup.model.phrases import counted
 from trueup.repo.cache import cache_folder
 from trueup.repo.programs import trusted_path
-from trueup.services.models import BACKENDS, ModelOptions
+from trueup.services.models import ModelOptions
 from trueup.services.models.caller import Caller, Spending, tokens_in
 
 # A guess at one answer, with some thinking before it.
 _TOKENS_AN_ANSWER = 500
-
-
-def add_model_flags(parser: ArgumentParser, yes_help: str = "agree to the cost") -> None:
-    add, usual = parser.add_argument_group("the model").add_argument, ModelOptions()
-    add("--backend", choices=BACKENDS, help="default: claude")
-    add("--model", metavar="NAME", help="the model for every call")
-    add("--base-url", metavar="URL", help="the server of `openai` or `anthropic`")
-    add("--command", metavar="CMD", help="reads a prompt, and prints the answer")
-    for_one = f"for one call (default: {usual.timeout:g})"
-    add("--timeout", type=_seconds, metavar="SECONDS", help=for_one)
-    add("--jobs", type=_at_least(1), metavar="N", help=f"calls at once (default: {usual.jobs})")
-    add = parser.add_argument_group("the cost").add_argument
-    add("--yes", action="store_true", help=yes_help)
-    add("--max-calls", type=_at_least(0), metavar="N", help="never make more calls")
-    add("--fresh", action="store_true", help="ask again what the cache holds")
-    add("--price", type=_price, metavar="IN,OUT", help="US dollars for a million tokens")
-
-
-def model_options(args: Namespace) -> ModelOptions:
-    given = {each.name: getattr(args, each.name) for each in fields(ModelOptions)}
-    return ModelOptions(**{name: value for name, value in given.items() if value is not None})
 
 
 def open_caller(options: ModelOptions, audited: str) -> Caller:
@@ -110,32 +86,3 @@ def _money(dollars: float | None) -> str:
     if dollars is None:
         return "unknown (--price gives the model's price)"
     return "under $0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}"
-
-
-def _at_least(least: int) -> Callable[[str], int]:
-    def whole_number(text: str) -> int:
-        if not text.isdecimal() or int(text) < least:
-            raise ArgumentTypeError(f"`{text}` is not a whole number of at least {least}")
-        return int(text)
-
-    return whole_number
-
-
-def _seconds(text: str) -> float:
-    if not 0 < (seconds := _number(text)) <= 86_400:
-        raise ArgumentTypeError(f"`{text}` is not above 0 and at most a day")
-    return seconds
-
-
-def _price(text: str) -> Price:
-    read, comma, written = text.replace("$", "").partition(",")
-    if not comma:
-        raise ArgumentTypeError("it takes two prices, for input and output, such as `3,15`")
-    return Price(_number(read), _number(written))
-
-
-def _number(text: str) -> float:
-    with suppress(ValueError):
-        if isfinite(number := float(text)) and number >= 0:
-            return number
-    raise ArgumentTypeError(f"`{text}` is not a number of at least 0")

@@ -72,7 +72,9 @@ def run(target: Target, request: Request) -> Report:
         sources=sources_of(kept, target.tree, foreign),
         rules=rules,
     )
-    return redacted(report, target.tree.sources_read)
+    # A report may also quote the lines that a change removed.
+    trees = (target.tree, *(change.base for change in target.changes))
+    return redacted(report, [source for tree in trees for source in tree.sources_read])
 
 
 def chosen_auditors(config: Config, request: Request) -> tuple[str, ...]:

@@ -32,6 +32,8 @@ class Section:
     graph: Graph | None = None
     # Worth a comment on a pull request, even when there is no finding.
     in_review: bool = False
+    # Worth no comment, but added to one that there is, folded.
+    folded: bool = False
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from trueup.auditors.specs.model import Key, Requirement
 from trueup.auditors.specs.records import record_path
 from trueup.auditors.specs.settings import Settings as SpecsSettings
 from trueup.auditors.specs.trace import Trace
-from trueup.console import flags, paid_calls
+from trueup.console import flags, model_flags, paid_calls
 from trueup.console.output import inform
 from trueup.engine import registry
 from trueup.engine.config import load_config
@@ -60,7 +60,7 @@ def configure(parser: ArgumentParser) -> None:
     scope.add_argument("--with-tests", action="store_true", help="show B the citing tests too")
     scope.add_argument("--description", metavar="TEXT", help="one line about the project, for A")
     scope.add_argument("--runs", type=int, metavar="N", help="blind runs each way (default: 3)")
-    paid_calls.add_model_flags(parser, yes_help="agree to the cost, and to all on offer")
+    model_flags.add_model_flags(parser, yes_help="agree to the cost, and to all on offer")
     parser.add_argument(
         "--dry-run", action="store_true", help="print the blind prompts; send nothing"
     )
@@ -72,7 +72,7 @@ def run(args: Namespace) -> int:
     target = _hook_target(args.folder) if args.hook else flags.target_of(args)
     registry.check_rules(args.select, "--select")
     registry.check_rules(args.ignore, "--ignore")
-    model = paid_calls.model_options(args)
+    model = model_flags.model_options(args)
     model = replace(model, yes=args.yes or args.hook or args.dry_run)
     if args.hook and model.max_calls is None:
         model = replace(model, max_calls=HOOK_MAX_CALLS)

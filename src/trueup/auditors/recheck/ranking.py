@@ -1,0 +1,105 @@
+"""Ranking statements by the terms that they share with a change."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import islice
+from typing import NamedTuple
+
+from trueup.auditors.contract import Context
+from trueup.auditors.instructions.discovery import discover
+from trueup.auditors.recheck.clues import WEIGHTS, Clue, clues_in
+from trueup.auditors.recheck.hunks import Line, hunks_of
+from trueup.auditors.recheck.statements import Statement, untouched_statements
+from trueup.auditors.recheck.terms import keys_in, terms_in
+
+LIST_LENGTH = 5
+_MOST_CLUES = 3
+_MOST_LINES = 4
+_CODE = re.compile(r"`[^`]+`|\]\([^)]+\)")
+# A term in more statements than both of these tells them apart no better than "the" does.
+_COMMON_COUNT, _COMMON_SHARE = 8, 0.04
+_COMMON_WORDS = frozenset(WEIGHTS["common_words"].split())
+
+
+class Verdict(StrEnum):
+    TRUE = "true"
+    FALSE = "false"
+    UNSURE = "unsure"
+
+
+class Correction(NamedTuple):
+    """What comes with the verdict "false"."""
+
+    reason: str
+    evidence: Line
+    # Empty if the statement is to go.
+    wording: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    statement: Statement
+    score: float
+    # The weightiest first.
+    clues: tuple[Clue, ...]
+    verdict: Verdict | None = None
+    correction: Correction | None = None
+
+    @property
+    def because(self) -> list[Line]:
+        """The changed lines that concern it."""
+        strong = (clue for clue in self.clues if 2 * clue.weight >= self.clues[0].weight)
+        return list(dict.fromkeys(line for clue in strong for line in clue.lines))[:_MOST_LINES]
+
+
+def rank(context: Context, include: Sequence[str]) -> list[Candidate]:
+    """Every statement that shares a term with the change, best first."""
+    change = context.change
+    if not change or not change.paths:
+        return []
+    inventory = discover(context.tree, include)
+    for error in inventory.unreadable:
+        if context.wants(error.path):
+            context.note(f"Recheck did not read {error.path}: {error.cause}.")
+    documents = [doc for doc in inventory.documents.values() if context.wants(doc.path)]
+    if not documents or not (hunks := list(hunks_of(context, change, inventory.documents))):
+        return []
+    statements = [each for doc in documents for each in untouched_statements(doc, change)]
+    keys = [keys_in(statement.lines) for statement in statements]
+    counts = Counter(key for own in keys for key in own)
+    most, power = max(_COMMON_COUNT, _COMMON_SHARE * len(keys)), WEIGHTS["powers"]
+    clues = {
+        key: clue._replace(weight=clue.weight * counts[key] ** power["statements_with_term"])
+        for key, clue in clues_in(hunks, counts.keys()).items()
+        if counts[key] <= most and key not in _COMMON_WORDS
+    }
+    candidates = [
+        _scored(statement, [clues[key] for key in shared])
+        for statement, own in zip(statements, keys, strict=True)
+        if (shared := own & clues.keys())
+    ]
+    return sorted(candidates, key=lambda c: (-c.score, c.statement.doc.path, c.statement.line))
+
+
+def shortlist(ranked: Iterable[Candidate]) -> list[Candidate]:
+    """The default list, which most changes leave empty."""
+    best = list(islice(ranked, LIST_LENGTH))
+    if not best or best[0].score < WEIGHTS["worth_a_list"]:
+        return []
+    return [candidate for candidate in best if candidate.score >= WEIGHTS["listed"]]
+
+
+def _scored(statement: Statement, clues: list[Clue]) -> Candidate:
+    in_code = keys_in(_CODE.findall(statement.text))
+    page = WEIGHTS["page"]["standing" if statement.doc.kind.standing else "on_demand"]
+    factors = dict.fromkeys((clue.key for clue in clues), 0.0)
+    for key, shape in terms_in(statement.text):
+        if key in factors:
+            place = "block" if statement.is_code else "code" if key in in_code else "prose"
+            factors[key] = max(factors[key], WEIGHTS["shape"][shape][place] * page)
+    weighed = [clue._replace(weight=clue.weight * factors[clue.key]) for clue in clues]
+    weighed.sort(key=lambda clue: (-clue.weight, clue.key))
+    return Candidate(statement, sum(clue.weight for clue in weighed), tuple(weighed[:_MOST_CLUES]))
