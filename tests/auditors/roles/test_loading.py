@@ -198,6 +198,7 @@ def test_fields_and_definitions_in_every_spelling(folder, check, cell, files):
     folder.write(files)
     assert config_of(folder)["nodes"]["coder"][check] == cell
     if (check, cell) == ("on_join", "FAIL"):
+        folder.write({"nodes/lead.toml": "[lead]\n"})  # A patch names only nodes that are defined.
         folder.mend("roles")
         assert set(config_of(folder)["nodes"]["coder"].values()) <= {"PASS", "N/A"}
 

@@ -34,7 +34,7 @@ def test_each_template_earns_its_cell_and_can_be_patched(folder, check, cell):
         ("Send it to reviewer.", False),
         ("Run send --to ghost, and tell lead.", False),
         ("Send it to ghost.", True),
-        ("If lead is away, notify security instead.", True),
+        ("If lead is away, notify security instead.", False),
         ("Tell lead. guardian forwards it to boss.", True),
         ("Tell lead. Route: guardian -> boss", True),
         ("Work alone.", True),

@@ -65,7 +65,7 @@ def _absences(sentence: Sentence, clauses: list[Clause]) -> Iterator[Cue]:
             # "No lead?" and "if lead isn't picking up", but not "if lead doesn't agree".
             is_lack = word in ("no", "without")
             is_supposed = clause.is_condition or {"?", "→", ":"} & {*sentence.ahead(place, 4)}
-            is_fronted = is_lack or (clause.is_condition and not sentence.is_english)
+            is_fronted = is_lack or (clause.is_condition and sentence.node(place + 1))
             names = _listed(sentence, place + 1 if is_fronted else before)
             is_judging = WORDS["judging"] & {*sentence.ahead(place, 3)}
             if names and (is_supposed or is_lack) and not is_judging:
@@ -115,7 +115,9 @@ def _second_choices(sentence: Sentence, previous: Sentence) -> Iterator[Cue]:
             if before != "no" and (not is_thing or after in WORDS["contacts"] or after == "is"):
                 yield place if ":" in sentence.ahead(place, 2) else 0, set()
         elif not WORDS["otherwise"].isdisjoint(phrases) and before not in WORDS["not-nodes"]:
-            context = (previous.tokens[-2 * REACH :] + sentence.tokens[:place])[-2 * REACH :]
+            context = (
+                previous.tokens[-2 * REACH :] + sentence.tokens[max(0, place - 2 * REACH) : place]
+            )[-2 * REACH :]
             if name := _first_choice(context, needs_condition=word == "instead"):
                 yield place, {name}
 

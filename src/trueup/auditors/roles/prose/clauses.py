@@ -9,6 +9,10 @@ from trueup.auditors.roles.prose.words import VERBS, WORDS, words_of
 _AUXILIARIES = words_of("modals copulas")
 _NO_ORDER_AFTER = words_of("negators determiners conditions modals copulas") | {"you", "to", "or"}
 _FORBIDDING = words_of("negators prohibitions")
+# No other word changes anything.
+_TURNS = _FORBIDDING.union(
+    words_of("conditions fronted breaks pronouns hedges"), VERBS, (",", "and", "you")
+)
 
 
 class Clause(NamedTuple):
@@ -36,7 +40,7 @@ def read_clauses(sentence: Sentence) -> list[Clause]:
             clause = Clause(place + 1, actor=actor, is_hedged=is_hedged)
         elif word in (")", CLOSE_QUOTE):
             clause = outer.pop() if outer else clause
-        elif not sentence.node(place):
+        elif word in _TURNS and not sentence.node(place):
             clause = _next_clause(sentence, place, clause) or _go_on(sentence, place, clause)
         found.append(clause)
         if sentence.node(place) and (is_subject(sentence, place) or _has_errand(sentence, place)):
@@ -120,6 +124,8 @@ def _go_on(sentence: Sentence, place: int, clause: Clause) -> Clause:
     before, word, after = sentence[place - 1], sentence[place], sentence[place + 1]
     if word in VERBS and not (clause.verb and before in WORDS["determiners"]):
         return clause._replace(verb=VERBS[word])
+    if word == "without" and after in ("a", "an", "the", "your", "pong"):
+        return clause._replace(is_negated=False)
     if word == "without":
         return clause._replace(
             is_negated=not clause.is_negated and _negates(sentence, place, clause)

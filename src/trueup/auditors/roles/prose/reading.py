@@ -78,7 +78,8 @@ def _is_answer(
     word, rest = sentence[place], sentence.ahead(place, 5)
     is_answer = word in WORDS["answering"] and not clause.actor and sentence[place - 1] != "'s"
     if name == DAEMON:
-        return word == "pong" or (is_answer and not {"ping", "pings"}.isdisjoint(asking.words[:40]))
+        is_pinged = not {"ping", "pings"}.isdisjoint(asking.words[:40])
+        return word == "pong" or (is_answer and is_pinged) or [word, *rest[:1]] == ["write", "back"]
     if word not in WORDS["send"] or clause.actor or not WORDS["humans"].isdisjoint(rest):
         return False
     is_to_them = "to" in rest and sentence[place + rest.index("to") + 2] in WORDS["pronouns"]

@@ -125,7 +125,10 @@ def _is_stranger(sentence: Sentence, place: int, clauses: list[Clause], names: N
     is_value &= token.word not in WORDS["coping"] and not sentence[place + 1].isalpha()
     is_common = token.word.endswith(("s", "ly", "ing", "ed")) or not token.text.islower()
     if clauses[place].verb and not words_of("absent fallbacks").isdisjoint(sentence.behind(place)):
-        is_mail, is_common = clauses[place].verb != "write", is_common and token.text.islower()
+        is_mail, is_common = (
+            clauses[place].verb not in ("write", "switch", "return"),
+            is_common and token.text.islower(),
+        )
     is_object = before in WORDS["send-notice"] or (before == "to" and is_mail) or is_value
     return is_object and is_last and (token.is_marked or not is_common)
 
@@ -243,6 +246,7 @@ def _is_carrier(route: Route, place: int, is_addressed: bool) -> bool:
         return False
     marker = sentence[sentence.skip(place - 1, -1, _FILLERS)]
     is_addressed = (is_addressed and marker != "use") or marker == "to" or marker in VERBS
+    is_addressed |= "from you" in " ".join(sentence.ahead(place))
     purpose = sentence.skip(place + 1, 1, {",", "for", "to", "which", "who", "and", "it", "will"})
     is_task = sentence[place - 2] in WORDS["carrying"]
     return not is_addressed or is_task or sentence[purpose] in WORDS["carrying"]

@@ -34,6 +34,8 @@ def read_signals(sentence: Sentence, clauses: list[Clause], reader: str | None) 
     if sentence.kind is Kind.HEADING:
         return
     for place, token in enumerate(sentence.tokens):
+        if token.text.islower() and token.text.upper().split("_")[0] not in WORDS["completions"]:
+            continue
         if token.node or token.is_borrowed or not _is_signal(sentence, place):
             continue
         clause, origin = clauses[place], _origin(sentence, place, clauses[place])
