@@ -93,7 +93,7 @@ def test_cursor_is_not_sent_back_twice_or_against_its_user(drifted, state):
     assert stop(drifted, json.dumps(CURSOR | state)).stdout == ""
 
 
-def under_client(project, tmp_path, client, settings_path):
+def under_client(project, tmp_path, client, script, settings_path):
     """Run a real client with the manual's settings, against a double, and return what it sent."""
     manual = (ROOT / "docs/hooks.md").read_text()
     settings = re.search(rf"(?s)`{settings_path}`:\n\n```json\n(.*?)```", manual)[1]
@@ -102,7 +102,7 @@ def under_client(project, tmp_path, client, settings_path):
     launcher.parent.mkdir(parents=True)
     launcher.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m trueup "$@"\n')
     launcher.chmod(0o755)
-    folders = [str(Path(program(name)).parent) for name in ("claude", "ip", "git")]
+    folders = [str(Path(program(name)).parent) for name in (client, "node", "ip", "git")]
     environment = {
         "PATH": os.pathsep.join([str(launcher.parent), *folders]),
         "HOME": str(tmp_path / "home"),
@@ -111,7 +111,7 @@ def under_client(project, tmp_path, client, settings_path):
     }
     namespace = [program("unshare"), "--net", *["--map-root-user"] * (os.getuid() != 0)]
     double = [sys.executable, "-m", "tests.auditors.differential.claude_sandbox", "key"]
-    command = [*namespace, *double, "sh", "-c", client]
+    command = [*namespace, *double, "sh", "-c", script]
     done = subprocess.run(
         command, cwd=project.path, env=environment, capture_output=True, check=True, timeout=170
     )
@@ -122,8 +122,19 @@ def under_client(project, tmp_path, client, settings_path):
 
 def test_the_real_claude_code_gets_the_list_once_and_then_stops(drifted, tmp_path):
     two_turns = "claude -p Finish. && claude -p --continue Again."
-    sent = under_client(drifted, tmp_path, two_turns, ".claude/settings.json")
+    sent = under_client(drifted, tmp_path, "claude", two_turns, ".claude/settings.json")
     turns = [body for body in sent if "Finish." in body]
     assert [body.count("+ MAX_ATTEMPTS = 5") > 0 for body in turns] == [False, True, True]
     assert "Again." in turns[2]
     assert turns[2].count("moved to `src/kv.py`") == turns[1].count("moved to `src/kv.py`") > 0
+
+
+@pytest.mark.parametrize("settings", [".github/hooks/trueup.json", ".claude/settings.json"])
+def test_the_real_copilot_cli_gets_the_list_once_and_then_stops(drifted, tmp_path, settings):
+    script = (
+        "COPILOT_OFFLINE=true COPILOT_ALLOW_ALL=true COPILOT_MODEL=claude-sonnet-4.5 "
+        "COPILOT_PROVIDER_TYPE=anthropic COPILOT_PROVIDER_BASE_URL=$ANTHROPIC_BASE_URL "
+        "COPILOT_PROVIDER_API_KEY=$ANTHROPIC_API_KEY copilot -p Finish."
+    )
+    sent = under_client(drifted, tmp_path, "copilot", script, settings)
+    assert ["+ MAX_ATTEMPTS = 5" in body for body in sent] == [False, True]
