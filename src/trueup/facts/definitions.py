@@ -7,7 +7,7 @@ A name is spelled as a text would quote it: `CartStore`, `SHOP_PORT` or `--dry-r
 import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -74,35 +74,47 @@ def _table() -> dict[str, Any]:
 
 
 @cache
-def _patterns(family: str, sort: Sort) -> list[tuple[str, re.Pattern[str]]]:
+def _entries(family: str, sort: Sort) -> list[dict[str, str]]:
     def applies(files: list[str]) -> bool:
         return family in files or ("source" in files and family in SOURCE_EXTENSIONS)
 
-    entries = (each for each in _table()[sort.name.lower()] if applies(each["files"].split()))
-    return [(each.get("needs", ""), re.compile(each["pattern"], re.M | re.X)) for each in entries]
+    return [each for each in _table()[sort.name.lower()] if applies(each["files"].split())]
+
+
+@lru_cache(maxsize=8)
+def _patterns(path: str, text: str, *sorts: Sort) -> list[tuple[Sort, re.Pattern[str]]]:
+    """Those that may match in a file. The others are not even compiled."""
+    return [
+        (sort, re.compile(entry["pattern"], re.MULTILINE | re.VERBOSE))
+        for sort in sorts
+        for entry in _entries(_family(path), sort)
+        if "needs" not in entry or any(word in text for word in entry["needs"].split())
+    ]
 
 
 def definitions_in(path: str, text: str) -> dict[str, Definition]:
     found: dict[str, Definition] = {}
-    for name, definition in _definitions(_family(path), Sort, text, 0, len(text)):
+    for name, definition in _definitions(_patterns(path, text, *Sort), text, 0, len(text)):
         found.setdefault(name, definition)
     return found
 
 
 def sort_in(path: str, text: str, name: str) -> Sort | None:
     """How a file defines one name. This reads only the lines around it, which is far quicker."""
-    family, is_option = _family(path), name.startswith(("--", "$ "))
-    if is_option:
+    if is_option := name.startswith(("--", "$ ")):
         sorts = [Sort.FLAG if name[0] == "-" else Sort.SUBCOMMAND]
     else:
         sorts = [Sort.VALUE] if " = " in name else [Sort.CODE, Sort.VARIABLE, Sort.KEY]
+    if not (patterns := _patterns(path, text, *sorts)):
+        return None
     # What declares an option may stand some lines above it.
     reach = 400 if is_option else 40
     found = set()
-    for match in islice(_occurrence(name).finditer(text), _MAX_OCCURRENCES):
+    matches = (match for each in _occurrences(name) for match in each.finditer(text))
+    for match in islice(matches, _MAX_OCCURRENCES):
         start = text.rfind("\n", 0, max(match.start() - reach, 0)) + 1
         end = text.find("\n", match.end() + reach // 4) + 1 or len(text)
-        found |= {d.sort for n, d in _definitions(family, sorts, text, start, end) if n == name}
+        found |= {d.sort for n, d in _definitions(patterns, text, start, end) if n == name}
     return next((sort for sort in sorts if sort in found), None)
 
 
@@ -116,21 +128,21 @@ def spellings_of(name: str) -> set[str]:
 
 
 @cache
-def _occurrence(name: str) -> re.Pattern[str]:
-    """An option is often a common word, so it counts only where a declaration would put it."""
-    words = map(re.escape, sorted(spellings_of(name)))
-    if not name.startswith(("--", "$ ")):
-        return re.compile("|".join(rf"{word}\b(?<!\w{word})" for word in words))
-    declared = r"""W(?:(?<=["']W)[ "']|(?<=--W)|(?<=def W)\(|(?<=\sW)(?:[:(,]| \{))"""
-    return re.compile("|".join(declared.replace("W", word) for word in words))
+def _occurrences(name: str) -> list[re.Pattern[str]]:
+    """Where a definition may stand. Each starts with the word, which makes its search quick."""
+    form = r"{0}\b(?<!\w{0})"
+    if name.startswith(("--", "$ ")):  # These are often common words.
+        form = r"""{0}(?:(?<=["']{0})[ "']|(?<=--{0})|(?<=def {0})\(|(?<=\s{0})(?:[:(,]| \{{))"""
+    value = re.escape(name.partition(" = ")[2])
+    rest = value and f"(?=.{{0,100}}{value})"
+    return [re.compile(form.format(re.escape(word)) + rest) for word in sorted(spellings_of(name))]
 
 
 def _definitions(
-    family: str, sorts: Iterable[Sort], text: str, start: int, end: int
+    patterns: Iterable[tuple[Sort, re.Pattern[str]]], text: str, start: int, end: int
 ) -> Iterator[tuple[str, Definition]]:
-    for sort in sorts:
-        patterns = (pattern for needs, pattern in _patterns(family, sort) if needs in text)
-        for match in (each for pattern in patterns for each in pattern.finditer(text, start, end)):
+    for sort, pattern in patterns:
+        for match in pattern.finditer(text, start, end):
             group = match.lastindex or 0
             name = _spelled(sort, match[group])
             definition = Definition(sort, *match.span(group))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from itertools import islice
+from functools import lru_cache
 
 from trueup.facts.agent_files import is_prose
 from trueup.facts.definitions import spellings_of, words_in
@@ -14,7 +14,6 @@ from trueup.text.comments import comments_in
 
 # Up to this many words, git finds their files sooner than they can all be read.
 _FEW = 4
-_MAX_MATCHES = 20
 # Records of what once was, and of what other people's packages need.
 _RECORD = re.compile(
     r"[.-]lock(?:b|\.\w+)?$|(?:^|/)go\.sum$|\.(?:txt|rst|adoc|snap|map|svg|jsonl|log|patch|ipynb)$"
@@ -25,16 +24,22 @@ _RECORD = re.compile(
 def in_code(file: FileVersion, pattern: str) -> bool:
     """Whether a pattern matches outside comments."""
     text = file.text
-    for match in islice(re.finditer(pattern, text), _MAX_MATCHES):
+    for match in re.finditer(pattern, text):
         start = text.rfind("\n", 0, match.start()) + 1
         end = text.find("\n", match.end()) + 1 or len(text)
-        # Most lines can be judged alone.
+        # Most lines can be judged alone. The others may lie in a docstring or a block comment.
         if text[start:end].lstrip().startswith("*") or text.count('"""', 0, start) % 2:
-            start, end = 0, len(text)
-        comments = comments_in(file.path, text[start:end])
+            start, comments = 0, _comments_in_whole(file)
+        else:
+            comments = comments_in(file.path, text[start:end])
         if not any(first <= match.start() - start < last for first, last in comments):
             return True
     return False
+
+
+@lru_cache(maxsize=1)
+def _comments_in_whole(file: FileVersion) -> list[tuple[int, int]]:
+    return comments_in(file.path, file.text)
 
 
 def holds(file: FileVersion, word: str) -> bool:
@@ -48,10 +53,12 @@ class NameSearch:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._by_word: dict[bytes, dict[str, set[bytes]]] = {}
+        self._all_words: set[bytes] = set()
         for name in names:
             for spelling in spellings_of(name):
                 if words := set(words_in(spelling.encode())):
                     self._by_word.setdefault(max(sorted(words), key=len), {})[name] = words
+                    self._all_words |= words
 
     @property
     def words(self) -> list[str]:
@@ -59,8 +66,8 @@ class NameSearch:
         return [word.decode() for word in self._by_word]
 
     def candidates(self, version: FileVersion) -> set[str]:
-        held = set(words_in(version.peek()))
-        found = (self._by_word[word].items() for word in self._by_word.keys() & held)
+        held = self._all_words.intersection(words_in(version.peek()))
+        found = (self._by_word[word].items() for word in held if word in self._by_word)
         return {name for entries in found for name, words in entries if words <= held}
 
 

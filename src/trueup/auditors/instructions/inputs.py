@@ -12,7 +12,7 @@ from trueup.facts.agent_settings import (
     settings_files,
 )
 from trueup.facts.definitions import removed_words
-from trueup.facts.pin_files import is_pin_file
+from trueup.facts.pin_files import is_lockfile, is_pin_file
 from trueup.repo.tree import FILE, Tree, ancestors
 
 # Past this, searching for every name costs more than auditing every document.
@@ -71,7 +71,8 @@ def pin_files(context: Context) -> bool:
     """Whether a file changed that names dependencies, tools or their versions."""
     if not (change := context.change):
         return True
-    return any(map(is_pin_file, change.modified | change.removed))
+    paths = change.modified | change.removed
+    return any(map(is_pin_file, paths)) or any(map(is_lockfile, change.removed))
 
 
 def manifests(context: Context) -> bool | Reach:

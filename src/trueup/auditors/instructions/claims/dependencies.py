@@ -56,7 +56,7 @@ class Dependencies:
             former = {word for file, _ in files for word in self._words_in(file)}
         else:
             return set()
-        for path in filter(_names_packages, self._tree.paths):
+        for path in filter(is_pin_file, self._tree.paths):
             if former:
                 former -= self._words_in(FileVersion.in_tree(self._tree, path))
         return former
@@ -94,10 +94,6 @@ class Dependencies:
                 direct = (each.name.lower() for each in manifest.dependencies if not each.indirect)
                 declared.update(short for name in direct for short in _short_names(name))
         return [claim for claim in named if claim.name in declared]
-
-
-def _names_packages(path: str) -> bool:
-    return is_pin_file(path) and "lock" not in name_of(path)
 
 
 def _short_names(name: str) -> list[str]:

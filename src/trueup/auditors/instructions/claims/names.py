@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from zlib import crc32
 
 from trueup.auditors.contract import Context
 from trueup.auditors.instructions.claims.driver import is_installed
@@ -25,6 +26,7 @@ from trueup.repo.timeline import PRESENT, FileVersion
 
 # Their names show how to use something, and are no part of the project.
 _INCIDENTAL = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|demos?|playground|docs?)/")
+_TEST_CASES = re.compile(r"[._](?:test|spec)\.\w+$|(?:^|/)test_[^/]+$")
 _AMONG_TESTS = re.compile(r"(?:^|/)_*(?:tests?|e2e|mocks?)_*/")
 
 
@@ -68,21 +70,21 @@ class Names:
         return [claim for claim in claims if claim.name in gone]
 
     def reads(self, path: str) -> bool:
-        return can_define(path) and not _INCIDENTAL.search(path)
+        return can_define(path) and not _INCIDENTAL.search(path) and not _TEST_CASES.search(path)
 
     def upheld_by(self, file: FileVersion, claims: Sequence[Claim]) -> list[Claim]:
-        if not (defined := self._defined_in(file)):
+        if not (defined := self._defined_in(file, {claim.name for claim in claims})):
             return []
         return [
             c for c in claims if c.name in defined and _fits(c, Sort(defined[c.name]), file.path)
         ]
 
-    def _defined_in(self, file: FileVersion) -> dict[str, str]:
-        if (key := f"{file.blob} {file.path}") in self._defined:
+    def _defined_in(self, file: FileVersion, names: set[str]) -> dict[str, str]:
+        asked = crc32("\0".join(sorted(names)).encode(errors="replace"))
+        if (key := f"{file.blob} {asked} {file.path}") in self._defined:
             return self._defined[key]
-        sorts = {
-            name: sort_in(file.path, file.text, name) for name in self._search.candidates(file)
-        }
+        held = self._search.candidates(file) & names
+        sorts = {name: sort_in(file.path, file.text, name) for name in held}
         defined = {name: sort.value for name, sort in sorts.items() if sort}
         if file.data and file.blob != PRESENT:
             self._defined[key] = defined

@@ -120,7 +120,7 @@ class Versions:
         return [pin for pin in dependency_pins_in(file) if pin.tool == tool]
 
     def reads(self, path: str) -> bool:
-        return is_pin_file(path) and "lock" not in path.rpartition("/")[2]
+        return is_pin_file(path)
 
     def upheld_by(
         self, file: FileVersion, claims: Sequence[VersionClaim]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
+from functools import partial
 
 from trueup.auditors.instructions.claims.model import Claim
 from trueup.facts.agent_files import is_prose
@@ -34,9 +34,10 @@ class PageHistory:
             if line not in lines:
                 moments.append(step)
                 earlier = sorted(each for each in lines if claim.text in each)
-                if not (alike := get_close_matches(line[:400], earlier, 1, _LIKENESS)):
+                likest = max(earlier, key=partial(_likeness, line), default="")
+                if _likeness(line, likest) < _LIKENESS:
                     return {moments[0], step}
-                line = alike[0]
+                line = likest
         return {*moments[:1], self._until or len(self._timeline.steps)}
 
     def drafts(self) -> Iterator[tuple[int, frozenset[str]]]:
@@ -75,3 +76,9 @@ class PageHistory:
 
     def _lines(self, path: str, moment: int) -> frozenset[str]:
         return frozenset(map(str.strip, self._timeline.at(path, moment).text.split("\n"))) - {""}
+
+
+def _likeness(first: str, second: str) -> float:
+    """The share of their words that two lines have in common."""
+    one, other = (set(re.findall(r"\w+", line)) for line in (first, second))
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
