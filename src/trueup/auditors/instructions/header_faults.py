@@ -82,6 +82,11 @@ def _yaml_faults(doc: AgentFile, matter: FrontMatter) -> Iterator[Fault]:
 def _unquoted(matter: FrontMatter) -> Iterator[tuple[str, str, Node]]:
     for key, value in matter.fields.items():
         for node in value.items or [value]:
+            # What starts on the next line is a block of its own, such as `hooks`.
+            if node.text.startswith("\n") or (
+                value.items and re.match(r"[\w-]+:(?:\s|$)", node.text)
+            ):
+                continue
             names = (name for name, shape in _UNQUOTED.items() if shape.match(node.text))
             if node.style or not (name := next(names, None)):
                 continue

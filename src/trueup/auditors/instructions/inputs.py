@@ -81,6 +81,13 @@ def manifests(context: Context) -> bool | Reach:
     return any(f"{PLUGIN_MARK}/" in path for path in paths)
 
 
+def shared_instructions(context: Context) -> bool | Reach:
+    """The CLAUDE.md beside an AGENTS.md that changed."""
+    touched = context.change.touched if context.change else ()
+    homes = [path.removesuffix("AGENTS.md") for path in touched if basename(path) == "AGENTS.md"]
+    return Reach(frozenset(f"{home}{own}CLAUDE.md" for home in homes for own in ("", ".claude/")))
+
+
 def client_settings(context: Context) -> bool | Reach:
     """The clients' settings, when they changed or something did that they may name."""
     change, tree = context.change, context.tree

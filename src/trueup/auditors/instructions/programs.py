@@ -20,7 +20,8 @@ _PROJECT, _PLUGIN = "\x01", "\x02"
 _ROOTED = re.compile(r"""["']?([\x01\x02])\1*(["']?)(?:[/\\]|$)""")
 _GIT_ROOT = r"\$\(git rev-parse --show-toplevel[^()]*\)"
 _HOME = re.compile(r"(?:/Users|/home|[A-Za-z]:[/\\]+Users)[/\\]+([^/\\]+)[/\\]")
-_TEST = re.compile(r"\[ +!? *-[efrsx] |\btest +!? *-[efrsx] |Test-Path|\bcommand -v ")
+_TEST = re.compile(r"\[ +!? *-[efrsx] |\btest +!? *-[efrsx] |Test-Path|\bcommand -v |\bmkdir ")
+_WRAPPER = re.compile(r"""(?:\brun|\bbundle exec) +["']?$""")
 _MAX_NESTING = 3
 
 
@@ -29,13 +30,38 @@ class Use(Enum):
     PROGRAM = auto()
     # Handed to an interpreter.
     SCRIPT = auto()
+    # The working folder of what follows.
+    FOLDER = auto()
     ARGUMENT = auto()
+
+
+class Call(NamedTuple):
+    """One program with its arguments. `values` has the string that each word stands in."""
+
+    entry: Entry
+    command: ShellCommand
+    values: dict[int, Value]
+    # Its working folder, or None if that isn't one of the repository's.
+    folder: str | None
+    in_shell: bool
+    # It follows `uv run` or the like, which needs no executable bit.
+    is_wrapped: bool = False
+
+    @property
+    def is_guarded(self) -> bool:
+        """Whether the command first asks if a file is there, or makes a folder."""
+        return any(_TEST.search(value.text) for value in self.values.values())
+
+    def value_of(self, word: Word) -> tuple[Value, int]:
+        """The string that holds a word, and the word's offset in it."""
+        first = max(start for start in self.values if start <= word.start)
+        return self.values[first], word.start - first
 
 
 class Target(NamedTuple):
     """A path in a command. It stands at `start` in the text of `value`, after any variable."""
 
-    entry: Entry
+    call: Call
     value: Value
     text: str
     start: int
@@ -43,10 +69,11 @@ class Target(NamedTuple):
     # The folder that it starts from, or None if that isn't one of the repository's.
     base: str | None
     is_quoted: bool
-    in_shell: bool
-    # The command first asks whether a file is there.
-    is_guarded: bool = False
-    has_variable: bool = False
+    has_variable: bool
+
+    @property
+    def entry(self) -> Entry:
+        return self.call.entry
 
     @property
     def path(self) -> str | None:
@@ -59,34 +86,21 @@ class Target(NamedTuple):
         return bool(home and home[1] not in _TABLE["shared-accounts"])
 
 
-class Call(NamedTuple):
-    """One program with its arguments. `values` has the string that each word stands in."""
-
-    entry: Entry
-    command: ShellCommand
-    values: dict[int, Value]
-    # Its working folder, or None if that isn't one of the repository's.
-    folder: str | None
-    in_shell: bool
-
-    def value_of(self, word: Word) -> tuple[Value, int]:
-        """The string that holds a word, and the word's offset in it."""
-        first = max(start for start in self.values if start <= word.start)
-        return self.values[first], word.start - first
-
-
 def calls_of(entry: Entry) -> Iterator[Call]:
     holder = entry.value if entry.field.holds == "process" else entry.parent
     program = holder.fields.get("command") if entry.field.holds == "process" else entry.value
     if not program:
         return
-    folder = None if entry.file.in_plugin else entry.base
+    file = entry.file
+    folder = None if file.in_plugin else file.home
+    if (cwd := holder.fields.get(entry.field.start or "cwd")) and cwd.kind == "string":
+        change = (Word("cd", 0), Word(_masked(cwd.text, file), 0))
+        yield Call(entry, ShellCommand(change, Block("code", 0, 0)), {0: cwd}, folder, False)
+        folder = _folder(file, folder, change[1].text)
     if entry.field.holds == "command" and "args" not in holder.fields:
-        text = _masked(program.text, entry.file)
+        text = _masked(program.text, file)
         yield from _shell_calls(entry, {0: program}, text, (0, len(text)), folder, 0)
         return
-    if cwd := holder.fields.get("cwd"):
-        folder = _folder(entry.file, folder, _masked(cwd.text, entry.file))
     arguments = holder.fields["args"].items if "args" in holder.fields else []
     values, words, text = {}, [], ""
     for value in (*(program.items or [program]), *arguments):
@@ -109,11 +123,13 @@ def _shell_calls(
         words = command.words
         while words and words[0].text in _TABLE["keywords"]:
             words = words[1:]
+        if not words:
+            continue
+        is_wrapped = bool(_WRAPPER.search(text[: words[0].start][-40:]))
+        call = Call(entry, ShellCommand(words, command.block), values, folder, True, is_wrapped)
+        yield from _with_inner(call, text, depth)
         if len(words) > 1 and words[0].text in ("cd", "pushd"):
             folder = _folder(entry.file, folder, words[1].text)
-        elif words:
-            call = Call(entry, ShellCommand(words, command.block), values, folder, True)
-            yield from _with_inner(call, text, depth)
 
 
 def _with_inner(call: Call, text: str, depth: int) -> Iterator[Call]:
@@ -155,35 +171,47 @@ def _folder(file: SettingsFile, current: str | None, text: str) -> str | None:
 
 
 def targets_of(call: Call) -> Iterator[Target]:
-    words, folder = call.command.words, call.folder
-    script = _script_of(words)
-    is_guarded = bool(_TEST.search(" ".join(value.text for value in call.values.values())))
-    for number, word in enumerate(words):
-        use = Use.PROGRAM if number == 0 else Use.SCRIPT if word is script else Use.ARGUMENT
-        text, start, base = word.text, word.start, folder
-        value, offset = call.value_of(word)
-        is_quoted = not call.in_shell or value.text[offset - 1 : offset] in ("'", '"')
-        if rooted := _ROOTED.match(text):
-            inner = text[rooted.end() :]
-            text, start = inner.strip("\"'"), start + rooted.end() + inner.startswith(("'", '"'))
-            base = _root(call.entry.file, rooted[1])
-        is_path = rooted or use is Use.SCRIPT or "/" in text or (number and "." in text)
-        if is_path and text and not word.is_output and not re.search(r"""^-|[*"'\x01\x02]""", text):
-            place = offset + start - word.start
-            yield Target(
-                call.entry,
-                value,
-                text,
-                place,
-                use,
-                base,
-                is_quoted,
-                call.in_shell,
-                is_guarded,
-                bool(rooted),
-            )
-        if number and words[number - 1].text in _TABLE["folder-flags"]:
+    folder = call.folder
+    for word, use in _uses(call):
+        if target := _target(call, word, use, folder):
+            yield target
+        if use is Use.FOLDER:
             folder = _folder(call.entry.file, folder, word.text)
+
+
+def _uses(call: Call) -> Iterator[tuple[Word, Use]]:
+    words = call.command.words
+    if call.is_wrapped:
+        words = (Word("uv", 0), *words)
+    else:
+        yield words[0], Use.PROGRAM
+    script = _script_of(words)
+    for before, word in pairwise(words):
+        # What follows a script is the script's own business.
+        is_interpreters = script is not None and word.start < script.start
+        if word is script:
+            yield word, Use.SCRIPT
+        elif before.text in ("cd", "pushd") or (
+            is_interpreters and before.text in _TABLE["folder-flags"]
+        ):
+            yield word, Use.FOLDER
+        else:
+            yield word, Use.ARGUMENT
+
+
+def _target(call: Call, word: Word, use: Use, base: str | None) -> Target | None:
+    text, (value, start) = word.text, call.value_of(word)
+    is_quoted = not call.in_shell or value.text[start - 1 : start] in ("'", '"')
+    if rooted := _ROOTED.match(text):
+        inner = text[rooted.end() :]
+        text, start = inner.strip("\"'"), start + rooted.end() + inner.startswith(("'", '"'))
+        base = _root(call.entry.file, rooted[1])
+    # A program without a slash is looked up on the PATH.
+    marks = {Use.PROGRAM: "/\\", Use.ARGUMENT: "/\\."}.get(use, text)
+    is_path = rooted or any(mark in text for mark in marks)
+    if not is_path or not text or word.is_output or re.search(r"""^-|[*"'\x01\x02]""", text):
+        return None
+    return Target(call, value, text, start, use, base, is_quoted, has_variable=bool(rooted))
 
 
 def _script_of(words: Sequence[Word]) -> Word | None:
@@ -194,8 +222,9 @@ def _script_of(words: Sequence[Word]) -> Word | None:
     for before, word in pairwise(words):
         if word.text in _TABLE["inline-flags"]:
             return None
-        if word.text.rstrip("\"'").endswith(endings) and not word.text.startswith("-"):
-            return word
+        if word.text.rstrip("\"'").endswith(endings) and not word.text.startswith(("-", "@")):
+            # `npx` also takes the names of packages, some of which end in `.js`.
+            return word if "/" in word.text or before.text not in ("npx", "bunx", "-y") else None
         is_passed = word.text.startswith("-") or before.text.startswith("--")
         if not is_passed and word.text not in (*_TABLE["interpreters"], "run"):
             return None

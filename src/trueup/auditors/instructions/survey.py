@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 
 from trueup.auditors.contract import BaseSurvey, Context
 from trueup.auditors.instructions.claims.driver import Inquiry
@@ -19,6 +20,7 @@ from trueup.auditors.instructions.discovery import discover
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.settings import Settings
 from trueup.auditors.instructions.unresolved import Diagnosis
+from trueup.facts.agent_settings import settings_files
 from trueup.facts.clients import Holds
 from trueup.model import UnreadableError
 
@@ -51,7 +53,9 @@ class Survey(BaseSurvey):
     def entries(self, *wanted: Holds) -> Iterator[Entry]:
         """The values of some kinds of field, in the settings and front matter that are due."""
         inline = filter(None, (hooks_in_front_matter(page.doc) for page in self.pages))
-        for file in (*self.settings_files, *inline):
+        reach = self.context.reach
+        is_due = reach.everything or not reach.paths.isdisjoint(settings_files(self.context.tree))
+        for file in chain(self.settings_files if is_due else (), inline):
             if self.context.wants(file.source.path):
                 yield from file.entries(*wanted)
 

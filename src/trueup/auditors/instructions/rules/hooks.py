@@ -72,10 +72,13 @@ def _judge(context: Context, target: Target, outcome: str) -> Problem | None:
         return _personal(context, target, outcome)
     if path is None or target.base is None:
         return _unrooted(context, target, outcome)
+    # A working folder that is gone is the one fault, whatever starts from it.
+    if not context.tree.is_folder(target.base):
+        return None
     if not (absence := find_absence(context, entry.file, path, target.text)):
         return _not_executable(context, target, path, outcome)
     # An argument may be an output, and a guarded script may be one that only some people have.
-    is_needed = target.use is not Use.ARGUMENT and not target.is_guarded
+    is_needed = target.use is not Use.ARGUMENT and not target.call.is_guarded
     was_script = target.use is not Use.ARGUMENT and absence.removal
     if not (is_needed or was_script or (absence.removal and absence.meant)):
         return None
@@ -88,9 +91,9 @@ def _judge(context: Context, target: Target, outcome: str) -> Problem | None:
 
 
 def _fix(target: Target, path: str, variable: str = "") -> Fix | None:
-    if target.in_shell and re.search(r"""["'$`\\]""", path):
+    if target.call.in_shell and re.search(r"""["'$`\\]""", path):
         return None
-    is_bare = target.in_shell and not target.is_quoted
+    is_bare = target.call.in_shell and not target.is_quoted
     text = f'"{path}"' if is_bare and re.search(r"[^\w./@+-]", path) else path
     if variable:
         # Single quotes would keep the shell from expanding it.
@@ -104,8 +107,8 @@ def _personal(context: Context, target: Target, outcome: str) -> Problem | None:
     file = target.entry.file
     parts = re.split(r"[/\\]+", target.text)
     tails = ("/".join(parts[start:]) for start in range(3, len(parts)))
-    is_there = context.tree.is_file
-    tail = next((each for each in tails if is_there(join(file.home, each))), None)
+    is_there = context.tree.exists
+    tail = next((each for each in tails if each and is_there(join(file.home, each))), None)
     if ".local." in file.source.path or (target.use is Use.ARGUMENT and not tail):
         return None
     variables = file.kind.plugin_variables if file.in_plugin else file.kind.project_variables
@@ -119,7 +122,10 @@ def _personal(context: Context, target: Target, outcome: str) -> Problem | None:
 def _unrooted(context: Context, target: Target, outcome: str) -> Problem | None:
     """A plugin's own script, by a path that starts in the user's project."""
     file = target.entry.file
-    if not file.in_plugin or target.has_variable or target.use is Use.ARGUMENT:
+    if not file.in_plugin or target.has_variable or target.use not in (Use.PROGRAM, Use.SCRIPT):
+        return None
+    # After a `cd` to a place that isn't known here, the path may be right.
+    if any(each.use is Use.FOLDER for call in calls_of(target.entry) for each in targets_of(call)):
         return None
     if not is_relative(target.text) or not context.tree.is_file(join(file.home, target.text)):
         return None

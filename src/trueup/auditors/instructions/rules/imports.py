@@ -93,7 +93,11 @@ def _unread(survey: Survey, page: Page, link: FileLink, keys: list[str]) -> Prob
     return None
 
 
-@Survey.rule("instructions/missing-import", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
+@Survey.rule(
+    "instructions/missing-import",
+    Severity.IMPORTANT,
+    (*inputs.TEXT_AND_PATHS, inputs.shared_instructions),
+)
 def missing_import(survey: Survey) -> Iterator[Problem]:
     """A CLAUDE.md names AGENTS.md without importing it, or stopped importing it.
 

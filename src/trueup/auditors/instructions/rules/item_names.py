@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from trueup.auditors.instructions import inputs
@@ -27,6 +28,11 @@ _IN_TEXT = (
     (_SERVER, True, _TOOL),
     (_SERVER, False, re.compile(rf"`{_NAME}` (?:MCP|server)\b")),
 )
+_IN_PERMISSIONS: list[tuple[tuple[str, ...], re.Pattern[str]]] = [
+    (_SERVER, _TOOL),
+    (_AGENT, re.compile(rf"^(?:Agent|Task)\({_NAME}\)")),
+    (_CALLED, re.compile(rf"^(?:Skill|SlashCommand)\(/?{_NAME}")),
+]
 _IN_FRONT_MATTER = {"agent": _AGENT, "mode": _AGENT, "skills": _SKILL, "mcpServers": _SERVER}
 # Copilot names a server's tools as `SERVER/TOOL`.
 _COPILOT_TOOL = re.compile(r"(?<![\w/.-])([\w-]+)/[\w*]")
@@ -53,11 +59,12 @@ def dead_name(survey: Survey) -> Iterator[Problem]:
     removed may live on in each user's settings, so that is minor.
     """
     context = survey.context
-    items, servers = Items(context, survey.inventory), Servers(context, survey.settings_files)
+    items = Items(context, survey.inventory)
+    servers = cache(lambda: Servers(context, survey.settings_files))
 
     def loss_of(roles: tuple[str, ...], name: str, client: str, is_old: bool) -> Loss | None:
         if roles == _SERVER:
-            return servers.loss_of(client, name, is_old)
+            return servers().loss_of(client, name, is_old)
         return items.loss_of(roles, name, is_old)
 
     for page in survey.pages:
@@ -67,15 +74,14 @@ def dead_name(survey: Survey) -> Iterator[Problem]:
                 if loss := loss_of(mention.roles, mention.name, page.doc.kind.client, is_old):
                     yield from _in_text(page, mention, loss)
     for entry in survey.entries("tool", "server", "agent"):
-        file, text = entry.file, entry.value.text
-        roles = _AGENT if entry.field.holds == "agent" else _SERVER
-        is_tool = entry.field.holds == "tool"
-        for match in _TOOL.finditer(text) if is_tool else re.finditer(f"^{_NAME}$", text):
-            if loss := loss_of(roles, match[1], file.kind.client, is_untouched(context, file)):
-                span = span_of(
-                    file.source, entry.value, match.end(1) - len(loss.name), match.end(1)
-                )
-                yield _problem(span, match[1], loss, file.client, is_sure=True)
+        file, holds = entry.file, entry.field.holds
+        patterns = _IN_PERMISSIONS if holds == "tool" else [((holds,), re.compile(f"^{_NAME}$"))]
+        for roles, pattern in patterns:
+            for match in pattern.finditer(entry.value.text):
+                if loss := loss_of(roles, match[1], file.kind.client, is_untouched(context, file)):
+                    end = match.end(1)
+                    span = span_of(file.source, entry.value, end - len(loss.name), end)
+                    yield _problem(span, match[1], loss, file.client, is_sure=True)
 
 
 def _mentions(doc: AgentFile) -> Iterator[Mention]:

@@ -1,6 +1,7 @@
 """Files that lie where their client doesn't look, or under a name that it doesn't look for."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from trueup.auditors.instructions import inputs
@@ -12,6 +13,11 @@ from trueup.facts.clients import STANDARD, clients, is_verified
 from trueup.model import Problem, Severity
 from trueup.model.phrases import joined
 from trueup.repo.tree import ancestors, join
+
+# A subfolder is also how people turn skills off.
+_PUT_AWAY = re.compile(
+    r"(?i)/(?:[._]|archive|deprecated|disabled|draft|inactive|legacy|old\b|unused)"
+)
 
 
 @Survey.rule(
@@ -36,11 +42,14 @@ def wrong_file_name(survey: Survey) -> Iterator[Problem]:
             yield from _nested_skill(survey, doc)
 
 
+def _is_named(survey: Survey, doc: AgentFile) -> bool:
+    """An agent that is sent to a file reads it, wherever it lies."""
+    inner = doc.path.removeprefix(f"{doc.home}/").split("/", 2)[-1]
+    return any(inner in other.text for other in survey.documents.values() if other is not doc)
+
+
 def _problem(survey: Survey, doc: AgentFile, subject: str, text: str, is_sure: bool) -> Problem:
-    # An agent that is sent to the file reads it, wherever it lies.
-    inner = doc.path.removeprefix(f"{doc.home}/")
-    is_named = any(inner in other.text for other in survey.documents.values() if other is not doc)
-    is_sure = is_sure and not is_named and is_verified(doc.client.evidence)
+    is_sure = is_sure and not _is_named(survey, doc) and is_verified(doc.client.evidence)
     severity = None if is_sure and doc.kind.client != STANDARD else Severity.MINOR
     return Problem(doc.source.line_span(1), subject, text, severity=severity)
 
@@ -63,7 +72,9 @@ def _loose_skill(survey: Survey, doc: AgentFile) -> Iterator[Problem]:
     if name.lower() == "skill.md" and name != "SKILL.md":
         text = "on Linux, clients look for `SKILL.md`, in capitals"
         yield _problem(survey, doc, name, text, is_sure=False)
-    elif posixpath.basename(doc.folder) == "skills" and (has_description or name.islower()):
+    elif posixpath.basename(doc.folder) == "skills":
+        if not has_description and (not name.islower() or _is_named(survey, doc)):
+            return
         right = f"{name.removesuffix('.md')}/SKILL.md"
         if not survey.context.tree.exists(join(doc.folder, right)):
             owner = "a client" if doc.kind.client == STANDARD else doc.client.name
@@ -77,7 +88,7 @@ def _nested_skill(survey: Survey, doc: AgentFile) -> Iterator[Problem]:
     folders = ["skills"] if doc.published else doc.client.skills
     tops = {join(home, folder) for home in homes for folder in folders}
     top = next((folder for folder in above if folder in tops), None)
-    if top is None or top == above[0]:
+    if top is None or top == above[0] or _PUT_AWAY.search(above[0][len(top) :]):
         return
     # It may be a page of the skill above it, or be reached by a link or a manifest's entry.
     is_page = any(tree.is_file(f"{folder}/SKILL.md") for folder in above[: above.index(top)])
