@@ -38,7 +38,7 @@ def on_path(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{launcher.parent}{os.pathsep}{os.environ['PATH']}")
 
 
-@pytest.mark.parametrize("name", ["docs/rules.md", "schemas/config.schema.json"])
+@pytest.mark.parametrize("name", ["docs/clients.md", "docs/rules.md", "schemas/config.schema.json"])
 def test_generated_files_are_current(name):
     assert (ROOT / name).read_text() == generated()[name], "run `python scripts/generate.py`"
 

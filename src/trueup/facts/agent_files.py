@@ -71,6 +71,6 @@ def skills_owner(folder: str) -> str:
 
 @cache
 def _kinds() -> list[DocKind]:
-    """An AGENTS.md is one wherever it lies, so the files of whole projects go first."""
+    """An AGENTS.md is one in any folder that doesn't claim it, so such files go first."""
     kinds = [kind for client in clients().values() for kind in client.files]
-    return sorted(kinds, key=lambda kind: kind.role != "memory")
+    return sorted(kinds, key=lambda kind: (kind.role != "memory", kind.name == "agents"))

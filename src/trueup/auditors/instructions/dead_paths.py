@@ -67,6 +67,7 @@ def merged(problems: Iterable[Problem | None]) -> list[Problem]:
     edits: dict[str, list[Edit]] = {}
     first: dict[str, Problem] = {}
     for problem in filter(None, problems):
-        first.setdefault(problem.subject, problem)
-        edits.setdefault(problem.subject, []).extend(problem.fix.edits if problem.fix else ())
+        key = problem.subject.removeprefix("./")
+        first.setdefault(key, problem)
+        edits.setdefault(key, []).extend(problem.fix.edits if problem.fix else ())
     return [replace(each, fix=each.fix and Fix(tuple(edits[key]))) for key, each in first.items()]

@@ -108,7 +108,8 @@ def _quoted(doc: AgentFile, key: str, node: Node) -> Edit:
 def _repeated_keys(doc: AgentFile, matter: FrontMatter) -> Iterator[Fault]:
     for key, last in matter.keys.items():
         if f"\n{key}:" in doc.text[:last]:
-            yield Fault("repeated-key", key, _line_at(doc, last), f"`{key}` is given twice")
+            name = "repeated-field" if key in ("name", "description") else "repeated-key"
+            yield Fault(name, key, _line_at(doc, last), f"`{key}` is given twice")
 
 
 def _field_faults(doc: AgentFile, matter: FrontMatter) -> Iterator[Fault]:

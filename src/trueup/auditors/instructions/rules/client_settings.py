@@ -195,7 +195,8 @@ def _unprotected(
     if not removal or not (new := moved_folder(place, removal)):
         return None
     moved = respell_from(pattern, file.home, new + path[len(place) :])
-    if moved.startswith("..") or matches_ignore_patterns(re.sub(r"\*+", "any", moved), denied):
+    files = (each.removeprefix(f"{file.home}/") for each in context.tree.under(new) or [new])
+    if moved.startswith("..") or all(matches_ignore_patterns(each, denied) for each in files):
         return None
     span, cause = span_of(file.source, entry.value, *rule.span(3)), removal.describe(place)
     message = f"{cause}, so this rule no longer keeps {file.client} away from it"

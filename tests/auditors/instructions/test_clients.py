@@ -1,0 +1,159 @@
+"""Verdicts that differ from client to client. test_conformance.py runs three of the clients."""
+
+import os
+
+import pytest
+
+SKILL = "---\nname: ship\ndescription: Ships.\n---\n"
+CLAUDE_RULE, COPILOT_RULE = ".claude/rules/a.md", ".github/instructions/a.instructions.md"
+RULES = "Keep commits small.\nSign them.\n"
+
+
+def verdicts(project, *args):
+    return [(f["rule"].partition("/")[2], f["fails"]) for f in project.findings(*args)]
+
+
+def test_the_rules_of_every_client_are_audited(project):
+    paths = """AmazonQ.md .amazonq/rules/a.md .roo/rules-code/a.md .roorules .continue/rules/a.md
+        .rules AGENT.md .goosehints .opencode/agents/a.md .kiro/steering/a.md .junie/guidelines.md
+        .augment-guidelines .agents/rules/a.md .devin/rules/a.md .cline/rules/a.md
+        .cursor/BUGBOT.md""".split()
+    files = {
+        path: f"Queries for {number} are in `src/a.py`.\n" for number, path in enumerate(paths)
+    }
+    project.commit({**files, "src/a.py": "x = 1\n"})
+    project.move("src/a.py", "src/b.py")
+    assert {f["path"] for f in project.findings("--staged") if f["fails"]} == set(paths)
+
+
+@pytest.mark.parametrize(
+    ("path", "field", "expected"),
+    [
+        (COPILOT_RULE, 'applyTo: "*.py"', []),
+        (COPILOT_RULE, 'applyTo: "tests/**/*.py"', []),
+        (COPILOT_RULE, 'applyTo: "legacy/**"', [("dead-scope", True)]),
+        (COPILOT_RULE, 'globs: "**/*.py"', [("ignored-scope", True)]),
+        (COPILOT_RULE, "name: a", [("ignored-scope", False)]),
+        (COPILOT_RULE, "description: For tests.", []),
+        (".clinerules/a.md", 'paths: ["pkg/**"]', []),
+        (".clinerules/a.md", 'paths: ["tests/**"]', [("dead-scope", True)]),
+        (".clinerules/a.md", 'paths: "pkg/**"', [("ignored-scope", True)]),
+        (".clinerules/a.md", "paths: []", []),
+        (CLAUDE_RULE, 'paths: "legacy/**"\nalwaysApply: true', [("dead-scope", True)]),
+        (CLAUDE_RULE, 'globs: "pkg/**"', [("ignored-scope", True)]),
+        (CLAUDE_RULE, 'globs: "pkg/**"\nalwaysApply: true', []),
+        (".cursor/rules/a.mdc", 'paths: "pkg/**"', [("ignored-scope", False)]),
+        (".kiro/steering/a.md", 'fileMatchPattern: "legacy/**"', [("dead-scope", False)]),
+        (".kiro/steering/a.md", 'inclusion: always\nfileMatchPattern: "legacy/**"', []),
+    ],
+)
+def test_a_scope_is_read_as_its_client_reads_it(project, path, field, expected):
+    project.commit({path: f"---\n{field}\n---\n", "pkg/tests/a.py": ""})
+    assert verdicts(project) == expected
+    if expected and "ignored-scope" in expected[0] and "name" not in field:
+        project.mend()
+        assert project.found() == []
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        (".agents/skills/ship.md", [("wrong-file-name", True)]),
+        (".cursor/skills/ship.md", [("wrong-file-name", False)]),
+        (".claude/skills/README.md", []),
+        (".agents/skills/team/ship/SKILL.md", [("wrong-file-name", False)]),
+        (".claude/skills/archive/ship/SKILL.md", []),
+        ("kit/skills/team/ship/SKILL.md", [("wrong-file-name", False)]),
+        ("kit/skills/listed/ship/SKILL.md", []),
+        (".github/instructions/a.md", [("wrong-file-name", True)]),
+    ],
+)
+def test_where_a_file_has_to_lie(project, path, expected):
+    text = SKILL if "skills" in path else '---\napplyTo: "**"\n---\n'
+    project.write({"kit/skills/listed/NOTES.txt": ""})
+    project.commit({path: text, "kit/.claude-plugin/plugin.json": '{"skills": "./skills/listed"}'})
+    assert verdicts(project) == expected
+
+
+def test_one_minor_finding_names_the_other_clients(project):
+    text = "---\nname: team:ship\ndescription: Use when: asked\n---\n"
+    project.commit({".claude/skills/ship/SKILL.md": text})
+    (finding,) = project.findings()
+    assert not finding["fails"]
+    assert finding["message"].endswith("so Copilot CLI and Cline would skip this skill")
+
+
+def test_a_plugins_agent_needs_a_description(project):
+    agents = {
+        "kit/agents/a.md": "---\nname: a\n---\n",
+        "kit/agents/b.md": "---\ndescription: B.\n---\n",
+    }
+    project.commit({"kit/.claude-plugin/plugin.json": "{}", **agents})
+    assert [finding["path"] for finding in project.findings()] == ["kit/agents/a.md"]
+
+
+@pytest.mark.parametrize(
+    ("path", "mended"),
+    [("web/AGENTS.md", "@../docs/a.md"), (".github/copilot-instructions.md", "@../docs/a.md")],
+)
+def test_copilots_imports_start_at_their_file(project, path, mended):
+    project.commit({path: "@docs/a.md\n", "docs/a.md": RULES})
+    assert verdicts(project) == [("dead-import", True)]
+    project.mend()
+    assert (project.read(path), project.found()) == (f"{mended}\n", [])
+
+
+def test_a_pointer_to_a_rule_that_loads_anyway(project):
+    project.commit({CLAUDE_RULE: "Also see @.claude/rules/b.md.\n", ".claude/rules/b.md": RULES})
+    assert project.found() == []
+
+
+def test_gemini_follows_five_imports_and_keeps_a_full_stop(project):
+    chain = {f"{number}.md": f"@{number + 1}.md\n" for number in range(1, 5)}
+    project.commit({"GEMINI.md": "@1.md\n", **chain, "5.md": RULES, "6.md": RULES})
+    assert project.found() == []
+    project.commit({"GEMINI.md": "Read @1.md.\n", "5.md": "@6.md\n"})
+    assert sorted(project.found()) == [("dead-import", "1.md"), ("dead-import", "6.md")]
+
+
+@pytest.mark.parametrize(
+    ("text", "fails", "mended"),
+    [
+        ("AGENTS.md\n", True, "@AGENTS.md\n"),
+        ("# Rules\n\n[AGENTS.md](./AGENTS.md)\n", True, "# Rules\n\n@AGENTS.md\n"),
+        ("Follow `AGENTS.md`.\n", False, "Follow @AGENTS.md.\n"),
+    ],
+)
+def test_agents_md_is_named_without_an_import(project, text, fails, mended):
+    project.commit({"CLAUDE.md": text})
+    project.stage({"AGENTS.md": RULES})
+    assert verdicts(project, "--staged") == [("missing-import", fails)]
+    project.mend("--staged")
+    assert (project.read("CLAUDE.md"), project.found()) == (mended, [])
+
+
+@pytest.mark.parametrize(("text", "expected"), [("Be brief.\n", True), (RULES, False)])
+def test_the_import_of_agents_md_is_taken_out(project, text, expected):
+    project.commit({"AGENTS.md": RULES, "CLAUDE.md": "@AGENTS.md\n\nBe brief.\n"})
+    project.stage({"CLAUDE.md": text})
+    assert verdicts(project, "--staged") == [("missing-import", True)] * expected
+
+
+@pytest.mark.parametrize(
+    ("ignored", "expected"), [("made/skills/*", []), ("", [("unreadable", False)])]
+)
+def test_a_link_to_a_folder_that_a_tool_generates(project, ignored, expected):
+    (project.path / ".claude").mkdir()
+    os.symlink("../made/skills", project.path / ".claude/skills")
+    project.commit({".gitignore": ignored})
+    assert verdicts(project) == expected
+
+
+def test_a_link_says_where_its_target_went(project):
+    (project.path / ".claude").mkdir()
+    os.symlink("../skills", project.path / ".claude/skills")
+    project.commit({"skills/ship/SKILL.md": SKILL})
+    project.move("skills", "shared/skills")
+    (finding,) = project.findings("--staged")
+    assert finding["fails"]
+    assert "moved to `shared/skills`" in finding["message"]

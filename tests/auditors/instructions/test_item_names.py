@@ -1,0 +1,94 @@
+"""Skills, commands, agents and servers that are called by name."""
+
+import pytest
+
+SETTINGS = ".claude/settings.json"
+PLACES = {
+    "skill": ".claude/skills/{}/SKILL.md",
+    "command": ".claude/commands/{}.md",
+    "agent": ".claude/agents/{}.md",
+    "copilot-agent": ".github/agents/{}.agent.md",
+    "plugin-agent": "kit/agents/{}.md",
+}
+
+
+def item(sort, name):
+    if sort == "server":
+        return {".mcp.json": f'{{"mcpServers": {{"{name}": {{"command": "serve"}}}}}}'}
+    return {PLACES[sort].format(name): f"---\nname: {name}\ndescription: Helps.\n---\nWeigh it.\n"}
+
+
+def header(field):
+    return f"---\nname: caller\ndescription: Calls.\n{field}\n---\n"
+
+
+CALLS = [
+    ("skill", "CLAUDE.md", "Run `/judge` first.\n"),
+    ("skill", "AGENTS.md", "Use the `judge` skill.\n"),
+    ("skill", ".claude/agents/caller.md", header("skills: other, judge")),
+    ("command", "CLAUDE.md", "Then run /judge.\n"),
+    ("agent", "CLAUDE.md", "Ask the `judge` subagent.\n"),
+    ("agent", ".claude/commands/a.md", 'Start it with `subagent_type: "judge"`.\n'),
+    ("agent", ".claude/skills/caller/SKILL.md", header("context: fork\nagent: judge")),
+    ("agent", SETTINGS, '{"agent": "judge"}'),
+    ("copilot-agent", ".github/prompts/a.prompt.md", header("agent: 'judge'")),
+    ("plugin-agent", "CLAUDE.md", 'Use `subagent_type="kit:judge"`.\n'),
+    ("server", "CLAUDE.md", "Ask the `judge` MCP server.\n"),
+    ("server", ".claude/agents/caller.md", header("tools: Read, mcp__judge__ask")),
+    ("server", ".github/agents/caller.agent.md", header("tools: ['judge/*']")),
+    ("server", SETTINGS, '{"permissions": {"allow": ["mcp__judge__ask"]}}'),
+    ("server", SETTINGS, '{"enabledMcpjsonServers": ["judge"]}'),
+]
+
+
+@pytest.mark.parametrize(("sort", "path", "text"), CALLS)
+def test_a_name_follows_a_rename(project, sort, path, text):
+    old = item(sort, "judge")
+    project.commit({path: text, "kit/.claude-plugin/plugin.json": "{}", **old})
+    assert project.found() == []
+    project.stage(dict.fromkeys(old) | item(sort, "referee"))
+    assert [(f["path"], f["fails"]) for f in project.findings("--staged")] == [(path, True)]
+    renamed = project.commit()
+    (finding,) = project.findings()
+    assert f"renamed to `referee` in {renamed[:7]}" in finding["message"]
+    project.apply(finding["patch"])
+    assert (project.read(path), project.found()) == (text.replace("judge", "referee"), [])
+
+
+@pytest.mark.parametrize(("sort", "fails"), [("skill", True), ("agent", True), ("server", False)])
+def test_a_deletion_has_no_patch(project, sort, fails):
+    text = "Run `/judge`.\nAsk the `judge` subagent.\nCall mcp__judge__ask.\n"
+    project.commit({"CLAUDE.md": text, **item(sort, "judge")})
+    project.stage(dict.fromkeys(item(sort, "judge")) | {".mcp.json": "{}"})
+    assert [(f["fails"], f["patch"]) for f in project.findings("--staged")] == [(fails, None)]
+
+
+@pytest.mark.parametrize("flags", [["--staged"], []])
+def test_an_agent_is_renamed_in_its_front_matter_alone(project, flags):
+    ((path, text),) = item("agent", "judge").items()
+    project.commit({"CLAUDE.md": "Ask the `judge` subagent.\n", path: text})
+    project.stage({path: text.replace("judge", "referee")})
+    project.mend(*flags)
+    assert project.read("CLAUDE.md") == "Ask the `referee` subagent.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("judge", item("skill", "judge")),
+        ("judge", {".claude/commands/court/judge.md": "Weigh it.\n"}),
+        ("judge", {".gitignore": ".claude/commands/\n"}),
+        ("review", {}),
+    ],
+)
+def test_a_name_that_outlives_its_file(project, name, edit):
+    project.commit({"CLAUDE.md": f"Run `/{name}`, then `/mine`.\n", **item("command", name)})
+    project.stage(dict.fromkeys(item("command", name)) | edit)
+    assert project.found("--staged") == project.found() == []
+
+
+def test_a_line_that_tells_of_the_rename_is_left_alone(project):
+    project.commit({"CLAUDE.md": "Run `/judge`.\n", **item("command", "judge")})
+    renamed = dict.fromkeys(item("command", "judge")) | item("command", "referee")
+    project.stage(renamed | {"CLAUDE.md": "Run `/referee`, which used to be `/judge`.\n"})
+    assert project.found("--staged") == []
