@@ -247,3 +247,10 @@ def test_a_range_is_not_rewritten_to_run_backwards(project):
     project.commit({"AGENTS.md": "Python 3.9-3.11\n", "pyproject.toml": pins.format(9)})
     project.commit({"pyproject.toml": pins.format(12)})
     assert [found["patch"] for found in project.findings()] == [None]
+
+
+def test_a_value_is_that_of_the_file_that_its_line_names(project):
+    files = dict.fromkeys(("a.yaml", "b.yaml"), "retry: 2\n")
+    project.commit({"AGENTS.md": "`a.yaml` has `retry: 2`.\n\n`b.yaml` has `retry: 2`.\n", **files})
+    project.stage({"b.yaml": "retry: 1\n"})
+    assert [(f["line"], f["subject"]) for f in project.findings("--staged")] == [(3, "retry = 2")]

@@ -20,6 +20,7 @@ from trueup.facts.definitions import (
 )
 from trueup.facts.environment import is_platform_variable
 from trueup.facts.file_kinds import is_test
+from trueup.facts.files import name_of
 from trueup.facts.usage import NameSearch, holds, in_code, unused
 from trueup.repo import cache
 from trueup.repo.timeline import PRESENT, FileVersion
@@ -65,9 +66,11 @@ class Names:
         stems = {path.rpartition("/")[2].partition(".")[0] for path in (*tree.paths, *tree.folders)}
         names = {claim.name for claim in claims} - stems
         gone = unused(tree, (name for name in names if not is_platform_variable(name)), _uses)
-        self._search, self._cache_key = NameSearch(gone), "\0".join(sorted(gone))
+        suspects = [c for c in claims if c.name in gone or _has_left_its_file(c)]
+        missing = sorted({claim.name for claim in suspects})
+        self._search, self._cache_key = NameSearch(missing), "\0".join(missing)
         self._defined = cache.load("definitions", self._cache_key) or {}
-        return [claim for claim in claims if claim.name in gone]
+        return suspects
 
     def reads(self, path: str) -> bool:
         return can_define(path) and not _INCIDENTAL.search(path) and not _TEST_CASES.search(path)
@@ -113,6 +116,21 @@ def _defines(file: FileVersion, name: str) -> bool:
     return can_define(file.path) and sort_in(file.path, file.text, name) is not None
 
 
+def _files_of_value(claim: Claim) -> list[str]:
+    """Many files set `retry`, so a line that names one of them speaks of that one alone."""
+    if " = " not in claim.name:
+        return []
+    tree, named = claim.page.tree, re.findall(r"`([\w./-]+\.\w+)`", claim.line)
+    return [
+        p for each in named for p in tree.named(name_of(each)) if p.endswith(each) and can_define(p)
+    ]
+
+
+def _has_left_its_file(claim: Claim) -> bool:
+    files = [FileVersion.in_tree(claim.page.tree, path) for path in _files_of_value(claim)]
+    return bool(files) and not any(_defines(file, claim.name) for file in files)
+
+
 def _is_among_tests(path: str) -> bool:
     return is_test(path) or bool(_AMONG_TESTS.search(path))
 
@@ -124,6 +142,8 @@ def _fits(claim: Claim, sort: Sort, path: str) -> bool:
         return sort is not Sort.CODE or not path.endswith(".sh")
     if is_installed(page):
         return False
+    if named := _files_of_value(claim):
+        return path in named
     # Tests mock other people's names, and samples make up their own.
     if _is_among_tests(path):
         return sort is Sort.CODE and claim.setting is Setting.SPAN
