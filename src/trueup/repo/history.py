@@ -164,6 +164,12 @@ class History:
             found = self.read_at(f"{fate.commit}^", change.old_path(path)) if change else None
         return found
 
+    def state_before(self, removal: Removal) -> Snapshot | None:
+        """All files as they were just before a path or a name was removed."""
+        if not removal.commit or self._recent.commit_of(removal.path) is not None:
+            return self._base
+        return self.at(f"{removal.commit}^")
+
     def versions(self, path: str, limit: int = 50) -> Iterator[tuple[str, Source]]:
         """Committed versions of a file, newest first, each with the commit that made it."""
         for commit in self.commits_touching(path, limit=limit):

@@ -90,3 +90,10 @@ class Walk:
             cache.store("removals", self._key, {"tip": self._tip, "deleted": deleted})
         commits = list(reversed(deleted))
         return Removals(commits, {p: n for n, each in enumerate(commits) for p in deleted[each]})
+
+
+def markdown_lines_with(git: Git, commit: str, word: str) -> list[str]:
+    """The lines of a commit's Markdown files that hold `word`."""
+    search = ("grep", "-h", "-I", "-F", "--no-textconv", "--no-line-number", "--no-column")
+    found = git.attempt(*search, "--no-color", "-e", word, commit, "--", "*.md", "*.mdc")
+    return (found or "").splitlines()

@@ -76,6 +76,10 @@ class Repository:
     def head(self) -> str | None:
         return self.find_commit("HEAD")
 
+    @cached_property
+    def origin_url(self) -> str:
+        return (self.git and self.git.attempt("config", "--get", "remote.origin.url")) or ""
+
     @property
     def is_shallow(self) -> bool:
         return bool(self._read_git_file(self._common_dir, "shallow"))

@@ -1,27 +1,39 @@
 """The commands that a tree defines, and what became of those that it once did."""
 
 import posixpath
-from functools import cache, partial
+from dataclasses import replace
+from functools import cache
 
 from trueup.auditors.contract import Context
 from trueup.facts.foreign import is_foreign
-from trueup.facts.scripts import PACKAGE, Reader, ScriptFormat, Scripts
+from trueup.facts.scripts import PACKAGE, ScriptFormat, Scripts
 from trueup.repo.history import PENDING, Removal
 from trueup.repo.names import Definitions, NameHistory
 from trueup.repo.snapshots import Snapshot
 from trueup.repo.tree import ancestors, join
 
+_MAX_INCLUDES = 8
+
 
 class CommandIndex:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._parse = cache(_parse)
+        self._parsed: dict[tuple[ScriptFormat, str, Snapshot], Scripts | None] = {}
         self._paths = cache(self._list)
-        self._text_before = cache(lambda removal: partial(context.history.text_before, removal))
+        self._history_of = cache(self._name_history)
+
+    def _parse(self, runner: ScriptFormat, path: str, state: Snapshot | None) -> Scripts | None:
+        if state is None:
+            return None
+        if (key := (runner, path, state)) not in self._parsed:
+            source = state.try_read(path)
+            self._parsed[key] = runner.scripts(source, state) if source else None
+        return self._parsed[key]
 
     def _list(self, runner: ScriptFormat) -> list[str]:
-        found = (path for name in runner.files for path in self._context.tree.named(name))
-        return [path for path in found if not is_foreign(path)]
+        names = set(map(posixpath.basename, runner.files))
+        found = (path for name in sorted(names) for path in self._context.tree.named(name))
+        return [path for path in found if is_manifest(runner, path)]
 
     def nearest(self, runner: ScriptFormat, folder: str) -> str | None:
         """The manifest that a command run in `folder` would use."""
@@ -31,7 +43,7 @@ class CommandIndex:
     def scripts(self, runner: ScriptFormat, path: str) -> Scripts:
         if not self._context.tree.is_file(path):
             return Scripts()
-        found = self._parse(runner, path, self._context.tree.try_read)
+        found = self._parse(runner, path, self._context.tree)
         found = found or Scripts(error="it can't be read")
         if found.error:
             self._context.note(f"Commands were not checked against {path}: {found.error}")
@@ -52,7 +64,7 @@ class CommandIndex:
             return None
         for path in sorted(change.modified | change.removed):
             is_package = posixpath.basename(path) in PACKAGE.files
-            before = self._parse(PACKAGE, path, change.base.try_read) if is_package else None
+            before = self._parse(PACKAGE, path, change.base) if is_package else None
             # A folder that moved is a stale path.
             if before and _fit(package, "", before):
                 now = self.scripts(PACKAGE, change.new_path(path))
@@ -61,26 +73,39 @@ class CommandIndex:
 
     def before(self, runner: ScriptFormat, removal: Removal) -> Scripts:
         """A manifest as it was before it lost a name, moved or was deleted."""
-        read = removal.before.try_read if removal.before else self._text_before(removal)
-        return self._parse(runner, removal.path, read) or Scripts()
+        state = removal.before or self._context.history.state_before(removal)
+        return self._parse(runner, removal.path, state) or Scripts()
 
     def removal(self, runner: ScriptFormat, path: str, name: str, recent: bool) -> Removal | None:
         """When the manifest at `path` stopped defining `name`. `recent` asks the change alone."""
-        now, context = self.scripts(runner, path), self._context
+        now = self.scripts(runner, path)
+        for place in (path, *now.includes[:_MAX_INCLUDES]):
+            found = self._history_of(runner, path, place).find_removal(name, recent_only=recent)
+            if found and self._ended_there(runner, removal := replace(found, path=path), name):
+                # It may have moved into something new that can't be read, such as an include.
+                is_hidden = now.patterns != self.before(runner, removal).patterns
+                return None if is_hidden and now.may_define(name) else removal
+        return None
+
+    def _name_history(self, runner: ScriptFormat, path: str, place: str) -> NameHistory:
+        """A manifest's commands, at each commit that touched it or a `place` that it includes."""
 
         def define(state: Snapshot) -> Definitions | None:
-            found = now if state is context.tree else self._parse(runner, path, state.try_read)
-            return found.commands if found else None
+            found = self._parse(runner, path, state)
+            return found.commands if found and not found.error else None
 
-        removal = NameHistory(context.history, path, define).find_removal(name, recent_only=recent)
-        # It may have moved into something new that can't be read, such as an include.
-        is_hidden = removal and now.patterns != self.before(runner, removal).patterns
-        return None if is_hidden and now.may_define(name) else removal
+        return NameHistory(self._context.history, place, define)
+
+    def _ended_there(self, runner: ScriptFormat, removal: Removal, name: str) -> bool:
+        """Between two commits that touch one file, another file may have lost the name."""
+        if not self.scripts(runner, removal.path).includes:
+            return True
+        state = self._context.history.state_before(removal)
+        return name in (self._parse(runner, removal.path, state) or Scripts()).commands
 
 
-def _parse(runner: ScriptFormat, path: str, read: Reader) -> Scripts | None:
-    source = read(path)
-    return runner.read(source, read) if source else None
+def is_manifest(runner: ScriptFormat, path: str) -> bool:
+    return f"/{path}".endswith(tuple(f"/{name}" for name in runner.files)) and not is_foreign(path)
 
 
 def _fit(package: str, path: str, scripts: Scripts) -> int:

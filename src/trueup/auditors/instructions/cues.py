@@ -9,8 +9,8 @@ from trueup.text.bundled import bundled_table
 from trueup.text.markdown import Block
 
 _REACH = 400
-_EXCUSES = ("example", "gone", "made", "optional", "elsewhere")
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!vs)[.!?] (?=[A-Z])")
+_EXCUSES = ("example", "denied", "made", "optional", "elsewhere")
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!vs)[.!?] (?=[A-Z])|[。！？]")
 _MASKED = re.compile(r"`[^`]*`|\]\([^)]*\)|\b[\w.-]+/[\w./-]+")
 
 
@@ -67,8 +67,12 @@ class Surroundings:
 
     def hints(self, *cues: str) -> bool:
         """Whether the sentence holds wording of these kinds, or any excuse if none is named."""
-        sentence = " CODE ".join(self._sentence)
-        return any(_pattern("nearby", cue).search(sentence) for cue in cues or _EXCUSES)
+        before, after = self._sentence
+        return any(
+            _pattern("nearby", cue, "before").search(before)
+            or _pattern("nearby", cue, "after").search(after)
+            for cue in cues or _EXCUSES
+        )
 
     @cached_property
     def _frames(self) -> list[str]:
@@ -76,9 +80,10 @@ class Surroundings:
         block = self._block
         if block is None:
             return []
-        frames = [*block.headings[1:][-2:], *block.headings[-1:], block.header, block.lead]
-        if block.lead:
-            frames.append(block.lead.lead)
+        frames = [*block.headings[1:][-2:], *block.headings[-1:], block.header]
+        leads = (block.lead, block.lead and block.lead.lead)
+        # A sentence that has ended introduces nothing.
+        frames += [each for each in leads if each and not each.plain.endswith((".", "。"))]
         ranges = ((max(each.start, each.end - _REACH), each.end) for each in frames if each)
         return [_SENTENCE_END.split(_readable(self._doc.text[a:b]))[-1] for a, b in ranges]
 
@@ -93,6 +98,29 @@ class Surroundings:
     def tells_of_the_past(self) -> bool:
         texts = (" CODE ".join(self._sentence), *self._frames)
         return any(map(_pattern("past", "any").search, texts))
+
+    @property
+    def is_an_entry(self) -> bool:
+        """Whether it heads an item or a row, with no verb of its own."""
+        sides = zip(("before", "after"), self._sentence, strict=True)
+        return all(_pattern("entry", side).match(text) for side, text in sides)
+
+    @property
+    def is_a_record(self) -> bool:
+        """Whether it is a dated entry, or part of a change log."""
+        block, text = self._block, self._doc.text
+        if block is None:
+            return False
+        parts = (*block.headings, block, block.lead) if block.kind != "code" else block.headings
+        openings = (text[each.start : each.end][:_REACH] for each in parts if each)
+        titles = [each.plain for each in block.headings]
+        return any(map(_pattern("heading", "dated").match, openings)) or any(
+            map(_pattern("heading", "log").search, titles)
+        )
+
+    def doubts(self) -> bool:
+        """Whether the sentence may name the thing as past, or as what not to use."""
+        return self.hints("denied") or self.tells_of_the_past()
 
     def excuses(self) -> bool:
         """Whether anything around explains a thing that never existed."""

@@ -11,6 +11,7 @@ from trueup.auditors.instructions.spelling import real_case
 from trueup.auditors.instructions.staleness import stale, stale_pattern
 from trueup.auditors.instructions.unresolved import Diagnosis, Reasons, UnresolvedPath
 from trueup.facts.agent_files import is_prose
+from trueup.facts.definitions import is_source
 from trueup.model import Severity
 
 _UNTRACKED = re.compile(
@@ -26,14 +27,16 @@ _NOT_WRONG_CASE = Reasons[UnresolvedPath, str, str](
     plain_word=lambda p, place, real: p.mention.is_bare and not (p.is_file or p.mention.pinned),
     has_namesake=lambda p, place, real: p.has_namesake,
     other_project=lambda p, place, real: not p.is_ours(place) or p.doc.is_template,
-    # A skill that gives both spellings lists places to look.
-    both_named=lambda p, place, real: real in p.page.mentions_by_path and not p.doc.kind.standing,
+    both_named=lambda p, place, real: _names_both(p, real),
+    # A page about `WARP.md` is called warp.md.
+    its_own_name=lambda p, place, real: real == p.doc.path and p.mention.is_bare,
     ignored=lambda p, place, real: p.page.tree.is_ignored(place),
     excused=lambda p, place, real: p.words.hints("example", "elsewhere") or p.need_not_exist,
-    compared=lambda p, place, real: p.words.says("alternative", "contrast"),
+    compared=lambda p, place, real: p.words.says("alternative") or p.words.hints("denied"),
 )
 _NOT_MISSING = Reasons[UnresolvedPath, str](
     old_text=lambda p, place: p.untouched,
+    no_such_folder=lambda p, place: not place,
     shows_an_import=lambda p, place: p.doc.text[p.mention.start - 1] == "@",
     route_or_sample=lambda p, place: p.is_from_root or p.mention.markup is Markup.SAMPLE,
     not_plainly_a_path=lambda p, place: not _is_plainly_a_path(p),
@@ -41,22 +44,43 @@ _NOT_MISSING = Reasons[UnresolvedPath, str](
     other_project=lambda p, place: p.doc.is_template or not p.is_ours(place),
     outside_skill=lambda p, place: p.page.is_for_any_project and place not in p.places[:2],
     never_tracked=lambda p, place: _UNTRACKED.search(p.mention.path),
+    part_of_a_pattern=lambda p, place: p.mention.is_partial,
     placeholder=lambda p, place: is_placeholder(p.mention.path),
     excused=lambda p, place: p.words.excuses() or p.words.tells_of_the_past() or p.need_not_exist,
+    not_taken_for_alive=lambda p, place: not p.is_taken_for_alive,
+    dated_record=lambda p, place: p.words.is_a_record,
     ignored=lambda p, place: any(map(p.page.tree.is_ignored, p.places)),
+    empty_folder=lambda p, place: not p.is_file and not _holds_code(p, posixpath.dirname(place)),
     once_existed=lambda p, place: p.page.history.find_removal(place),
+    generated_page=lambda p, place: _is_generated(p),
+    named_by_code=lambda p, place: p.is_named_by_code,
 )
 
 
 def diagnose(page: Page) -> Iterator[Diagnosis]:
-    for mention in {each.start: each for each in page.mentions}.values():
-        if page.is_wanted(mention.text) and (path := UnresolvedPath.of(page, mention)):
-            if "*" in mention.path:
-                found = stale_pattern(path)
-            else:
-                found = _displaced(path) or _wrong_case(path) or stale(path) or _missing(path)
-            if found:
+    # A word in a code span is also read as part of a command, which knows more of it.
+    readings = {(each.start, each.is_partial and each.path): each for each in page.mentions}
+    faulted = set()
+    for mention in readings.values():
+        is_due = mention.start not in faulted and page.is_wanted(mention.text)
+        if is_due and (path := UnresolvedPath.of(page, mention)):
+            if found := _diagnosis(path):
+                faulted.add(mention.start)
                 yield found
+            elif path.reason:
+                page.pass_over(mention.start, mention.end, path.reason)
+
+
+def _diagnosis(path: UnresolvedPath) -> Diagnosis | None:
+    if "*" in path.mention.path:
+        return stale_pattern(path)
+    return _displaced(path) or _wrong_case(path) or stale(path) or _missing(path)
+
+
+def _names_both(path: UnresolvedPath, real: str) -> bool:
+    """A sentence that gives both spellings compares them, and a skill lists places to look."""
+    right = (each for each in path.page.mentions if f"/{real}".endswith(f"/{each.path}"))
+    return any(each.block is path.mention.block or not path.doc.kind.standing for each in right)
 
 
 def _displaced(path: UnresolvedPath) -> Diagnosis | None:
@@ -69,7 +93,7 @@ def _displaced(path: UnresolvedPath) -> Diagnosis | None:
 def _wrong_case(path: UnresolvedPath) -> Diagnosis | None:
     for place in path.places:
         if real := real_case(path.page.tree, place):
-            if _NOT_WRONG_CASE.first(path, place, real):
+            if _NOT_WRONG_CASE.dismiss(path, place, real):
                 return None
             severity = None if path.is_file_or_folder else Severity.MINOR
             return Diagnosis("case", path, place, real, severity=severity)
@@ -78,13 +102,19 @@ def _wrong_case(path: UnresolvedPath) -> Diagnosis | None:
 
 def _missing(path: UnresolvedPath) -> Diagnosis | None:
     place = next((p for p in path.places if path.page.tree.is_folder(posixpath.dirname(p))), "")
-    if reason := _NOT_MISSING.first(path, place) if place else "no_such_folder":
-        mention = path.mention
-        path.page.context.pass_over(
-            path.page.span(mention.start, mention.end), mention.text, reason
-        )
-        return None
-    return Diagnosis("missing", path, place)
+    return None if _NOT_MISSING.dismiss(path, place) else Diagnosis("missing", path, place)
+
+
+def _holds_code(path: UnresolvedPath, folder: str) -> bool:
+    """Git keeps no empty folder, and outside the code many wait for their first file."""
+    return any(map(is_source, path.page.tree.under(folder)))
+
+
+def _is_generated(path: UnresolvedPath) -> bool:
+    from trueup.facts.file_kinds import FileKinds, Role
+
+    kinds = FileKinds(path.page.tree, (), path.page.context.is_excluded)
+    return kinds.role(path.doc.path) is Role.GENERATED
 
 
 def _is_plainly_a_path(path: UnresolvedPath) -> bool:

@@ -18,7 +18,11 @@ from trueup.repo.tree import FILE, Tree, ancestors
 # Past this, searching for every name costs more than auditing every document.
 MAX_NAMES = 300
 CODEX_CONFIG = ".codex/config.toml"
-_SCRIPT_FILES = ("package.json", "makefile", ".mk", "justfile", ".just")
+_SCRIPT_FILES = (
+    *("package.json", "makefile", ".mk", "justfile", ".just", "composer.json", "rakefile", ".rake"),
+    *("noxfile.py", "tox.ini", "tox.toml", "hatch.toml", "tasks.toml"),
+)
+_MISE_FILES = ("mise.toml", "mise/config.toml")
 
 
 def edited_text(context: Context) -> bool | Reach:
@@ -43,7 +47,28 @@ def removed_paths(context: Context) -> bool | Reach:
         return True
     kinds = ((path, classify(path)) for path in filter(is_prose, tree.entries))
     scoped = {tree.resolve(path) or path for path, found in kinds if found and found[0].scope_key}
-    return Reach(change.touched | scoped, frozenset({*names, "/*", "*."}))
+    return Reach(change.touched | scoped, frozenset({*names, "/*", "*.", "/{", "}."}))
+
+
+def cited_files(context: Context) -> bool | Reach:
+    """Pages that cite a line of a file which got shorter."""
+    change, tree = context.change, context.tree
+    if change is None:
+        return False
+    if len(change.touched) > MAX_NAMES:
+        return True
+    edited = (path for path in change.touched if path not in change.added)
+    names = (
+        basename(path)
+        for path in edited
+        if tree.peek(path).count(b"\n") < change.base.peek(change.old_path(path)).count(b"\n")
+    )
+    words = {name + mark for name in names for mark in (":", "#L")}
+    if not words:
+        return False
+    pattern = re.compile(f"(?:{'|'.join(map(re.escape, words))})L?[0-9]".encode(errors="replace"))
+    pages = (path for path in filter(is_prose, tree.entries) if classify(path))
+    return Reach(frozenset(tree.resolve(p) or p for p in pages if pattern.search(tree.peek(p))))
 
 
 def script_files(context: Context) -> bool | Reach:
@@ -52,11 +77,24 @@ def script_files(context: Context) -> bool | Reach:
     # A Taskfile includes others by any name.
     has_taskfile = any(f"Taskfile.{ending}" in context.tree.entries for ending in ("yml", "yaml"))
     tasks = (p for p in paths if p.endswith((".yml", ".yaml")) and (has_taskfile or "task" in p))
-    if not any(tasks) and not any(path.endswith(_SCRIPT_FILES) for path in paths):
+    if any(path.endswith("pyproject.toml") for path in paths):
+        return True  # An entry point is run by its own name.
+    is_due = any(tasks) or any(path.endswith(_SCRIPT_FILES) for path in paths)
+    if not is_due and not any(_may_be_mise_task(context, path) for path in paths):
         return False
     from trueup.facts.scripts import FORMATS
 
     return Reach(words=frozenset(f"{program} " for program in FORMATS))
+
+
+def _may_be_mise_task(context: Context, path: str) -> bool:
+    """mise takes tasks from its own folders, and from any that its settings name."""
+    if "mise" in path and (path.endswith(_MISE_FILES) or "tasks/" in path):
+        return True
+    own = (name for name in ("mise.toml", ".mise.toml") if name in context.tree.entries)
+    lists = re.findall(rb"includes *= *\[([^]]*)", b"".join(map(context.tree.peek, own)))
+    names = re.findall(r"[\w./-]+", b" ".join(lists).decode("ascii", "ignore").lower())
+    return any(path.startswith(name.removeprefix("./")) for name in names)
 
 
 def removed_names(context: Context) -> bool | Reach:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from trueup.auditors.instructions.directory_trees import drawn_entries, place_entries
@@ -23,6 +23,9 @@ _EXTENSION = re.compile(r"[^./]\.[A-Za-z][A-Za-z0-9]{0,9}$")
 _VARIABLE_ROOT = re.compile(
     r"(?:\$\{?(?:CLAUDE_\w+_(?:DIR|ROOT)|(?:REPO|PROJECT)_(?:ROOT|DIR)|workspaceFolder)\}?|\{baseDir\})/"
 )
+# Where a path stops being literal: braces, a placeholder, a variable or an ellipsis.
+_OPEN_END = re.compile(r"[{<…]|\$(?![a-z/.])|\.\.\.")
+_BRACES = re.compile(r"([^{}]*)\{([\w./-]*(?:, ?[\w./-]*){1,20})\}([^{}]*)")
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]+")
 _LEADS_TO_FOLDER = re.compile(r"\b(?:in|under|inside|into) $")
 # Programs and flags whose plain arguments are folders.
@@ -60,6 +63,8 @@ class PathRef:
     is_anchored: bool = False
     # The words around a plain name say that it is a folder.
     names_folder: bool = False
+    # It is one reading of a longer word: the folder before a placeholder, or a choice in braces.
+    is_partial: bool = False
 
     @property
     def is_folder(self) -> bool:
@@ -95,11 +100,33 @@ def mentions_in(doc: AgentFile, tree: Tree, commands: Sequence[ShellCommand]) ->
             yield from _arguments(command)
 
 
-def _mention(
+def _readings(
     word: str, start: int, markup: Markup, block: Block, folder: str = ""
-) -> PathRef | None:
-    if root := _VARIABLE_ROOT.match(word):
+) -> Iterator[PathRef]:
+    """The paths that a word names. `a/{b,c}.md` names `a/`, `a/b.md` and `a/c.md`."""
+    root = _VARIABLE_ROOT.match(word)
+    if root:
         word, start = word[root.end() :], start + root.end()
+    is_anchored = bool(folder or root)
+
+    def read(text: str) -> PathRef | None:
+        return _mention(text, start, markup, block, folder, is_anchored)
+
+    # A dollar sign is part of a route's name, unless a variable's capitals follow it.
+    open_end = _OPEN_END.search(word.removesuffix("..."))
+    if not open_end:
+        yield from filter(None, [read(word)])
+    else:
+        if literal := read(word[: word.rfind("/", 0, open_end.start()) + 1]):
+            yield replace(literal, is_partial=True)
+        if braces := _BRACES.fullmatch(word):
+            choices = (read(braces[1] + each.strip() + braces[3]) for each in braces[2].split(","))
+            yield from (replace(each, text=word, is_partial=True) for each in choices if each)
+
+
+def _mention(
+    word: str, start: int, markup: Markup, block: Block, folder: str, is_anchored: bool
+) -> PathRef | None:
     text = _LOCATION.sub("", word).removesuffix("...")
     if len(text) > MAX_PATH_LENGTH or not _PATH.fullmatch(text) or text.startswith(("@", "//")):
         return None
@@ -111,7 +138,7 @@ def _mention(
     if not path.strip("./*") or "(" in path.rpartition("/")[2][1:]:
         return None
     bases = (folder,) if folder else ()
-    return PathRef(text, start, path, markup, block, bases, is_anchored=bool(folder or root))
+    return PathRef(text, start, path, markup, block, bases, is_anchored=is_anchored)
 
 
 def _folder(word: str, start: int, markup: Markup, block: Block, within: str = "") -> PathRef:
@@ -129,8 +156,7 @@ def _words(doc: AgentFile, block: Block, start: int, end: int, markup: Markup) -
         is_pattern = doc.text.startswith(("/\\*", "/*"), match.start() + len(trimmed) - 1)
         if trimmed and "\\" not in trimmed and not is_import and not is_pattern:
             offset = match.start() + word.index(trimmed)
-            if mention := _mention(trimmed, offset, markup, block):
-                yield mention
+            yield from _readings(trimmed, offset, markup, block)
 
 
 def _sample(doc: AgentFile, block: Block) -> Iterator[PathRef]:
@@ -153,22 +179,22 @@ def _inline(doc: AgentFile, tree: Tree, block: Block) -> Iterator[PathRef]:
             hidden_until = part.end
         if part.start < hidden_until:
             continue
-        found: list[PathRef | None] = []
+        found: list[PathRef] = []
         if part.kind == "code":
             raw = doc.text[part.start : part.end]
             word, start = raw.strip(), part.start + len(raw) - len(raw.lstrip())
             if word.startswith("@") and has_extension(word) and "/" in word:
                 word, start = word[1:], start + 1
-            if " " not in word or _is_spaced_path(word, doc, tree):
-                found = [_mention(word, start, Markup.SPAN, block)]
-            if not any(found) and _PLAIN_NAME.fullmatch(word) and _is_called_a_folder(doc, part):
+            if " " not in word.replace(", ", ",") or _is_spaced_path(word, doc, tree):
+                found = [*_readings(word, start, Markup.SPAN, block)]
+            if not found and _PLAIN_NAME.fullmatch(word) and _is_called_a_folder(doc, part):
                 found = [_folder(word, start, Markup.SPAN, block)]
         elif part.kind == "text" or block.kind == "html":
             found = [*_words(doc, block, part.start, part.end, Markup.PROSE)]
         # A label that repeats its link's target is audited with the link.
         is_label = link and part.start < link.end
         target = link.value.removeprefix("mdc:").partition("#")[0] if link else None
-        for mention in filter(None, found):
+        for mention in found:
             if not (is_label and (mention.is_bare or mention.text == target)):
                 yield mention
 
@@ -214,5 +240,4 @@ def _arguments(command: ShellCommand) -> Iterator[PathRef]:
         flag, _, value = word.text.rpartition("=") if word.text[:1] == "-" else ("", "", word.text)
         if value and not _OUTPUT_FLAG.fullmatch(flag) and " " not in value:
             start = word.end - len(value)
-            if mention := _mention(value, start, Markup.COMMAND, command.block, command.folder):
-                yield mention
+            yield from _readings(value, start, Markup.COMMAND, command.block, command.folder)

@@ -16,7 +16,7 @@ from trueup.auditors.instructions.references import imports_in, links_in
 from trueup.auditors.instructions.shell import commands_in
 from trueup.model import Source, Span
 from trueup.repo.history import Removal
-from trueup.repo.tree import join
+from trueup.repo.tree import ancestors, join
 from trueup.text.markdown import Block
 
 Item = TypeVar("Item")
@@ -46,6 +46,25 @@ class Page:
 
     def around(self, block: Block | None, start: int, end: int) -> Surroundings:
         return Surroundings(self.doc, block, start, end)
+
+    def pass_over(self, start: int, end: int, reason: str) -> None:
+        if self.context.passed_over is not None:
+            self.context.pass_over(self.span(start, end), self.doc.text[start:end], reason)
+
+    def passes_over(self, start: int, end: int, **reasons: object) -> bool:
+        """Whether any of these reasons holds. The first that does is recorded."""
+        reason = next((name for name, holds in reasons.items() if holds), None)
+        if reason:
+            self.pass_over(start, end, reason)
+        return reason is not None
+
+    def cause_of(self, removal: Removal) -> str:
+        """A heading for all that a removal broke. A folder's files share the folder's."""
+        for folder in reversed(ancestors(removal.path)):
+            whole = None if self.tree.exists(folder) else self.history.find_removal(folder)
+            if whole and whole.commit == removal.commit:
+                return whole.describe(f"{folder}/")
+        return removal.describe(removal.path)
 
     def is_wanted(self, subject: str) -> bool:
         """In a base, only what the head was faulted for is worth a look into history."""
@@ -133,5 +152,6 @@ class Page:
 
 def holds_word(source: Source | None, word: str) -> bool:
     """Whether a file holds `word`, other than as a part of a longer name."""
-    pattern = rf"(?<![\w-]){re.escape(word.rstrip('/'))}(?![\w-])"
+    # In some scripts no space parts a path from the words around it, so only ASCII extends it.
+    pattern = rf"(?a)(?<![\w-]){re.escape(word.rstrip('/'))}(?![\w-])"
     return bool(source and word.rstrip("/") in source.text and re.search(pattern, source.text))

@@ -1,12 +1,12 @@
-"""Shell commands in code spans and code blocks, and the scripts that they ask for."""
+"""Shell commands in code spans and code blocks."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import dropwhile
 from typing import NamedTuple
 
 from trueup.auditors.instructions.document import AgentFile
-from trueup.facts.scripts import FORMATS, PACKAGE, ScriptFormat
 from trueup.repo.tree import join
 from trueup.text.bundled import bundled_table
 from trueup.text.markdown import Block
@@ -21,14 +21,11 @@ _TOKEN = re.compile(
     r"""|(?P<redirect>\d?>>?&?)|(?P<word>(?:"[^"\n]*"|'[^'\n]*'|<[^<>\n]{1,100}>|[^\s;|&>)]|[)](?=\S))+)"""
 )
 _MAX_FOLDER_LENGTH = 400
-_WRAPPERS = {*((tool, "run") for tool in ("uv", "poetry", "pdm", "pipenv")), ("bundle", "exec")}
+_MAX_WRAPPERS = 3
 _IN_PROSE = re.compile(r"\b(?:npm|pnpm|yarn|bun) run [\w:-]*\w")
 _HEREDOC = re.compile(r"""<<-?\s*["']?(\w+)""")
 _PREFIX = re.compile(r"[$%❯]|\w+=.*|sudo|time|env|exec|xvfb-run|corepack")
-_RUNNERS = bundled_table("trueup.auditors.instructions", "runners.toml")
-# The scripts that npm runs without `run`.
-_NPM_SHORTHANDS = ("test", "start", "stop")
-_NAME = re.compile(r"[A-Za-z_][\w:./-]*(?<![:./])")
+RUNNERS = bundled_table("trueup.auditors.instructions", "runners.toml")
 
 
 class Word(NamedTuple):
@@ -50,6 +47,12 @@ class ShellCommand:
     folder: str = ""
     # False in a code block with no language, which may hold prose or output.
     certain: bool = True
+    # What starts it, such as `uv run`.
+    wrapper: str = ""
+
+    @property
+    def program(self) -> str:
+        return self.words[0].text.removeprefix("./").removeprefix("bin/")
 
 
 class _Chain(NamedTuple):
@@ -80,21 +83,50 @@ def commands_between(
     folder = ""
     chain: _Chain | None = None
     for words in _split(text, start, end):
-        while words and _PREFIX.fullmatch(words[0].text):
-            del words[0]
-        if len(words) > 2 and (words[0].text, words[1].text) in _WRAPPERS:
-            del words[:2]
+        words = _without_prefixes(words)
         if not words:
             continue
         # `cd x && y` is a whole recipe, so the next line starts afresh.
         if chain and "\n" in text[chain.start : words[0].start].replace("\\\n", ""):
             folder, chain = chain.folder, None
-        yield ShellCommand(tuple(words), block, folder, certain)
+        yield from _unwrapped(ShellCommand(tuple(words), block, folder, certain))
         if words[0].text in ("cd", "pushd") and len(words) > 1:
             if not chain and text[words[1].end : words[1].end + 8].lstrip("\"' ").startswith("&&"):
                 chain = _Chain(words[0].start, folder)
             folder = join(folder, words[1].text)[:_MAX_FOLDER_LENGTH]
         chain = chain and chain._replace(start=words[-1].end)
+
+
+def _without_prefixes(words: Sequence[Word]) -> list[Word]:
+    return list(dropwhile(lambda word: _PREFIX.fullmatch(word.text), words))
+
+
+def _unwrapped(command: ShellCommand) -> Iterator[ShellCommand]:
+    """`uv run --with x pytest` is two commands: `uv run --with x`, and `pytest`."""
+    for _ in range(_MAX_WRAPPERS):
+        inner = _inner_command(command)
+        if inner is None:
+            break
+        yield replace(command, words=command.words[: -len(inner.words)])
+        command = inner
+    yield command
+
+
+def _inner_command(command: ShellCommand) -> ShellCommand | None:
+    table, texts = RUNNERS["wrappers"], [word.text for word in command.words]
+    wrapper = texts[0] if texts[0] in table["plain"] else " ".join(texts[:2])
+    place, folder = len(wrapper.split()), command.folder
+    if wrapper in table["dashes"] and "--" in texts:
+        place = texts.index("--") + 1
+    elif wrapper not in table["plain"]:
+        return None
+    while place + 1 < len(texts) and texts[place].startswith("-"):
+        flag, equals, value = texts[place].partition("=")
+        if flag in table["folder"]:
+            folder = join(folder, value or texts[place + 1])
+        place += 2 if flag in (*table["folder"], *table["value"]) and not equals else 1
+    words = tuple(_without_prefixes(command.words[place:]))
+    return replace(command, words=words, folder=folder, wrapper=wrapper) if words else None
 
 
 def _split(text: str, start: int, end: int) -> Iterator[list[Word]]:
@@ -117,91 +149,3 @@ def _split(text: str, start: int, end: int) -> Iterator[list[Word]]:
             words.append(Word(word[1:-1] if quoted else word, token.start() + quoted, is_output))
         is_output = token.lastgroup == "redirect"
     yield words
-
-
-@dataclass(frozen=True)
-class Invocation:
-    command: ShellCommand
-    runner: ScriptFormat
-    name: Word
-    folder: str = ""
-    # The workspace package that it names; "*" for a choice of several.
-    package: str | None = None
-    has_run: bool = True
-
-    @property
-    def program(self) -> str:
-        return self.command.words[0].text
-
-    @property
-    def may_be_program(self) -> bool:
-        """Whether the package manager would also start an installed program of that name."""
-        return not self.has_run or self.program in ("yarn", "bun")
-
-    @property
-    def lacks_run(self) -> bool:
-        return self.program == "npm" and self.spelling_of(self.name.text) != self.name.text
-
-    def spelling_of(self, name: str) -> str:
-        """What has to stand in place of its name, to run the command `name`."""
-        if self.has_run or (self.program == "npm" and name in _NPM_SHORTHANDS):
-            return name
-        return f"run {name}" if self.program == "npm" or _is_built_in(self.program, name) else name
-
-
-def _is_built_in(program: str, name: str) -> bool:
-    return any(name in _RUNNERS["built-in"][key].split() for key in ("all", program))
-
-
-def invocations_of(command: ShellCommand) -> Iterator[Invocation]:
-    program, *rest = command.words
-    if not (runner := FORMATS.get(program.text)):
-        return
-    folder, package, flags = command.folder, None, _RUNNERS["flags"][runner.noun]
-    names: list[Word] = []
-    words = iter(rest)
-    for word in words:
-        flag, equals, value = word.text.partition("=")
-        if word.text == "--" or word.is_output:
-            break
-        if flag in flags["opaque"]:
-            return
-        if flag == "-w" and program.text == "pnpm":
-            package = "*"
-        elif flag in (*flags["folder"], *flags["value"]):
-            value = value if equals else next(words, word).text
-            if flag in flags["folder"]:
-                folder = join(folder, value)
-            elif flag in ("--filter", "-F", "--workspace", "-w"):
-                package = "*" if package else value
-        elif flag in ("-r", "--recursive", "--workspaces", "-ws") and runner is PACKAGE:
-            package = "*"
-        elif not flag.startswith("-") and not equals:
-            names.append(word)
-            # Past the script's name, only npm reads flags as its own.
-            is_script = names[0].text != "workspace" and word.text != "run"
-            if is_script and program.text in ("pnpm", "yarn", "bun"):
-                break
-    if runner is PACKAGE:
-        yield from _package_script(command, names, folder, package)
-    else:
-        for name in names if program.text == "make" else names[:1]:
-            if _NAME.fullmatch(name.text):
-                yield Invocation(command, runner, name, folder)
-
-
-def _package_script(
-    command: ShellCommand, names: list[Word], folder: str, package: str | None
-) -> Iterator[Invocation]:
-    program = command.words[0].text
-    if len(names) > 2 and names[0].text == "workspace":
-        package, names = names[1].text, names[2:]
-    has_run = len(names) > 1 and names[0].text in ("run", "run-script")
-    name = names[has_run] if names else None
-    if not name or not _NAME.fullmatch(name.text) or name.text in ("run", "env"):
-        return
-    # After a flag that isn't known here, the word may be that flag's value.
-    before = command.words[command.words.index(name) - 1].text
-    is_a_value = program == "npm" and before.startswith("--") and "=" not in before
-    if has_run or not (_is_built_in(program, name.text) or is_a_value):
-        yield Invocation(command, PACKAGE, name, folder, package, has_run)

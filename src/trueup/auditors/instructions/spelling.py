@@ -4,7 +4,7 @@ import posixpath
 import unicodedata
 
 from trueup.repo.history import Removal
-from trueup.repo.tree import Tree
+from trueup.repo.tree import Tree, ancestors
 
 
 def respell(written: str, old: str, new: str) -> str:
@@ -34,6 +34,18 @@ def moved_folder(folder: str, removal: Removal) -> str | None:
     """Where `folder` went, going by the move of itself or of a path in it."""
     inner, new = removal.path[len(folder) :], removal.successor
     return new.removesuffix(inner) if new and new.endswith(inner) else None
+
+
+def through_link(tree: Tree, places: list[str], removal: Removal) -> tuple[str, str | None]:
+    """A removed path and its successor, as seen through the linked folder that the text used."""
+    old, new = removal.path, removal.successor
+    if places[0].startswith(f"{old}/"):  # The link itself is what went.
+        return places[0], new
+    seen = next((place for place in places if tree.resolve(place) == old), old)
+    link = next((folder for folder in ancestors(seen) if tree.is_link(folder)), None)
+    if link and new and new.startswith(f"{(target := tree.resolve(link))}/"):
+        new = link + new.removeprefix(f"{target}")
+    return seen, new
 
 
 def real_case(tree: Tree, path: str) -> str | None:

@@ -6,12 +6,13 @@ import posixpath
 import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import Generic, Literal, NamedTuple, TypeVarTuple
+from typing import Generic, Literal, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
 from trueup.auditors.instructions.cues import Surroundings
 from trueup.auditors.instructions.mentions import Markup, PathRef, has_extension
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.spelling import exists_in_any_form
+from trueup.facts.definitions import is_source
 from trueup.model import Severity
 from trueup.repo.history import Removal
 from trueup.repo.tree import join
@@ -20,15 +21,30 @@ Claim = TypeVarTuple("Claim")
 _IMPLIED_EXTENSIONS = ("js", "ts", "tsx", "jsx", "mjs", "py", "rb", "rs", "go", "md", "mdx", "sh")
 
 
-class Reasons(Generic[*Claim]):
+class Suspect(Protocol):
+    # The first reason that was found to pass it over, for `--verbose`.
+    reason: str | None
+
+
+Subject = TypeVar("Subject")
+Kept = TypeVar("Kept", bound=Suspect)
+
+
+class Reasons(Generic[Subject, *Claim]):
     """Named reasons to drop or doubt a claim. They are tried in order, so cheap ones go first."""
 
-    def __init__(self, **tests: Callable[[*Claim], object]) -> None:
+    def __init__(self, **tests: Callable[[Subject, *Claim], object]) -> None:
         self._tests = tests
 
-    def first(self, *claim: *Claim) -> str | None:
+    def first(self, subject: Subject, *claim: *Claim) -> str | None:
         """The name of the first reason that applies."""
-        return next((name for name, applies in self._tests.items() if applies(*claim)), None)
+        return next((name for name, test in self._tests.items() if test(subject, *claim)), None)
+
+    def dismiss(self: Reasons[Kept, *Claim], subject: Kept, *claim: *Claim) -> bool:
+        """Whether a reason applies. The subject keeps its name."""
+        reason = self.first(subject, *claim)
+        subject.reason = subject.reason or reason
+        return reason is not None
 
 
 class UnresolvedPath:
@@ -44,6 +60,7 @@ class UnresolvedPath:
         self.is_loose = mention.markup in (Markup.PROSE, Markup.SAMPLE)
         self.is_from_root = mention.text.startswith("/")
         self.untouched = page.is_untouched(mention.text)
+        self.reason: str | None = None
 
     @classmethod
     def of(cls, page: Page, mention: PathRef) -> UnresolvedPath | None:
@@ -56,6 +73,8 @@ class UnresolvedPath:
                 if exists_in_any_form(page.tree, place):
                     return None
                 starts.setdefault(place, base)
+                # History knows a file by its own path, and not by one through a link.
+                starts.setdefault(page.tree.resolve(place) or place, base)
         nearby = () if mention.pinned else page.folders_near(mention.block)
         if not starts or any(page.tree.exists(join(folder, mention.path)) for folder in nearby):
             return None
@@ -68,7 +87,7 @@ class UnresolvedPath:
     @cached_property
     def has_namesake(self) -> bool:
         """Whether it is the tail of a path that exists."""
-        return not self.mention.pinned and self._is_a_tail(self.tail)
+        return not self.mention.pinned and bool(self.namesakes)
 
     @cached_property
     def is_implied(self) -> bool:
@@ -81,7 +100,14 @@ class UnresolvedPath:
         if extension == ".js" and self.mention.text.startswith("."):
             return self._is_a_tail(f"{stem}.ts") or self._is_a_tail(f"{stem}.tsx")
         is_symbol = len(extension) > 5 or extension[1:2].isupper()
-        return is_symbol and (self._is_a_tail(stem) or self._is_a_tail(f"{stem}.py"))
+        modules = (stem, *(f"{stem}.{each}" for each in _IMPLIED_EXTENSIONS))
+        return is_symbol and any(map(self._is_a_tail, modules))
+
+    @cached_property
+    def is_taken_for_alive(self) -> bool:
+        """Whether the text plainly runs it, draws it, lists it or sends the reader there."""
+        is_shown = self.mention.markup in (Markup.DRAWING, Markup.COMMAND)
+        return is_shown or self.words.is_an_entry or self.words.says("alive")
 
     @cached_property
     def need_not_exist(self) -> bool:
@@ -92,14 +118,28 @@ class UnresolvedPath:
             return True
         return any(words.says("made", "optional", "gone") for words in (self.words, *passages))
 
+    @cached_property
+    def is_named_by_code(self) -> bool:
+        """Then it is likely something that the program writes, or looks for in its user's files."""
+        word = "/".join(self.tail.split("/")[-2:])
+        return any(is_source(path) for path in self.page.tree.containing(word))
+
     def is_ours(self, place: str) -> bool:
         """Whether the file speaks of this repository's `place`, and not of any project's."""
         own_folder = self.doc.home if self.doc.bundle is None else self.doc.bundle
         return place.startswith(f"{own_folder}/") or self.doc.bundle == "" or self.page.is_grounded
 
+    @cached_property
+    def namesakes(self) -> list[str]:
+        """The paths that end as it does."""
+        return self.ending_in(self.tail)
+
     def _is_a_tail(self, tail: str) -> bool:
-        namesakes = self.page.tree.named(posixpath.basename(tail))
-        return any(f"/{path}".endswith(f"/{tail}") for path in namesakes)
+        return bool(self.ending_in(tail))
+
+    def ending_in(self, tail: str) -> list[str]:
+        named = self.page.tree.named(posixpath.basename(tail))
+        return [path for path in named if f"/{path}".endswith(f"/{tail}")]
 
 
 class Diagnosis(NamedTuple):

@@ -14,8 +14,8 @@ from trueup.auditors.instructions.dead_paths import (
     merged,
     rewritten,
 )
+from trueup.auditors.instructions.invocations import Invocation, invocations_of
 from trueup.auditors.instructions.programs import Call, Target, Use, calls_of, targets_of
-from trueup.auditors.instructions.shell import Invocation, invocations_of
 from trueup.auditors.instructions.spelling import respell_from
 from trueup.auditors.instructions.survey import Survey
 from trueup.facts.clients import is_verified

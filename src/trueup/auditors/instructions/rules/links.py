@@ -9,9 +9,15 @@ from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.anchors import has_anchor, renamed_anchor, text_with_anchor
 from trueup.auditors.instructions.cues import is_placeholder
 from trueup.auditors.instructions.mentions import has_extension
+from trueup.auditors.instructions.own_urls import links_to_own_files
 from trueup.auditors.instructions.page import Page, holds_word
 from trueup.auditors.instructions.references import FileLink
-from trueup.auditors.instructions.spelling import exists_in_any_form, real_case, respell_from
+from trueup.auditors.instructions.spelling import (
+    exists_in_any_form,
+    real_case,
+    respell_from,
+    through_link,
+)
 from trueup.auditors.instructions.survey import Survey
 from trueup.facts.agent_files import is_prose
 from trueup.facts.definitions import is_source
@@ -26,7 +32,8 @@ def dead_link(survey: Survey) -> Iterator[Problem]:
     """A link leads to a file that isn't there.
 
     Agents follow links to load more instructions, and go on without them when that fails. Cursor's
-    `mdc:` links and Copilot's `#file:` references count too.
+    `mdc:` links and Copilot's `#file:` references count too, and so does the GitHub address of a
+    file that left this repository's main branch.
     """
     for page in survey.pages:
         for link in page.links:
@@ -34,6 +41,7 @@ def dead_link(survey: Survey) -> Iterator[Problem]:
                 problem := dead_target(page, link, _bases(page, link), is_import=False)
             ):
                 yield problem
+        yield from filter(None, (_dead_url(page, link) for link in links_to_own_files(page)))
 
 
 @Survey.rule("instructions/dead-anchor", Severity.IMPORTANT, inputs.TEXT_AND_PATHS)
@@ -46,6 +54,19 @@ def dead_anchor(survey: Survey) -> Iterator[Problem]:
         yield from filter(None, (_lost_heading(page, link) for link in page.links if link.anchor))
 
 
+def _dead_url(page: Page, link: FileLink) -> Problem | None:
+    path = join("", link.path)
+    if not page.is_wanted(link.text) or page.tree.exists(path):
+        return None
+    removal = page.history.find_removal(path, recent_only=page.is_untouched(link.text))
+    if not removal:
+        page.pass_over(link.start, link.end, "never_in_this_branch")
+        return None
+    span, new = page.span(link.start, link.end), removal.successor
+    fix = Fix.replace(span, quote(respell_from(link.path, "", new))) if new else None
+    return Problem(span, link.text, removal.describe(link.text), fix, cause=page.cause_of(removal))
+
+
 def _lost_heading(page: Page, link: FileLink) -> Problem | None:
     subject = f"{link.text}#{link.anchor}"
     places = (join(base, link.path.lstrip("/")) for base in _bases(page, link))
@@ -56,8 +77,10 @@ def _lost_heading(page: Page, link: FileLink) -> Problem | None:
         return None
     before = text_with_anchor(page.history, path, link.anchor, bool(page.context.change))
     words = page.around(link.block, link.start, link.end)
-    is_made_up = is_placeholder(link.anchor) or words.hints("example")
-    if not before and (is_made_up or _was_dead_under_its_old_name(page, path, link)):
+    if not before and (is_placeholder(link.anchor, in_link=True) or words.hints("example")):
+        page.pass_over(link.start, link.anchor_start + len(link.anchor), "example")
+        return None
+    if not before and _was_dead_under_its_old_name(page, path, link):
         return None
     successor = renamed_anchor(link.anchor, before, target.text) if before else None
     where = f"`{link.text}`" if link.path else "this file"
@@ -66,7 +89,8 @@ def _lost_heading(page: Page, link: FileLink) -> Problem | None:
     end = link.anchor_start + len(link.anchor)
     fix = Fix.replace(page.span(link.anchor_start, end), successor) if successor else None
     severity = Severity.MINOR if page.doc.published and not before else None
-    return Problem(page.span(link.start, end), subject, message, fix, severity)
+    cause = f"`{path}` has no heading `#{link.anchor}`"
+    return Problem(page.span(link.start, end), subject, message, fix, severity, cause=cause)
 
 
 def _was_dead_under_its_old_name(page: Page, path: str, link: FileLink) -> bool:
@@ -103,21 +127,33 @@ def dead_target(
             return problem(message, _fix(page, link, starts[place], real, is_import))
     untouched = page.is_untouched(link.text)
     words = page.around(link.block, link.start, link.end)
-    if removal := page.history.find_removal(*places, recent_only=untouched):
+    real_places = (tree.resolve(place) or place for place in places)
+    if removal := page.history.find_removal(*places, *real_places, recent_only=untouched):
         witnessed = page.named_before(removal, link.text)
         is_package = is_import and not has_extension(path)
         is_example = page.doc.is_template or is_package or words.hints("example")
-        if tree.is_ignored(removal.path) or (is_example and not witnessed):
+        reasons = {
+            "ignored": tree.is_ignored(removal.path),
+            "example": is_example and not witnessed,
+        }
+        if page.passes_over(link.start, link.end, **reasons):
             return None
-        fix = _fix(page, link, starts[removal.path], removal.successor, is_import)
-        return problem(removal.describe(link.text), fix)
+        place, new = through_link(tree, places, removal)
+        fix = _fix(page, link, starts[place], new, is_import)
+        return problem(removal.describe(link.text, new), fix, cause=page.cause_of(removal))
     if meant := page.meant_before_move(link.path):
         message = f"this file moved, so `{link.text}` now leads to `{places[0]}`, which is nothing"
         return problem(message, _fix(page, link, bases[0], meant, is_import))
-    if untouched or not _is_meant_to_work(page, link, is_import):
+    if untouched:
         return None
-    is_excused = words.hints("example") or words.says("made", "optional")
-    if is_excused or any(map(tree.is_ignored, places)):
+    if page.passes_over(
+        link.start,
+        link.end,
+        route_or_placeholder=not _is_meant_to_work(page, link, is_import),
+        example=words.hints("example"),
+        need_not_exist=words.says("made", "optional"),
+        ignored=any(map(tree.is_ignored, places)),
+    ):
         return None
     # An import that was written from the root is the one fault here with a single remedy.
     others = (join(base, path) for base in page.doc.bases) if is_import else ()

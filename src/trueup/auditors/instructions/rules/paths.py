@@ -1,10 +1,12 @@
 """Paths that the text mentions."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from trueup.auditors.instructions import inputs
-from trueup.auditors.instructions.mentions import Markup
+from trueup.auditors.instructions.mentions import Markup, PathRef
+from trueup.auditors.instructions.quoting import quoted_in_place
 from trueup.auditors.instructions.spelling import respell, respell_from
 from trueup.auditors.instructions.survey import Survey
 from trueup.auditors.instructions.unresolved import Diagnosis
@@ -56,7 +58,8 @@ def _what_happened(found: Diagnosis) -> str:
         return f"this file moved, so `{mention.text}` no longer leads to `{found.right}`"
     if "*" in found.place and not found.right:
         return f"`{mention.text}` matches nothing now: {removal.describe(removal.path)}"
-    if mention.markup is Markup.DRAWING or (mention.is_bare and "/" in removal.path):
+    is_a_choice = "{" in mention.text
+    if is_a_choice or mention.markup is Markup.DRAWING or (mention.is_bare and "/" in removal.path):
         return removal.describe(removal.path)
     return removal.describe(mention.text, found.right)
 
@@ -66,11 +69,14 @@ def _problem(found: Diagnosis, message: str) -> Problem:
     span = found.path.page.span(mention.start, mention.end)
     text = _rewritten(found, found.right) if found.right else None
     fix = Fix.replace(span, text) if text else None
-    return Problem(span, mention.text, message, fix, found.severity)
+    cause = found.path.page.cause_of(found.removal) if found.removal else ""
+    return Problem(span, mention.text, message, fix, found.severity, cause=cause)
 
 
 def _rewritten(found: Diagnosis, new: str) -> str | None:
     mention, old = found.path.mention, found.place
+    if "{" in mention.text:
+        return _with_choice_renamed(mention, respell(mention.path, old, new))
     text = respell(mention.text, old, new)
     if mention.markup is Markup.DRAWING:
         # An entry can be renamed, but it takes a person to draw it under another parent.
@@ -80,6 +86,15 @@ def _rewritten(found: Diagnosis, new: str) -> str | None:
         text = respell_from(mention.text, found.path.page.doc.folder, new)
     elif old in found.path.starts and (mention.is_anchored or mention.text.startswith("..")):
         text = respell_from(mention.text, found.path.starts[old], new)
-    if "`" in text or (" " in text and mention.markup is not Markup.SPAN):
+    return None if "`" in text else quoted_in_place(text, mention, found.path.page)
+
+
+def _with_choice_renamed(mention: PathRef, new: str) -> str | None:
+    """`a/{b,c}.md` can follow `b.md` to a new name, but not to another folder."""
+    head, choices, tail = re.split("[{}]", mention.text)
+    pattern = f"{re.escape(head.removeprefix('./'))}([\\w.-]+){re.escape(tail)}"
+    was, now = (re.fullmatch(pattern, path) for path in (mention.path, new))
+    if not was or not now:
         return None
-    return text
+    mended = re.sub(rf"(?<![^, ]){re.escape(was[1])}(?![^,])", now[1], choices)
+    return f"{head}{{{mended}}}{tail}"

@@ -12,7 +12,7 @@ from trueup.auditors.instructions.claims.excuses import EXCUSES, is_worded
 from trueup.auditors.instructions.claims.managers import Managers, rewritten
 from trueup.auditors.instructions.claims.model import Claim, Setting
 from trueup.auditors.instructions.claims.versions import VersionClaim, Versions
-from trueup.auditors.instructions.shell import invocations_of
+from trueup.auditors.instructions.invocations import invocations_of
 from trueup.auditors.instructions.survey import Survey
 from trueup.facts.pins import Pin
 from trueup.model import Fix, Problem, Severity
