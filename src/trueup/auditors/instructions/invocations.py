@@ -11,6 +11,7 @@ from trueup.repo.tree import join
 
 # The scripts that npm runs without `run`.
 _NPM_SHORTHANDS = ("test", "start", "stop")
+_CLOSED = ("npm", "pnpm", "make", "just", "task")
 _NAME = re.compile(r"[A-Za-z_][\w:./-]*(?<![:./])")
 
 
@@ -32,6 +33,11 @@ class Invocation:
     def may_be_program(self) -> bool:
         """Whether the runner would also start an installed program of that name."""
         return self.runner.is_open or not self.has_run or self.program in ("yarn", "bun")
+
+    @property
+    def needs_a_definition(self) -> bool:
+        """Elsewhere, installed programs, plugins and a user's own settings can add names."""
+        return self.program in _CLOSED and not self.may_be_program
 
     @property
     def lacks_run(self) -> bool:

@@ -20,8 +20,6 @@ from trueup.model import Fix, Problem, Severity
 from trueup.repo.history import Removal
 from trueup.repo.tree import ancestors, join
 
-_CLOSED = ("npm", "pnpm", "make", "just", "task")
-
 
 @Survey.rule(
     "instructions/dead-command", Severity.IMPORTANT, (*inputs.TEXT_AND_PATHS, inputs.script_files)
@@ -186,8 +184,7 @@ class _Inquiry:
         is_set_up = manifest.commands or manifest.patterns or not path.endswith("pyproject.toml")
         if self.runner.is_open or not is_set_up or _NEED_NOT_BE_DEFINED.dismiss(self):
             return None
-        # Elsewhere, plugins and a user's own settings can add commands.
-        is_closed = call.lacks_run or (call.program in _CLOSED and not call.may_be_program)
+        is_closed = call.lacks_run or call.needs_a_definition
         is_doubtful = words.is_framed or words.says("alternative")
         is_sure = is_closed and page.doc.kind.standing and not is_doubtful
         message = f"`{path}` has no {self.runner.noun} `{self.name}`"
