@@ -107,7 +107,9 @@ def _unwrapped(command: ShellCommand) -> Iterator[ShellCommand]:
         inner = _inner_command(command)
         if inner is None:
             break
-        yield replace(command, words=command.words[: -len(inner.words)])
+        outer = command.words[: -len(inner.words)]
+        if len(outer) > len(inner.wrapper.split()):  # Its flags may name paths.
+            yield replace(command, words=outer)
         command = inner
     yield command
 
