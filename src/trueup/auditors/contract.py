@@ -7,7 +7,18 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, Self, TypeVar, Unpack
 
-from trueup.model import Check, Finding, Problem, Rule, Section, Severity, Source, Span, rule
+from trueup.model import (
+    Check,
+    Finding,
+    Headline,
+    Problem,
+    Rule,
+    Section,
+    Severity,
+    Source,
+    Span,
+    rule,
+)
 from trueup.model.report import SourceKey
 from trueup.model.rule import RuleFlags
 from trueup.repo.change import Change
@@ -140,6 +151,7 @@ class Outcome:
     sources: Mapping[SourceKey, Source] = field(default_factory=dict)
     # Rules beyond those in the auditor's modules, such as those of a user's pack.
     rules: Sequence[Rule] = ()
+    headline: Headline | None = None
 
 
 # Says whether the change touched something that a rule reads or, without a change, whether the

@@ -54,7 +54,9 @@ def run(args: Namespace) -> int:
     findings = [f for f in audit.findings if not f.known and f.fingerprint not in told]
     statements = [each for each in statements if _fingerprint(each) not in told]
     if findings or statements:
-        message = _message(replace(audit, findings=tuple(findings), sections=()), statements)
+        message = _message(
+            replace(audit, findings=tuple(findings), sections=(), headline=None), statements
+        )
         write(json.dumps(_reply(event, message)) + "\n")
         told.update((finding.fingerprint for finding in findings), map(_fingerprint, statements))
         if conversation:

@@ -16,7 +16,7 @@ _START = 12
 def redacted(report: Report, files_read: Iterable[Source] = ()) -> Report:
     """Hide secrets in every text. Fingerprints and the baseline's verdicts stay as they are."""
     worded = [_wording(finding) for finding in report.findings]
-    parts = worded, report.notes, report.scope, report.sections, report.data
+    parts = worded, report.notes, report.scope, report.sections, report.data, report.headline
     said = Source("", "\n".join(dict.fromkeys(_strings(parts))))
     words = set(random_words(said.text))
     secrets = Secrets()
@@ -45,6 +45,7 @@ def redacted(report: Report, files_read: Iterable[Source] = ()) -> Report:
         scope=secrets.hide(report.scope),
         data=_hidden(report.data, secrets),
         sections=_hidden(report.sections, secrets),
+        headline=_hidden(report.headline, secrets),
         sources={
             _hidden(key, secrets): replace(source, path=secrets.hide(source.path))
             for key, source in sources.items()

@@ -71,6 +71,7 @@ def run(target: Target, request: Request) -> Report:
         sections=tuple(section for each in outcomes.values() for section in each.sections),
         sources=sources_of(kept, target.tree, foreign),
         rules=rules,
+        headline=next((each.headline for each in outcomes.values() if each.headline), None),
     )
     # A report may also quote the lines that a change removed.
     trees = (target.tree, *(change.base for change in target.changes))

@@ -62,6 +62,8 @@ class Problem:
     repo: str | None = None
     # The one event behind it, as a heading. Reports for people join the findings that share one.
     cause: str = ""
+    # How bad it is among the many of its cause. Those reports then list only the heaviest few.
+    weight: int = 0
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ class Finding:
     problem: Problem | None = field(default=None, compare=False, repr=False)
     # As in `Problem`.
     cause: str = ""
+    weight: int = 0
 
     @property
     def path(self) -> str:

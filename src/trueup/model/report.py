@@ -34,6 +34,38 @@ class Section:
     in_review: bool = False
     # Worth no comment, but added to one that there is, folded.
     folded: bool = False
+    # It comes before the findings, in the formats that otherwise start with them.
+    leads: bool = False
+
+
+@dataclass(frozen=True)
+class Deduction:
+    points: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Score:
+    """Out of 100."""
+
+    name: str
+    value: int
+    # Something could not be checked, so it may be too high.
+    is_partial: bool = False
+    deductions: tuple[Deduction, ...] = ()
+
+
+@dataclass(frozen=True)
+class Headline:
+    """What the formats for people open with."""
+
+    repository: str
+    # Such as "commit 1a2b3c4", or "" outside git.
+    revision: str
+    summary: str
+    score: Score | None = None
+    # What is most worth doing, in that order.
+    actions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,6 +79,7 @@ class Report:
     sections: tuple[Section, ...] = ()
     sources: Mapping[SourceKey, Source] = field(default_factory=dict)
     rules: Mapping[str, Rule] = field(default_factory=dict)
+    headline: Headline | None = None
 
     @property
     def exit_status(self) -> int:

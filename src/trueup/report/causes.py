@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from trueup.model import Finding
 
+WORST_FEW = 5
+
 
 def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     """In the order of each group's first finding. One without a cause is a group by itself."""
@@ -13,6 +15,17 @@ def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
         key = (finding.repo, finding.cause, finding.known) if finding.cause else number
         groups.setdefault(key, []).append(finding)
     return list(groups.values())
+
+
+def listed_of(group: Sequence[Finding]) -> Sequence[Finding]:
+    """The findings that a group shows: all of them, or the worst few where they have weights."""
+    if not any(each.weight for each in group):
+        return group
+    return sorted(group, key=lambda each: -each.weight)[:WORST_FEW]
+
+
+def rest_of(count: int) -> str:
+    return f"and {count:,} more, which the JSON and SARIF formats list"
 
 
 def heading_of(group: Sequence[Finding]) -> str:

@@ -11,11 +11,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from trueup.model import Finding, Graph, Report, Severity
-from trueup.report.causes import by_cause, caveats_of, heading_of, rules_of
+from trueup.report.causes import by_cause, caveats_of, heading_of, listed_of, rest_of, rules_of
 from trueup.report.diff import Allowance, preview_of
 from trueup.report.escape import printable
 from trueup.report.graph import lay_out
-from trueup.report.labels import standing, tally
+from trueup.report.labels import standing, tally, title_of
 from trueup.version import __version__
 
 _FOLDER = os.path.join(os.path.dirname(__file__), "page")
@@ -39,8 +39,7 @@ def render(report: Report) -> str:
         report=report,
         tally=tally(report),
         version=__version__,
-        score=report.data.get("health_score"),
-        breakdown=report.data.get("scoring_breakdown"),
+        title=title_of(report.headline) if report.headline else f"trueup: {tally(report)}",
         groups=[_view(report, group, room) for group in by_cause(report.findings)],
         severities={level: severities[level] for level in Severity if severities[level]},
         rules=dict(sorted(Counter(finding.rule for finding in report.findings).items())),
@@ -53,9 +52,16 @@ def render(report: Report) -> str:
 def _view(report: Report, group: list[Finding], room: Allowance) -> dict[str, Any]:
     diff = preview_of(report, group) if room.admits(group) else ""
     lines = diff.replace("\r\n", "\n").split("\n")[:-1]
+    listed = listed_of(group)
     return {
         "heading": heading_of(group),
-        "places": [(each, standing(each), _excerpt(report, each)) for each in group],
+        "count": len(group),
+        # One of many is told apart by its message, and its line would only be in the way.
+        "places": [
+            (each, standing(each), None if each.weight and group[1:] else _excerpt(report, each))
+            for each in listed
+        ],
+        "rest": rest_of(len(group) - len(listed)) if len(listed) < len(group) else "",
         "rules": rules_of(group),
         "caveats": caveats_of(group),
         "diff": [

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from trueup.model import Finding, Report, Severity
+from trueup.model import Finding, Headline, Report, Severity
 from trueup.model.phrases import counted
 
 
@@ -13,6 +13,14 @@ def tally(report: Report) -> str:
     counts = Counter(finding.severity for finding in report.findings)
     parts = ", ".join(f"{counts[level]} {level}" for level in Severity if counts[level])
     return f"{counted(len(report.findings), 'finding')} ({parts})"
+
+
+def title_of(headline: Headline) -> str:
+    """Such as "shop at commit 1a2b3c4: health 85 of 100"."""
+    title = " at ".join(filter(None, (headline.repository, headline.revision)))
+    if not (score := headline.score):
+        return title
+    return f"{title}: {score.name.lower()} {score.value} of 100" + " (partial)" * score.is_partial
 
 
 def standing(finding: Finding) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from trueup.model import Finding, Report, Section
+from trueup.model import Finding, Headline, Report, Section
 from trueup.model.phrases import counted
-from trueup.report.causes import by_cause, caveats_of, heading_of, rules_of
+from trueup.report.causes import by_cause, caveats_of, heading_of, listed_of, rest_of, rules_of
 from trueup.report.diff import Allowance, preview_of
 from trueup.report.escape import (
     fenced,
@@ -14,7 +14,7 @@ from trueup.report.escape import (
     markdown_text,
     printable_lines,
 )
-from trueup.report.labels import standing, tally
+from trueup.report.labels import standing, tally, title_of
 
 MAX_PLACES = 100
 # Gives a finding's URL, where it has one.
@@ -23,8 +23,22 @@ Linker = Callable[[Finding], str | None]
 
 def render(report: Report, limit: int | None = None, link: Linker | None = None) -> str:
     head = f"## trueup: {tally(report)}\n\nAudited {markdown_text(report.scope)}."
-    tail = [notes_block(report.notes), *map(section_block, report.sections)]
+    opening = [headline_block(report.headline)] if report.headline else []
+    opening += (section_block(each) for each in report.sections if each.leads)
+    head = "\n\n".join([*opening, head])
+    tail = [notes_block(report.notes), *(section_block(s) for s in report.sections if not s.leads)]
     return fit(head, entries(report, report.findings, link), len(report.findings), tail, limit)
+
+
+def headline_block(headline: Headline) -> str:
+    parts = [f"## {markdown_text(title_of(headline))}", markdown_message(headline.summary)]
+    if headline.score and (deductions := headline.score.deductions):
+        lost = (f"- **-{each.points}** {markdown_message(each.reason)}" for each in deductions)
+        parts += ["### Deductions", "\n".join(lost)]
+    if headline.actions:
+        steps = (f"{n}. {markdown_message(each)}" for n, each in enumerate(headline.actions, 1))
+        parts += ["### Most worth doing", "\n".join(steps)]
+    return "\n\n".join(parts)
 
 
 def fit(
@@ -70,12 +84,12 @@ def cause_text(group: Sequence[Finding], link: Linker | None = None) -> str:
     """One heading, and the places."""
     worst, heading = min(group, key=lambda finding: finding.order), heading_of(group)
     items = []
-    for finding in group[:MAX_PLACES]:
+    for finding in listed_of(group)[:MAX_PLACES]:
         level = "" if standing(finding) == standing(worst) else f" ({standing(finding)})"
         detail = "" if finding.message == heading else f": {markdown_message(finding.message)}"
         items.append(f"- {_place(finding, link)}{level}{detail}")
-    if len(group) > MAX_PLACES:
-        items.append(f"- {counted(len(group) - MAX_PLACES, 'more place')}")
+    if rest := len(group) - len(items):
+        items.append(f"- {rest_of(rest)}")
     rules = ", ".join(map(markdown_code, rules_of(group)))
     title = f"{len(group):,} places · **{standing(worst)}** · {rules}"
     return "\n\n".join([title, markdown_message(heading), "\n".join(items)])

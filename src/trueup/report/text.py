@@ -4,12 +4,12 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from trueup.model import Finding, Report, Section
+from trueup.model import Finding, Headline, Report, Section
 from trueup.model.phrases import joined
-from trueup.report.causes import by_cause, caveats_of, heading_of, rules_of
+from trueup.report.causes import by_cause, caveats_of, heading_of, listed_of, rest_of, rules_of
 from trueup.report.diff import Allowance, patch_of, preview_of
 from trueup.report.escape import printable, printable_lines
-from trueup.report.labels import standing, tally
+from trueup.report.labels import standing, tally, title_of
 
 EXCERPT_WIDTH = 110
 _STYLES = {
@@ -34,15 +34,27 @@ class Paint:
 def render(report: Report, colour: bool = False, how_to_fix: str = "") -> str:
     """`how_to_fix` ends the report, in place of the usual words on applying the patch."""
     paint = Paint(colour)
-    parts = [f"{paint('bold', 'trueup')} audited {printable(report.scope)}: {tally(report)}"]
+    parts = [*_headline_parts(report.headline, paint)] if report.headline else []
+    parts += ["\n".join(section_lines(each, paint)) for each in report.sections if each.leads]
+    parts += [f"{paint('bold', 'trueup')} audited {printable(report.scope)}: {tally(report)}"]
     parts += ["\n".join(_cause_lines(report, group, paint)) for group in by_cause(report.findings)]
-    parts += ["\n".join(section_lines(section, paint)) for section in report.sections]
+    parts += ["\n".join(section_lines(each, paint)) for each in report.sections if not each.leads]
     parts += [
         *patches(report, paint, explain=not how_to_fix),
         note_lines(report, paint),
         how_to_fix,
     ]
     return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def _headline_parts(headline: Headline, paint: Paint) -> Iterator[str]:
+    yield f"{paint('bold', printable(title_of(headline)))}\n{printable(headline.summary)}"
+    if headline.score and (deductions := headline.score.deductions):
+        lost = (f"{paint('-', f'{-d.points:>5}')}  {printable(d.reason)}" for d in deductions)
+        yield "\n".join([paint("bold", "Deductions"), *lost])
+    if headline.actions:
+        steps = (f"  {n}. {printable(action)}" for n, action in enumerate(headline.actions, 1))
+        yield "\n".join([paint("bold", "Most worth doing"), *steps])
 
 
 def _cause_lines(report: Report, group: Sequence[Finding], paint: Paint) -> Iterator[str]:
@@ -54,7 +66,7 @@ def _cause_lines(report: Report, group: Sequence[Finding], paint: Paint) -> Iter
         f"{paint('bold', f'{len(group):,} places')}: {paint(worst.severity, standing(worst))}: "
         f"{printable(heading)} " + paint("dim", printable(f"[{', '.join(rules_of(group))}]"))
     )
-    for finding in group:
+    for finding in (listed := listed_of(group)):
         level = "" if standing(finding) == standing(worst) else f"{standing(finding)}: "
         text = finding.message
         if text == heading and (source := report.source_of(finding)):
@@ -63,6 +75,8 @@ def _cause_lines(report: Report, group: Sequence[Finding], paint: Paint) -> Iter
             text = "…" * (first > 0) + line[first : first + EXCERPT_WIDTH].strip()
             text += "…" * (first + EXCERPT_WIDTH < len(line))
         yield f"  {printable(finding.location)}: {level}{printable(text)}"
+    if rest := len(group) - len(listed):
+        yield f"  {rest_of(rest)}"
 
 
 def finding_lines(report: Report, finding: Finding, paint: Paint) -> Iterator[str]:

@@ -87,13 +87,11 @@ def test_no_source_no_score(project, audit):
 
 
 def test_the_terminal_shows_ten_of_a_rule_and_counts_all(project):
-    project.commit(SERVICE | {f"src/f{number}.ts": lines(301, "\n") for number in range(12)})
-    out = project.run("health", "--offline", "--select", "long-file").out
-    assert (out.count("[health/long-file]"), "12 findings" in out, "2 more" in out) == (
-        10,
-        True,
-        True,
-    )
+    project.commit(SERVICE | {f"src/f{number}.ts": f't = "{TOKEN}"' for number in range(12)})
+    out = project.run("health", "--offline", "--select", "secret").out
+    assert out.count("[health/secret]") == 10
+    assert "12 findings" in out
+    assert "2 more of" in out
 
 
 def test_the_same_bytes_in_any_folder_locale_and_time_zone(project, database, tmp_path):

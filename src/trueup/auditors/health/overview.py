@@ -6,8 +6,9 @@ from itertools import chain
 from typing import Any
 
 from trueup.auditors.contract import Outcome
+from trueup.auditors.health.headline import headline_of
 from trueup.auditors.health.score import Assessment
-from trueup.auditors.health.summary import document, score_change, title
+from trueup.auditors.health.summary import LEAST_TASKS, document, score_change, title
 from trueup.auditors.health.survey import Survey
 from trueup.model import Finding, Section, Span
 from trueup.model.phrases import listed
@@ -15,7 +16,7 @@ from trueup.repo.change import Change
 from trueup.repo.tree import SUBMODULE
 
 _STATUS = {"not_applicable": "n/a"}
-_EVIDENCE_WIDTH = 160
+_EVIDENCE_WIDTH = 120
 
 
 def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
@@ -33,7 +34,7 @@ def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
     _note_blind_spots(assessment)
     if context.change:
         data["score_change"] = score_change(_before(assessment, context.change), assessment)
-    return Outcome(findings, data, list(_sections(data)))
+    return Outcome(findings, data, list(_sections(data)), headline=headline_of(assessment, survey))
 
 
 def _note_blind_spots(assessment: Assessment) -> None:
@@ -69,26 +70,28 @@ def _before(head: Assessment, change: Change) -> Assessment:
 def _sections(data: Mapping[str, Any]) -> Iterator[Section]:
     if "score_change" in data:
         yield _change(data)
-    yield _score(data)
     if data["health_score"] is None:
         return
+    yield _checks(data)
     yield _stack(data)
     if len(data["packages"]) > 1:
         yield _packages(data)
-    if data["recommendations"]:
-        yield Section("Recommendations", tuple(data["recommendations"]))
 
 
-def _score(data: Mapping[str, Any]) -> Section:
-    if data["health_score"] is None:
-        return Section("Health: no score", (data["summary"],))
+def _checks(data: Mapping[str, Any]) -> Section:
     lost = {each["check"]: -each["penalty"] for each in data["scoring_breakdown"]["deductions"]}
     rows = tuple(
-        (title(name), _status(check["status"]), str(lost.get(name, "")), _evidence(check))
+        (
+            title(name),
+            _status(check["status"]),
+            str(lost.get(name, "")),
+            check["measure"]["text"] if check["measure"] else "",
+            _evidence(check),
+        )
         for name, check in data["checks"].items()
     )
-    heading = f"Health: {data['health_score']} of 100" + (" (partial)" if data["partial"] else "")
-    return Section(heading, (data["summary"],), ("Check", "Status", "Points", "Evidence"), rows)
+    header = "Check", "Status", "Points", "Measure", "Evidence"
+    return Section("Health checks", header=header, rows=rows, leads="score_change" not in data)
 
 
 def _evidence(check: Mapping[str, Any]) -> str:
@@ -99,6 +102,8 @@ def _evidence(check: Mapping[str, Any]) -> str:
     if len(message) > _EVIDENCE_WIDTH:
         message = message[:_EVIDENCE_WIDTH].rpartition(" ")[0] + " …"
     place = f"`{first['path']}:{first['line']}` " if first["path"] else ""
+    if f"`{first['path']}`" in message:
+        place = ""
     more = sum(bool(each["path"]) for each in rest) if check["status"] == "fail" else 0
     return place + message + (f" (and {more:,} more)" if more else "")
 
@@ -115,7 +120,9 @@ def _stack(data: Mapping[str, Any]) -> Section:
         rows.append((label, name, place, ", ".join(each["name"] for each in clues[1:])))
     counts = (
         f"Source files: {data['total_source_files']:,}. "
-        f"Minimum expected tasks: {data['minimum_expected_tasks']:,}."
+        f"Minimum expected tasks: {data['minimum_expected_tasks']:,}. That is the fewest tasks "
+        "that an agent should plan for this codebase: one for every two source files, and at "
+        f"least {LEAST_TASKS}. It doesn't move the score."
     )
     return Section("Stack", (counts,), ("Part", "Primary", "Evidence", "Also"), tuple(rows))
 
@@ -161,6 +168,7 @@ def _change(data: Mapping[str, Any]) -> Section:
         ("Check", "Before", "After", "Points", "Cause") if rows else (),
         rows,
         in_review=bool(rows),
+        leads=True,
     )
 
 

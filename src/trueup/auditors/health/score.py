@@ -48,7 +48,7 @@ class CheckResult:
         return table("score")["penalties"][self.check] if self.faults else 0
 
     def worded(self, key: str, joint: str) -> str:
-        """The "reason" or the "remedy" of each rule that failed."""
+        """The "label", the "reason" or the "remedy" of each rule that failed."""
         return joint.join(dict.fromkeys(wording(fault)[key] for fault in self.faults))
 
 

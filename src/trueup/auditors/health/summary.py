@@ -7,6 +7,7 @@ from typing import Any
 from trueup.auditors.health import end_of_life
 from trueup.auditors.health.clues import FIELDS
 from trueup.auditors.health.codebase import Package
+from trueup.auditors.health.measures import measure_of
 from trueup.auditors.health.rules import container, tests, type_safety
 from trueup.auditors.health.score import Assessment, CheckResult, wording
 from trueup.auditors.health.stack import ProjectKind
@@ -43,12 +44,12 @@ def document(assessment: Assessment) -> dict[str, Any]:
         "summary": _summary(assessment),
         "critical_issues": list(_issues(assessment, critical=True)),
         "technical_debt": list(_issues(assessment, critical=False)),
-        "recommendations": list(_recommendations(assessment)),
+        "recommendations": [
+            *map(to_regain, assessment.failures),
+            *map(to_complete, assessment.unknown),
+        ],
         "next_step": "01_ceo",
-        "checks": {
-            result.check: {"status": result.status, "evidence": list(map(_plain, result.evidence))}
-            for result in assessment.results
-        },
+        "checks": {result.check: _check(assessment, result) for result in assessment.results},
         "languages": [
             {"name": name, "files": len(paths), "lines": codebase.size(paths)}
             for name, paths in languages.items()
@@ -65,23 +66,36 @@ def document(assessment: Assessment) -> dict[str, Any]:
     }
 
 
+def _check(assessment: Assessment, result: CheckResult) -> dict[str, Any]:
+    measure = measure_of(assessment.survey, result)
+    return {
+        "status": result.status,
+        "evidence": list(map(_plain, result.evidence)),
+        "measure": measure._asdict() if measure else None,
+    }
+
+
 def _plain(evidence: Evidence) -> dict[str, Any]:
     span = evidence.span
     return {"path": span and span.path, "line": span and span.line, "message": evidence.message}
 
 
-def _summary(assessment: Assessment) -> str:
+def description(assessment: Assessment) -> str:
     codebase, stack = assessment.codebase, assessment.stack
     if assessment.score is None:
         return "There is no source file, so there is no score."
     language = next(iter(codebase.by_language(codebase.lines)))
     parts = dict.fromkeys(filter(None, map(stack.primary, FIELDS[:-1])))
     built = f" ({', '.join(parts)})" if parts else ""
-    text = (
-        f"This {language} {stack.kind}{built} has {counted(len(codebase.lines), 'source file')}, "
-        f"and scores {assessment.score} of {table('score')['base']}."
-    )
-    losses = [f"{each.penalty} for {title(each.check)}" for each in assessment.failures]
+    return f"This {language} {stack.kind}{built} has {counted(len(codebase.lines), 'source file')}."
+
+
+def _summary(assessment: Assessment) -> str:
+    text = description(assessment)
+    if assessment.score is None:
+        return text
+    text = f"{text[:-1]}, and scores {assessment.score} of {table('score')['base']}."
+    losses = [f"{each.penalty} for {each.worded('label', ' and ')}" for each in assessment.failures]
     text += f" It loses {', '.join(losses)}." if losses else " No check fails."
     if unknown := [title(result.check) for result in assessment.unknown]:
         text += f" The score is partial: {' and '.join(unknown)} could not be checked in full."
@@ -103,13 +117,16 @@ def _issues(assessment: Assessment, *, critical: bool) -> Iterator[str]:
             yield f"and {len(faults) - _LISTED:,} more of `{rule}`"
 
 
-def _recommendations(assessment: Assessment) -> Iterator[str]:
-    for result in assessment.failures:
-        first = result.faults[0]
-        start = f", starting at `{first.path}`" if len(result.faults) > 1 else ""
-        yield f"To regain {result.penalty} points, {result.worded('remedy', ', and ')}{start}."
-    for result in assessment.unknown:
-        yield f"To complete the score, let {title(result.check)} be checked. {cause_of(result)}"
+def to_regain(result: CheckResult) -> str:
+    first = result.faults[0]
+    start = f", starting at `{first.path}`" if len(result.faults) > 1 else ""
+    if not start and wording(first).get("placed"):
+        start = f" (`{first.path}`)"
+    return f"To regain {result.penalty} points, {result.worded('remedy', ', and ')}{start}."
+
+
+def to_complete(result: CheckResult) -> str:
+    return f"To complete the score, let {title(result.check)} be checked. {cause_of(result)}"
 
 
 def cause_of(result: CheckResult) -> str:

@@ -18,7 +18,7 @@ from trueup.repo.repository import Repository
 from trueup.repo.tree import MAX_FILE_BYTES
 from trueup.report.escape import markdown_message
 from trueup.report.labels import tally
-from trueup.report.markdown import notes_block, section_block
+from trueup.report.markdown import headline_block, notes_block, section_block
 from trueup.report.text import render
 
 STATE = f"{AGENCY_FOLDER}/memory/state.json"
@@ -41,7 +41,8 @@ def as_text(report: Report, colour: bool) -> str:
     seen: Counter[str] = Counter()
     shown = []
     for finding in report.findings:
-        seen[finding.rule] += 1
+        # Those with a weight are one entry already.
+        seen[finding.rule] += not finding.weight
         if seen[finding.rule] <= _SHOWN:
             shown.append(finding)
     cuts = [
@@ -145,18 +146,18 @@ def _updated(state: AgencyState, data: Mapping[str, Any]) -> bytes:
 
 
 def _markdown(report: Report) -> str:
+    assert report.headline
     data: Mapping[str, Any] = report.data
-    parts = ["# Project health", *map(section_block, report.sections)]
-    lists = {
-        "Deductions": [
-            f"{d['reason']}: -{d['penalty']}" for d in data["scoring_breakdown"]["deductions"]
-        ],
-        "Critical issues": data["critical_issues"],
-        "Technical debt": data["technical_debt"],
-    }
-    parts[2:2] = [
+    # The file is in the repository, and is the same whatever a clone's folder is called.
+    headline = headline_block(replace(report.headline, repository="Project health"))
+    lists = [
         f"### {title}\n\n" + ("\n".join(f"- {markdown_message(item)}" for item in items) or "None.")
-        for title, items in lists.items()
+        for title, items in (
+            ("Critical issues", data["critical_issues"]),
+            ("Technical debt", data["technical_debt"]),
+            ("Recommendations", data["recommendations"]),
+        )
     ]
-    text = "\n\n".join(filter(None, [*parts, notes_block(report.notes)]))
-    return re.sub(r"(?m)^### ", "## ", text) + "\n"
+    first, *others = map(section_block, report.sections)
+    text = "\n\n".join(filter(None, [headline, first, *lists, *others, notes_block(report.notes)]))
+    return re.sub(r"(?m)^#(?=#+ )", "", text) + "\n"

@@ -104,7 +104,7 @@ def _service_docs(codebase: Codebase, stack: Stack, paths: list[str]) -> Iterato
     # A generator is often set up in a package that the service only imports.
     for span in codebase.search("api_generators", dict.fromkeys([*paths, *codebase.lines])):
         yield Evidence("API documentation is generated", span)
-    for path in _manuals(codebase):
+    for path in manuals(codebase):
         text = codebase.files.text(path)
         found = list(_ENDPOINT.finditer(text))
         if "|" in text:
@@ -121,7 +121,7 @@ def _has_one_route(codebase: Codebase, paths: list[str]) -> bool:
 
 def _usage_docs(codebase: Codebase) -> Iterator[Evidence]:
     files = codebase.files
-    for path in _manuals(codebase):
+    for path in manuals(codebase):
         if span := files.find(path, _USAGE_HEADING):
             yield Evidence("usage or reference documentation", span)
         for block in _CODE_BLOCK.finditer(files.text(path)):
@@ -134,7 +134,8 @@ def _usage_docs(codebase: Codebase) -> Iterator[Evidence]:
                 yield Evidence("a generated reference", span)
 
 
-def _manuals(codebase: Codebase) -> list[str]:
+@once
+def manuals(codebase: Codebase) -> list[str]:
     found = codebase.named(_PROSE, (Role.DOCUMENTATION,))
     found.sort(key=lambda path: (not path.lower().startswith("readme"), "doc" not in path))
     return [

@@ -31,7 +31,7 @@ def vulnerable_dependency(survey: Survey) -> Iterator[Problem]:
     advisories don't count. If one doesn't apply to your use, list it in `ignore-advisories`.
     """
     codebase, answer = survey.codebase, _core_answer(survey)
-    for use in _core_uses(survey):
+    for use in core_uses(survey):
         affected = [release for release in use.releases if answer.checked.get(release)]
         if affected and not _only_tests_import(codebase, use):
             span = codebase.index.locate(use.manifest, use.dependency)
@@ -64,7 +64,7 @@ def end_of_life(survey: Survey) -> Iterator[Problem]:
     the score never changes overnight. A floor, such as `engines` or Go's `go` line, is no pin.
     """
     runtimes = calendar.runtime_pins(survey.codebase, survey.paths)
-    for pin in (*runtimes, *calendar.framework_pins(survey.codebase, _core_uses(survey))):
+    for pin in (*runtimes, *calendar.framework_pins(survey.codebase, core_uses(survey))):
         if ended := calendar.ended(pin):
             yield Problem(pin.span, pin.product, ended)
 
@@ -129,12 +129,12 @@ def _uses(survey: Survey) -> list[PackageUse]:
     return [use for m in _manifests(survey) if not index.is_for_tests(m) for use in index.uses(m)]
 
 
-def _core_uses(survey: Survey) -> list[PackageUse]:
+def core_uses(survey: Survey) -> list[PackageUse]:
     return [use for use in _uses(survey) if use.is_core]
 
 
 def _core_releases(survey: Survey) -> set[Release]:
-    return {release for use in _core_uses(survey) for release in use.releases}
+    return {release for use in core_uses(survey) for release in use.releases}
 
 
 @once
@@ -151,7 +151,7 @@ def _ecosystems_of(path: str) -> Iterator[str]:
 
 
 def judge(survey: Survey) -> Verdict:
-    answer, uses, manifests = _core_answer(survey), _core_uses(survey), _manifests(survey)
+    answer, uses, manifests = _core_answer(survey), core_uses(survey), _manifests(survey)
     broken = survey.codebase.index.broken
     evidence, gaps = unreadable(broken), [Evidence(gap) for gap in answer.gaps]
     if checked := len(answer.checked):
@@ -177,7 +177,7 @@ def _look_up(survey: Survey, releases: Iterable[Release]) -> AdvisoryAnswer:
     if source := survey.options.advisories:
         wanted = sorted(release for release in releases if release.origin <= Origin.UNSURE)
         answer = source.look_up(wanted) if wanted else AdvisoryAnswer()
-        answer.gaps += _gaps(_core_uses(survey))
+        answer.gaps += _gaps(core_uses(survey))
     if survey.is_whole or _manifests(survey):
         survey.gaps["advisories"] = answer.gaps
     return answer

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from trueup.auditors.health.codebase import Codebase, once
@@ -17,6 +18,8 @@ from trueup.model.phrases import counted, listed
 from trueup.repo.tree import ancestors, join
 
 TEMPLATE = ".env.example"
+# It may be commented out, or be a name alone.
+_ENTRY = r"^[ \t#]*(?:export )?(?:[\w.]+[ \t]*=|[A-Z][A-Z0-9_]+(?::|[ \t]*$))"
 
 
 @Survey.rule("health/no-env-template", Severity.MINOR, [whole_tree])
@@ -24,7 +27,7 @@ def no_env_template(survey: Survey) -> Iterator[Problem]:
     """A service reads environment variables, and no template lists them. This costs 20 points.
 
     Whoever sets it up has to search the code for them. The patch adds a template with names only.
-    A tracked `.env` that holds only placeholders counts as one.
+    A tracked `.env` that holds only placeholders counts as one, and an empty template doesn't.
     """
     if not survey.is_whole or _without_fault(survey):
         return
@@ -32,16 +35,19 @@ def no_env_template(survey: Survey) -> Iterator[Problem]:
     folder = posixpath.commonpath([package.folder for package in stack.services] or [""])
     path = join(folder, TEMPLATE)
     names = sorted({read.name for read in reads_in(codebase.kinds, codebase.tree.under(folder))})
+    is_empty = path in codebase.tree.entries and not codebase.kinds.is_left_out(path)
+    lack = f"`{path}` lists none" if is_empty else f"there is no `{TEMPLATE}`"
     if not names:
-        yield Problem(codebase.anchor, TEMPLATE, f"there is no `{TEMPLATE}`")
+        yield Problem(codebase.anchor, TEMPLATE, f"no env template: {lack}")
         return
-    edits = [Edit(Span(path), "".join(f"{name}=\n" for name in names))]
+    text = "".join(f"{name}=\n" for name in names)
+    edits = [_appended(codebase, path, text) if is_empty else Edit(Span(path), text)]
     ignore_file = next(codebase.files.upwards(path, ".gitignore"), None)
-    if ignore_file and codebase.tree.is_ignored(path):
+    if ignore_file and not is_empty and codebase.tree.is_ignored(path):
         edits.append(_appended(codebase, ignore_file, f"!{TEMPLATE}\n"))
     variables = f"{counted(len(names), 'variable')} ({listed(names)})"
-    message = f"the code reads {variables}, and there is no `{TEMPLATE}`"
-    fix = None if codebase.tree.exists(path) else Fix(tuple(edits))
+    message = f"no env template: the code reads {variables}, and {lack}"
+    fix = None if codebase.tree.exists(path) and not is_empty else Fix(tuple(edits))
     yield Problem(reads[0].span if reads else codebase.anchor, TEMPLATE, message, fix)
 
 
@@ -53,22 +59,26 @@ def unlisted_variable(survey: Survey) -> Iterator[Problem]:
     of the platform, such as `NODE_ENV`, and a framework's stock settings are left out.
     """
     codebase = survey.codebase
-    templates = [path for path in _env_files(codebase) if is_template(path)]
+    # No template is read for a change that reads no variable.
+    if not any(filter(is_template, _env_files(codebase))):
+        return
+    if not any(reads_in(codebase.kinds, survey.paths)):
+        return
+    templates = _templates(codebase)
     by_folder = {folder_of(path): path for path in sorted(templates, key=len, reverse=True)}
     covered = [path for path in survey.paths if not by_folder.keys().isdisjoint(ancestors(path))]
-    if not any(reads_in(codebase.kinds, covered)):
-        return
     known = {name for path in templates for name in re.findall(r"\w+", codebase.files.text(path))}
-    # The set grows while it is read, which spares the files with a later read their parsing.
-    for read in reads_in(codebase.kinds, covered, but=known):
-        if not read.is_optional:
-            known.add(read.name)
+    reads = [read for read in reads_in(codebase.kinds, covered, but=known) if not read.is_optional]
+    readers = Counter(read.name for read in reads)
+    cause = "variables that the code reads, and that no env template lists"
+    for read in reads:
+        if weight := readers.pop(read.name, 0):
             template = next(
                 by_folder[each] for each in ancestors(read.span.path) if each in by_folder
             )
             fix = Fix((_appended(codebase, template, f"{read.name}=\n"),))
             message = f"`{read.name}` is read here, but `{template}` doesn't list it"
-            yield Problem(read.span, read.name, message, fix)
+            yield Problem(read.span, read.name, message, fix, cause=cause, weight=weight)
 
 
 def _appended(codebase: Codebase, path: str, text: str) -> Edit:
@@ -92,6 +102,12 @@ def _env_files(codebase: Codebase) -> list[str]:
     return sorted(found, key=lambda path: (not is_template(path), path.count("/"), path))
 
 
+def _templates(codebase: Codebase) -> list[str]:
+    """One that names no variable is none."""
+    found = filter(is_template, _env_files(codebase))
+    return [path for path in found if codebase.files.find(path, _ENTRY)]
+
+
 @once
 def _service_reads(survey: Survey) -> list[Read]:
     codebase, owners = survey.codebase, set(survey.stack.services)
@@ -110,8 +126,8 @@ def judge(survey: Survey) -> Verdict:
 def _without_fault(survey: Survey) -> Verdict | None:
     codebase, stack = survey.codebase, survey.stack
     candidates = _env_files(codebase)
-    if candidates and is_template(candidates[0]):
-        return Verdict.of(Status.PASS, "an env template", Span(candidates[0]))
+    if template := next(iter(_templates(codebase)), None):
+        return Verdict.of(Status.PASS, "an env template", Span(template))
     reads = _service_reads(survey)
     if not reads and not (survey.options.literal and codebase.lines):
         if not stack.services and (broken := stack.blind_spots):
@@ -121,7 +137,7 @@ def _without_fault(survey: Survey) -> Verdict | None:
     for path in candidates:
         words = set(re.findall(r"\w+", codebase.files.text(path)))
         lists_some = words and (not reads or any(read.name in words for read in reads))
-        is_private = path.endswith(".envrc") or path in untracked(codebase)
+        is_private = path.endswith(".envrc") or is_template(path) or path in untracked(codebase)
         if lists_some and not is_private and not hits_in(codebase, path):
             reason = "an env file of placeholders serves as the template"
             return Verdict.of(Status.PASS, reason, Span(path))

@@ -84,6 +84,18 @@ def _parsable(codebase: Codebase) -> list[str]:
 
 
 @once
+def rough_count(codebase: Codebase) -> tuple[int, int]:
+    """The handling sites, by their text alone, and the lines that were searched."""
+    paths = _parsable(codebase)
+    sites = sum(
+        len(codebase.code(path).candidates(patterns(topic, codebase.language(path))))
+        for path in paths
+        for topic in ("handling", "handlers")
+    )
+    return sites, codebase.size(paths)
+
+
+@once
 def _count(codebase: Codebase) -> Tally:
     paths = _parsable(codebase)
     tally = Tally(codebase.size(paths))

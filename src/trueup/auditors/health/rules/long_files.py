@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from trueup.auditors.health.codebase import once
 from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.facts.file_kinds import Role
@@ -19,25 +20,26 @@ def long_file(survey: Survey) -> Iterator[Problem]:
     Tests, generated and vendored files, and Rust's `cfg(test)` modules don't count. For a change,
     only a file that crosses the limit is reported.
     """
-    codebase = survey.codebase
-    sources = (p for p in survey.paths if codebase.language(p) and codebase.role(p) is Role.SOURCE)
-    lengths = {path: length_of(codebase.code(path)) for path in sources}
-    for path in sorted(lengths, key=lambda path: (-lengths[path], path)):
-        if lengths[path] > LIMIT:
+    cause = f"source files of more than {LIMIT} lines"
+    for path, length in sorted(lengths(survey).items(), key=lambda item: (-item[1], item[0])):
+        if length > LIMIT:
             # The line that crosses the limit is the likeliest to be part of a change.
             span = Span(path, LIMIT + 1, 1, LIMIT + 1, 1)
-            yield Problem(
-                span, "length", f"`{path}` has {lengths[path]:,} lines; the limit is {LIMIT}"
-            )
+            message = f"`{path}` has {length:,} lines; the limit is {LIMIT}"
+            yield Problem(span, "length", message, cause=cause, weight=length)
 
 
-def length_of(code: Code) -> int:
+@once
+def lengths(survey: Survey) -> dict[str, int]:
+    """Of each source file under audit, without its inline tests."""
+    codebase = survey.codebase
+    sources = (p for p in survey.paths if codebase.language(p) and codebase.role(p) is Role.SOURCE)
+    return {path: _length_of(codebase.code(path)) for path in sources}
+
+
+def _length_of(code: Code) -> int:
     length = count_lines(code.text)
-    if (
-        length <= LIMIT
-        or code.grammar != "rust"
-        or not (modules := list(TEST_MODULE.finditer(code.text)))
-    ):
+    if code.grammar != "rust" or not (modules := list(TEST_MODULE.finditer(code.text))):
         return length
     # The usual case needs no syntax tree: one module that ends with the file.
     tail = code.text[modules[0].start() :].rstrip()

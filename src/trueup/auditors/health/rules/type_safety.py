@@ -136,6 +136,10 @@ def _by_file(codebase: Codebase) -> dict[str, Strictness]:
     return found
 
 
+def checked_files(codebase: Codebase) -> list[str]:
+    return [path for path, each in _by_file(codebase).items() if each.status is Status.PASS]
+
+
 def status_of(codebase: Codebase, paths: Sequence[str]) -> dict[str, Status]:
     """How each language ends that has its share of these files' lines."""
     strictness, total = _by_file(codebase), codebase.size(paths)

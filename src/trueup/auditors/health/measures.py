@@ -1,0 +1,112 @@
+"""For each check, the figure that tells apart two repositories with the same verdict."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from trueup.auditors.health.rules import (
+    api_docs,
+    container,
+    dependencies,
+    error_handling,
+    long_files,
+    secrets,
+    type_safety,
+)
+from trueup.auditors.health.score import CheckResult
+from trueup.auditors.health.survey import Survey
+from trueup.auditors.health.verdict import Status
+from trueup.facts.files import count_lines
+from trueup.model.phrases import counted
+
+
+class Measure(NamedTuple):
+    value: float
+    text: str
+
+
+def measure_of(survey: Survey, result: CheckResult) -> Measure | None:
+    applies = _total(survey) and result.status is not Status.NOT_APPLICABLE
+    return _MEASURES[result.check](survey, result) if applies else None
+
+
+def _total(survey: Survey) -> int:
+    return survey.codebase.size(survey.codebase.lines)
+
+
+def _share(part: int, whole: int, text: str) -> Measure:
+    """Only none and all are rounded to 0% and 100%."""
+    percent = min(max(round(100 * part / whole), part > 0), 100 - (part < whole))
+    return Measure(round(part / whole, 3), f"{percent}% {text}")
+
+
+def _rate(count: int, per: int, lines: int, noun: str) -> Measure:
+    rate = round(per * count / lines, 1)
+    shown = f"{rate:,.0f}" if rate >= 10 else f"{rate:g}"
+    return Measure(rate, f"{shown} {noun} per {per:,} source lines")
+
+
+def _tests(survey: Survey, result: CheckResult) -> Measure:
+    codebase = survey.codebase
+    files = (path for package in codebase.packages for path in package.tests)
+    apart = sum(count_lines(codebase.files.text(path)) for path in files)
+    inline = _total(survey) - sum(long_files.lengths(survey).values())
+    return _rate(apart + inline, 100, _total(survey), "lines of tests")
+
+
+def _dependencies(survey: Survey, result: CheckResult) -> Measure | None:
+    if not (uses := dependencies.core_uses(survey)):
+        return None
+    count = counted(len(uses), "direct dependency")
+    pinned = _share(sum(bool(use.releases) for use in uses), len(uses), f"of {count} pinned")
+    faulty = len({fault.span for fault in result.faults})
+    return pinned._replace(text=pinned.text + f"; {faulty:,} vulnerable or outdated" * bool(faulty))
+
+
+def _secrets(survey: Survey, result: CheckResult) -> Measure:
+    exposed = sum(isinstance(fault.problem, secrets.Secret) for fault in result.faults)
+    found = survey.findings_of(secrets.possible_secret)
+    possible = sum(not survey.context.is_silenced(each) for each in found)
+    return Measure(exposed, f"{exposed:,} exposed, {possible:,} possible")
+
+
+def _container(survey: Survey, result: CheckResult) -> Measure | None:
+    if not (builds := len(container.image_builds(survey.codebase))) and not survey.stack.services:
+        return None
+    services = len(survey.stack.services)
+    needed = f" for {counted(services, 'service')}" if services else ""
+    return Measure(builds, counted(builds, "image build") + needed)
+
+
+def _long_files(survey: Survey, result: CheckResult) -> Measure:
+    lengths = long_files.lengths(survey)
+    long = [lengths[fault.path] for fault in result.faults]
+    where = counted(len(long), "long file") if long else "long files"
+    return _share(sum(long), sum(lengths.values()) or 1, f"of the source lines are in {where}")
+
+
+def _type_safety(survey: Survey, result: CheckResult) -> Measure:
+    checked = survey.codebase.size(type_safety.checked_files(survey.codebase))
+    return _share(checked, _total(survey), "of the source lines are type-checked")
+
+
+def _api_docs(survey: Survey, result: CheckResult) -> Measure:
+    codebase = survey.codebase
+    lines = sum(count_lines(codebase.files.text(path)) for path in api_docs.manuals(codebase))
+    return _rate(lines, 100, _total(survey), "lines of documentation")
+
+
+def _error_handling(survey: Survey, result: CheckResult) -> Measure | None:
+    sites, lines = error_handling.rough_count(survey.codebase)
+    return _rate(sites, 1000, lines, "handling sites") if lines else None
+
+
+_MEASURES: dict[str, Callable[[Survey, CheckResult], Measure | None]] = {
+    "tests": _tests,
+    "dependencies": _dependencies,
+    "secrets": _secrets,
+    "container": _container,
+    "long_files": _long_files,
+    "type_safety": _type_safety,
+    "api_docs": _api_docs,
+    "error_handling": _error_handling,
+}
