@@ -145,3 +145,13 @@ def test_a_file_that_never_existed_is_reported_on_request(project):
     assert project.found("specs") == []
     found = project.found("specs", "--select", "specs/task-file-unknown")
     assert found == [("task-file-unknown", "src/no.py")]
+
+
+def test_a_feature_s_own_references_follow_though_another_has_the_old_number(project):
+    files = {TASKS: "- [x] T001 Heat (FR-001)\n", "a.py": "# specs/001-oven FR-001\n"}
+    project.commit(SPEC_KIT | files | {"b.py": "# FR-001\n"})
+    project.stage(edited(SPEC_KIT, SPEC, "FR-001", "FR-003"))
+    assert verdicts(project, "check", "--staged") == [("dangling-citation", "FR-001", True)] * 2
+    project.mend("check", "--staged")
+    assert all("FR-003" in project.read(path) for path in files)
+    assert project.read("b.py") == "# FR-001\n"

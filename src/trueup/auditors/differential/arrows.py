@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from trueup.auditors.differential.words import Vocabulary
-from trueup.auditors.specs.model import Requirement, Segment, Status
+from trueup.auditors.specs.model import Format, Requirement, Segment, Status
 from trueup.auditors.specs.records import NO_SEGMENT
 from trueup.auditors.specs.trace import Trace
 
@@ -21,12 +21,19 @@ class Arrow:
     requirements: tuple[Requirement, ...]
 
 
+def is_on_offer(trace: Trace, requirement: Requirement) -> bool:
+    """Only LID promises that code cites each requirement, so elsewhere a gap is no news."""
+    is_expected = requirement.format is Format.LID or bool(trace.citations_of(requirement))
+    return requirement.status is Status.DONE and is_expected
+
+
 def arrows_in(trace: Trace) -> list[Arrow]:
+    """A feature of another format counts as one arrow."""
     arrows = []
     for project in trace.projects.values():
-        if not project.overlay.exists:
+        if not project.is_auditable:
             continue
-        done = [each for each in project.requirements if each.status is Status.DONE]
+        done = [each for each in project.requirements if is_on_offer(trace, each)]
         done = [each for each in done if project.by_id[each.id] is each]
         segments = list(project.overlay.segments)
         known = {segment.name for segment in segments}

@@ -47,7 +47,7 @@ def configure(parser: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="NAME,...",
-        help="the done requirements of these arrows",
+        help="the done requirements of these arrows or features",
     )
     change = scope.add_mutually_exclusive_group()
     change.add_argument("--base", metavar="REF", help="those touched since the merge base with REF")
@@ -149,7 +149,7 @@ class Session:
         with paid_calls.calling(caller, expected, self._note):
             for _, result in as_finished(lambda each: audit_one(each, caller), subjects, width):
                 results.append(self._keep(result))
-                inform(f"{result.requirement.id}: {result.label}")
+                inform(f"{result.requirement.name}: {result.label}")
         places = {requirement.key: place for place, requirement in enumerate(chosen)}
         results.sort(key=lambda result: places[result.requirement.key])
         self.trouble = self.trouble or _trouble(results)
@@ -164,7 +164,11 @@ class Session:
         if subjects:
             _show_estimate(subjects, caller)
         prompts = [
-            {"id": each.requirement.id, "direction": way.letter, "prompt": way.ask_blind(each).text}
+            {
+                "id": each.requirement.name,
+                "direction": way.letter,
+                "prompt": way.ask_blind(each).text,
+            }
             for each in subjects
             for way in WAYS
         ]
@@ -223,7 +227,7 @@ class Session:
 def _trouble(results: Sequence[Result]) -> str | None:
     if failed := [result for result in results if result.state is State.FAILED]:
         others = f" and {len(failed) - 1} more" if failed[1:] else ""
-        return f"the audit of `{failed[0].requirement.id}`{others} failed: {failed[0].reason}"
+        return f"the audit of `{failed[0].requirement.name}`{others} failed: {failed[0].reason}"
     return None
 
 

@@ -37,7 +37,7 @@ def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
 
 
 def _notes(result: Result) -> Iterator[str]:
-    name = f"`{result.requirement.id}`"
+    name = f"`{result.requirement.name}`"
     if result.state is State.FAILED:
         yield f"The audit of {name} failed: {result.reason}."
     elif result.reason:
@@ -56,13 +56,13 @@ def _sections(results: Sequence[Result], spent: str) -> Iterator[Section]:
         "Differential audit",
         lines=(spent,),
         header=("Requirement", "Classification", "Action", "Record"),
-        rows=tuple((r.requirement.id, r.label, action_of(r), r.record or "-") for r in results),
+        rows=tuple((r.requirement.name, r.label, action_of(r), r.record or "-") for r in results),
         in_review=True,
     )
     yield Section("By arrow", header=("Arrow", "Counts"), rows=tuple(_counts_by_arrow(results)))
     if drifted := sorted((result for result in results if result.has_drift), key=_urgency):
         top = tuple(
-            f"`{result.requirement.id}` ({result.drifts[0].kind}): {gist(result)}"
+            f"`{result.requirement.name}` ({result.drifts[0].kind}): {gist(result)}"
             for result in drifted[:_TOP_DRIFTS]
         )
         yield Section("Top drifts", lines=top)
@@ -73,6 +73,7 @@ def _sections(results: Sequence[Result], spent: str) -> Iterator[Section]:
 def _entry(result: Result) -> dict[str, object]:
     return {
         "id": result.requirement.id,
+        "feature": result.requirement.feature,
         "classification": result.classification,
         "action": result.action,
         "runs": RERUN_SIZE if result.a.rerun or result.b.rerun else result.runs,

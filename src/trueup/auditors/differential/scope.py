@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from textwrap import shorten
 
-from trueup.auditors.differential.arrows import Arrow, arrows_in, matching
+from trueup.auditors.differential.arrows import Arrow, arrows_in, is_on_offer, matching
 from trueup.auditors.differential.subjects import checked_runs, default_runs
-from trueup.auditors.specs.model import Requirement, Status
+from trueup.auditors.specs.ids import names_in
+from trueup.auditors.specs.model import Format, Requirement
 from trueup.auditors.specs.records import NO_SEGMENT
 from trueup.auditors.specs.touched import touched_requirements
 from trueup.auditors.specs.trace import Trace
@@ -27,14 +28,14 @@ class Chooser:
     """`takes_all` answers "all" to an offer. The dialogue fills in `runs`, unless it is given."""
 
     def __init__(self, target: Target, trace: Trace, runs: int | None, takes_all: bool) -> None:
-        if not any(project.overlay.exists for project in trace.projects.values()):
+        if not any(project.is_auditable for project in trace.projects.values()):
             raise TrueupError(NO_OVERLAY)
         self.runs = None if runs is None else checked_runs(runs, "--runs")
         self._target, self._trace, self._takes_all = target, trace, takes_all
         self._note = target.repo.note
 
     def choose(self, ids: Sequence[str], segments: Sequence[str]) -> list[Requirement]:
-        named = [self._requirement(name) for name in comma_list(" ".join(ids))]
+        named = [self._requirement(name) for name in names_in(ids)]
         in_segments = _requirements_of(arrow for name in segments for arrow in self._named(name))
         if self._target.change and (segments or not named):
             touched = [each for each in self._touched() if not segments or each in in_segments]
@@ -51,7 +52,7 @@ class Chooser:
         """For the hook and the Action: all that the change touches, unless a project opts out."""
         touched = self._touched()
         wanted = [each for each in touched if self._trace.projects[each.root].experimental.ambient]
-        if left_out := [each.id for each in touched if each not in wanted]:
+        if left_out := [each.name for each in touched if each not in wanted]:
             self._note(f"`ambient: false` is set, so {_listed(left_out)} went unaudited.")
         return wanted
 
@@ -59,13 +60,15 @@ class Chooser:
     def _arrows(self) -> list[Arrow]:
         return arrows_in(self._trace)
 
-    def _has_overlay(self, requirement: Requirement) -> bool:
-        return self._trace.projects[requirement.root].overlay.exists
+    def _is_auditable(self, requirement: Requirement) -> bool:
+        return self._trace.projects[requirement.root].is_auditable
 
     def _requirement(self, name: str) -> Requirement:
-        found = list(filter(self._has_overlay, self._trace.find(name)))
+        found = list(filter(self._is_auditable, self._trace.find(name)))
         if not found:
             raise TrueupError(NO_OVERLAY)
+        if len(names := list(dict.fromkeys(each.name for each in found))) > 1:
+            raise TrueupError(f"several features define `{name}`; name one of {_listed(names)}")
         if len(found) > 1:
             self._note(f"Several projects define `{name}`; the one in {found[0].path} was taken.")
         return found[0]
@@ -80,9 +83,11 @@ class Chooser:
             self._note("There is no change here, so the differential audit had nothing to audit.")
             return []
         touched = [t.requirement for t in touched_requirements(self._trace, self._target.change)]
-        ready = [each for each in touched if each.status is Status.DONE and self._has_overlay(each)]
-        if others := [each.id for each in touched if each not in ready]:
-            self._note(f"Touched, but not done or without an overlay: {_listed(others)}.")
+        ready = [x for x in touched if self._is_auditable(x) and is_on_offer(self._trace, x)]
+        if others := [each for each in touched if each not in ready]:
+            is_lid = all(each.format is Format.LID for each in others)
+            why = "without an overlay" if is_lid else "cited by no code"
+            self._note(f"Touched, but not done or {why}: {_listed([x.name for x in others])}.")
         elif not ready:
             self._note("The change touches no requirement, so there was nothing to audit.")
         return ready
@@ -93,7 +98,7 @@ class Chooser:
         if not can_ask():
             if not self._target.change:
                 return offered  # The question about the cost is still to come, and will refuse.
-            names = _listed([each.id for each in offered])
+            names = _listed([each.name for each in offered])
             self._note(f"{opening} {names}. None was audited: pass --yes for all, or name some.")
             return []
         say(f"{opening} these requirements:")
@@ -102,7 +107,7 @@ class Chooser:
     def _pick(self, offered: list[Requirement]) -> list[Requirement]:
         for number, each in enumerate(offered, 1):
             text = shorten(each.text, 70, placeholder="…")
-            say(f"{number:>4}. {each.id} [{each.segment or NO_SEGMENT}] {text}")
+            say(f"{number:>4}. {each.name} [{each.segment or NO_SEGMENT}] {text}")
         while True:
             answer = ask(f"Audit which? (all, none, IDs or numbers, {_SKIP_ARROW} [NAME])")
             try:
@@ -180,9 +185,11 @@ def _meant(offered: list[Requirement], word: str) -> list[Requirement]:
         first, last = int(numbers[1]), int(numbers[2] or numbers[1])
         if 1 <= first <= last <= len(offered):
             return offered[first - 1 : last]
-    if found := [each for each in offered if each.id.lower() == word]:
+    if found := [each for each in offered if word in (each.name.lower(), each.id.lower())]:
         return found
-    raise TrueupError(f"`{word}` is not on the list{nearest(word, (each.id for each in offered))}")
+    raise TrueupError(
+        f"`{word}` is not on the list{nearest(word, (each.name for each in offered))}"
+    )
 
 
 def _requirements_of(arrows: Iterable[Arrow]) -> list[Requirement]:

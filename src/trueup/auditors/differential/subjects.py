@@ -11,6 +11,7 @@ from trueup.auditors.differential.stripping.codebase import Codebase
 from trueup.auditors.differential.stripping.strip import Excerpt, merged, strip, without_comments
 from trueup.auditors.differential.surroundings import Surroundings
 from trueup.auditors.differential.voting import FEWEST_VOTES, Classification
+from trueup.auditors.specs.ids import ANY_ID
 from trueup.auditors.specs.meaning import SHALL
 from trueup.auditors.specs.model import Citation, Placement, Requirement, Status
 from trueup.auditors.specs.trace import Trace
@@ -80,7 +81,8 @@ class Preparer:
     def _subject(self, requirement: Requirement, citations: Sequence[Citation]) -> Subject | Result:
         regions = merged(map(_excerpt, citations))
         cited = [piece for region in regions for piece in self._pieces(region, requirement)]
-        description = self._description or description_of(self._trace.tree, requirement.root)
+        home = self._trace.projects[requirement.root].home
+        description = self._description or description_of(self._trace.tree, home)
         code = [without_comments(self._codebase, each) for each in cited]
         if not "".join(code).strip():
             return Result(requirement, State.COVERAGE_GAP, "its citations cover no code")
@@ -88,7 +90,9 @@ class Preparer:
             return Result(requirement, State.WITHHELD, reason)
         surroundings = Surroundings(self._codebase, cited)
         excerpts = surroundings.excerpts
-        stripped = strip(self._codebase, excerpts, requirement.id, requirement.text, self._ids)
+        # By itself, an ID such as `1.2` or `Timer` can't be told from the code's own words.
+        own_id = requirement.id if ANY_ID.fullmatch(requirement.id) else requirement.name
+        stripped = strip(self._codebase, excerpts, own_id, requirement.text, self._ids)
         return Subject(
             requirement=requirement,
             runs=self._runs or default_runs(self._trace, requirement.root),
@@ -222,4 +226,4 @@ def _omissions(requirement: Requirement, left_out: Mapping[Excerpt, str]) -> Ite
         places = [f"`{each}`" for each in merged(e for e in left_out if left_out[e] == reason)]
         more = len(places) - _MOST_PLACES_NAMED
         named = ", ".join(places[:_MOST_PLACES_NAMED]) + f" and {more} more" * (more > 0)
-        yield f"Some code around `{requirement.id}` was not shown, {reason}: {named}."
+        yield f"Some code around `{requirement.name}` was not shown, {reason}: {named}."

@@ -37,7 +37,7 @@ _DESIGN = re.compile(r"^[-#*| ]*LLDs?\b[^#]{0,200}?([\w./-]{1,200}\.md)", re.MUL
 
 def render_record(result: Result, target: Target, trace: Trace) -> str:
     parts = [
-        f"# Differential audit of {markdown_text(result.requirement.id)}",
+        f"# Differential audit of {markdown_text(result.requirement.name)}",
         stamp_line(digest_of(trace, result.requirement)),
         _bullets(_facts(result, target, trace)),
         "## Requirement",
@@ -73,6 +73,8 @@ def _facts(result: Result, target: Target, trace: Trace) -> Iterator[str]:
 
 
 def _design(requirement: Requirement, trace: Trace) -> str:
+    if design := trace.projects[requirement.root].design:
+        return markdown_code(design)
     segments = trace.projects[requirement.root].overlay.segments
     segment = next((each for each in segments if each.name == requirement.segment), None)
     if segment and segment.design:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from trueup.auditors.specs import layout
 from trueup.auditors.specs.annotations import Annotation, annotations_in
@@ -12,7 +12,7 @@ from trueup.auditors.specs.model import Certainty, Citation, CitedId, Format, Re
 from trueup.auditors.specs.project import Project
 from trueup.auditors.specs.references import Features, citations_for
 from trueup.auditors.specs.settings import Settings
-from trueup.auditors.specs.spots import has_fence, is_in_fence, spots_in
+from trueup.auditors.specs.spots import Spot, has_fence, is_in_fence, spots_in
 from trueup.facts import file_kinds
 from trueup.model import Source
 from trueup.repo.tree import ancestors
@@ -62,11 +62,11 @@ class CitationReader:
             span = source.span(mention.start, mention.end)
             bounds = (mention.id, mention.through) if mention.through else None
             yield from (Citation(name, span, test, locate, root, bounds) for root, name in keys)
-        for kind, reference in qualified:
-            if reference[1] or not annotation.is_sample:
-                found = citations_for(source, kind, reference, test, locate)
-                certainty = Certainty.GUESSED if annotation.is_sample else Certainty.EXACT
-                yield from (replace(each, certainty=certainty) for each in found)
+        for kind, (mention, feature) in qualified:
+            if annotation.is_sample:
+                mention = replace(mention, certainty=Certainty.GUESSED)
+            if feature or not annotation.is_sample:
+                yield from citations_for(source, kind, (mention, feature), test, locate)
 
     def _in_project(
         self, source: Source, mention: CitedId, home: Project
@@ -93,19 +93,25 @@ class CitationReader:
         references = list(self._features.in_code(source))
         if not references:
             return
-        spots = cache(lambda: spots_in(source, (mention.start for _, (mention, _) in references)))
+        offsets = [mention.start for _, (mention, _) in references]
+        spots: dict[int, Spot] = {}
+
+        def spot_at(offset: int) -> Spot:
+            if not spots:
+                spots.update(spots_in(source, offsets))
+            return spots[offset]
 
         def region_at(offset: int) -> Region:
-            return spots()[offset].region
+            return spot_at(offset).region
 
         is_test, may_be_sample = self._is_test(source.path, home), has_fence(source)
         for kind, (mention, feature) in references:
             start = mention.start
             if not feature and family_of(mention.id) in home.families:
                 continue
-            if may_be_sample and is_in_fence(source, start, spots()[start]):
+            if may_be_sample and is_in_fence(source, start, spot_at(start)):
                 continue
-            test = is_test or (source.path.endswith(".rs") and spots()[start].in_test)
+            test = is_test or (source.path.endswith(".rs") and spot_at(start).in_test)
             yield from citations_for(
                 source, kind, (mention, feature), test, partial(region_at, start)
             )

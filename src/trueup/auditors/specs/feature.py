@@ -71,6 +71,10 @@ class Feature(Project):
     def documents(self) -> Sequence[str]:
         return self.files
 
+    @property
+    def design(self) -> str | None:
+        return next((p for p in self.files if _name_of(p) in ("design.md", "plan.md")), None)
+
     def resolve(self, mention: CitedId) -> list[str]:
         """The IDs that a mention stands for, with those that it spells out and nothing defines."""
         if not mention.through:

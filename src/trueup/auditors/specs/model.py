@@ -99,6 +99,8 @@ class Certainty(Enum):
     LIKELY = auto()
     # Its line may say that the ID is gone.
     DOUBTFUL = auto()
+    # Its feature lacks the ID and another has it, so only a renumbering shows that it is wrong.
+    BORROWED = auto()
     # It may be a sample, a plain number or another feature's, so it counts only if it is defined.
     GUESSED = auto()
 

@@ -84,6 +84,9 @@ class Moves:
         """Where a dangling ID may once have been defined."""
         if citation.certainty is Certainty.GUESSED and citation.format is not Format.OPENSPEC:
             return []
+        # A new line means the feature that has the ID today.
+        if citation.certainty is Certainty.BORROWED and self._context.change:
+            return []
         if citation.root or citation.format is Format.LID:
             return [citation.key]
         features = (x for x in self._trace.features.all if x.format is citation.format)

@@ -42,6 +42,11 @@ class Project(ABC):
         """Whether the differential audit has a place for its records."""
         return True
 
+    @property
+    def design(self) -> str | None:
+        """The design document, if one covers all its requirements."""
+        return None
+
     @cached_property
     def experimental(self) -> Experimental:
         return read_experimental(self.tree, self.home)

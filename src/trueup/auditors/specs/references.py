@@ -28,7 +28,7 @@ class Features:
         for each in self.all:
             grouped.setdefault((each.home, each.format), []).append(each)
         self.peers = {key: Peers(group) for key, group in grouped.items()}
-        self._homes = {home for home, _ in grouped}
+        self._around: dict[str, list[Peers]] = {}
         self._roots = {each.root for each in self.all}
         self.by_document = {path: each for each in self.all for path in each.documents}
         self._references: dict[str, list[Citation]] = {}
@@ -37,9 +37,11 @@ class Features:
 
     def around(self, path: str) -> list[Peers]:
         """The features that a file can refer to, the nearest first."""
-        homes = filter(self._homes.__contains__, ancestors(path))
-        keys = ((home, each) for home in homes for each in Format)
-        return [self.peers[key] for key in keys if key in self.peers]
+        folder = path.rpartition("/")[0]
+        if folder not in self._around:
+            keys = ((home, each) for home in ancestors(path) for each in Format)
+            self._around[folder] = [self.peers[key] for key in keys if key in self.peers]
+        return self._around[folder]
 
     def is_code(self, path: str) -> bool:
         """A contract or a script in a feature's folder is part of the spec."""
@@ -69,8 +71,7 @@ class Features:
     def qualified(self, source: Source, start: int) -> Iterator[tuple[Format, Reference]]:
         """The list of `FEATURE/ID` from this offset on. A further bare ID has the same feature."""
         text, feature = source.text, None
-        groups = self.around(source.path)
-        groups += [each for each in self.peers.values() if each not in groups]
+        groups = list(dict.fromkeys((*self.around(source.path), *self.peers.values())))
         while groups and (separator := _SEPARATOR.match(text, start)):
             if folders := _FOLDERS.match(text, separator.end()):
                 found = _in_feature(text, folders, groups)
@@ -79,10 +80,10 @@ class Features:
                     return
                 mention, feature = found
             elif feature and (bare := feature.id_at(text, separator.end())):
-                # A remark may follow the list, and start with a number.
-                is_listed = "," in separator[0] and feature.lookup(bare.id)
-                is_id = feature.format is not Format.OPENSPEC and not bare.id.isdigit()
-                if not (is_listed or (is_id and ("," in separator[0] or feature.lookup(bare.id)))):
+                # A remark may follow the list, so a word or a number needs both signs of an ID.
+                is_plain = feature.format is Format.OPENSPEC or bare.id.isdigit()
+                signs = "," in separator[0], bool(feature.lookup(bare.id))
+                if not (all(signs) if is_plain else any(signs)):
                     return
                 mention = bare
             else:

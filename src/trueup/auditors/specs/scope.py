@@ -52,7 +52,10 @@ def affected_series(context: Context, head: Trace, base: Trace | None) -> frozen
 
 
 def affected_files(context: Context, head: Trace) -> frozenset[str] | None:
-    """A feature's rules judge each file of code by itself. None stands for all the files."""
+    """A feature's rules judge each file of code by itself, as long as no spec changes.
+
+    None stands for all the files.
+    """
     if not context.shortcuts or context.wants_overview or not head.features.all:
         return None
     # These are judged by all their citations together.
@@ -61,9 +64,9 @@ def affected_files(context: Context, head: Trace) -> frozenset[str] | None:
     if context.is_base:
         return context.only_paths
     reach = context.reach
-    if reach.everything or reach.words or any(map(layout.is_markdown, reach.paths)):
+    if not context.change or reach.everything or reach.words:
         return None
-    return reach.paths
+    return None if any(map(layout.is_markdown, context.change.paths)) else context.change.paths
 
 
 def _id_of(finding: Finding) -> str:

@@ -31,6 +31,8 @@ class Survey(BaseSurvey):
             self.trace.narrow(self._series)
         elif (paths := affected_files(context, self.trace)) is not None:
             self.trace.narrow_to(paths)
+            if self.base:
+                self.base.share_specs(self.trace)
 
     def covers(self, requirement: Requirement) -> bool:
         """Whether all its citations were read. If not, the change can't have affected it."""

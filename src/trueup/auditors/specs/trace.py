@@ -84,6 +84,10 @@ class Trace:
         holders = {path for word in words for path in self.tree.containing(word)}
         return sorted(filter(layout.can_cite, holders))
 
+    def share_specs(self, other: "Trace") -> None:
+        """Before anything is read, take over the specs of a tree that has the same ones."""
+        self._found = other._found
+
     def narrow_to(self, paths: Collection[str]) -> None:
         """Before the citations are read, leave out all other files."""
         self.citing_files = sorted(filter(layout.can_cite, paths))

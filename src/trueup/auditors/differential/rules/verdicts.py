@@ -89,7 +89,7 @@ def coverage_gap(survey: Survey) -> Iterator[Problem]:
 
 def _problem(result: Result, predicate: str, fix: Fix | None = None) -> Problem:
     requirement = result.requirement
-    return Problem(requirement.span, requirement.id, f"`{requirement.id}` {predicate}", fix)
+    return Problem(requirement.span, requirement.id, f"`{requirement.name}` {predicate}", fix)
 
 
 def _drifts(survey: Survey, code: Classification, predicate: str) -> Iterator[Problem]:

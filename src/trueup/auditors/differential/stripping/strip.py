@@ -26,6 +26,8 @@ _GAP, _HELD_NEWLINE = "\ud800", "\ud801"
 # Comments of these signs stand above and below the cited lines.
 OPENING_MARK, CLOSING_MARK = ">>>", "<<<"
 _DIRECTIVE = re.compile(r"#!/|//go:(build|embed) |# frozen_string_literal:")
+# How a string refers to Kiro's criteria.
+_CRITERIA = r"\bReq(?:uirement)?s?[:.]? \d+\.\d+(?: ?[,/-] ?\d+\.\d+)*"
 # A name of this many words in a test is a title.
 _TITLE_WORDS = 3
 _SEARCHABLE = re.compile(r"[^\W\d][\w ]{3,60}")
@@ -85,7 +87,7 @@ def strip(
     replacements = stripper.replacements()
     texts = (_assemble(codebase, excerpt, replacements) for excerpt in excerpts)
     # Where the grammar failed, a citation may have been taken for code.
-    citation = re.compile(rf"@spec\b.*|{re.escape(own_id)}")
+    citation = re.compile(rf"@spec\b.*|{_CRITERIA}|{re.escape(own_id)}")
     return Stripped(tuple(citation.sub("", text) for text in texts), stripper.disguise.legend)
 
 

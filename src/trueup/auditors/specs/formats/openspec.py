@@ -76,8 +76,10 @@ class Capability(Feature):
                 verbatim = source.text[start : source.offset(before)].rstrip()
                 body = verbatim[match.end() :].lstrip()
                 text = " ".join(re.sub(r"(?m)^\s*(?:#+|[-*]) |\*\*", "", body).split())
-                end = start + len(verbatim)
-                text_span = source.span(end - len(body), end)
+                # A rewording replaces the statement, and leaves the scenarios.
+                first = start + len(verbatim) - len(body)
+                statement = re.split(r"(?m)^#", body, maxsplit=1)[0].rstrip()
+                text_span = source.span(first, first + len(statement))
                 found.append(
                     Requirement(match["name"], Status.DONE, text, verbatim, span, text_span)
                 )
@@ -143,7 +145,7 @@ class Capability(Feature):
         if (word := re.match(r"\w++(?:-\w++)++", rest)) and not word[0][0].isupper():
             stretches.insert(0, word[0])
         stretches = list(filter(slug_of, stretches))
-        known = [x for x in stretches if self.lookup(x) or slug_of(x) in self._coming]
+        known = [x for x in stretches if self.lookup(x) or self.expects(x)]
         if not stretches:
             return None
         name = (

@@ -1,9 +1,8 @@
 """spec-kit: `specs/NNN-name/`. Each feature counts from `FR-001`, and is cited by the bare ID."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
 
 from trueup.auditors.specs.feature import Feature, Peers, Reference, line_around, prose_of
 from trueup.auditors.specs.ids import parts_of, shape_of
@@ -28,6 +27,7 @@ _THROUGH = re.compile(
     rf"(?: ?(?:[-–〜~～…]|\.{{2,3}}) ?| to | through )(?P<id>{_ID})"
     rf"|(?:[–〜~～…]|\.{{2,3}})(?P<number>{_NUMBER}){_END}"
 )
+_CELL = re.compile(r"[^|\s](?:\\.|[^|\\])*(?<=\S)")
 _SHORT = re.compile(rf"/(?P<number>{_NUMBER}){_END}")
 # A line may name an ID in order to say that it is gone.
 _DISOWNED = re.compile(
@@ -89,34 +89,36 @@ class SpecKitFeature(Feature):
 
     @classmethod
     def references_in_code(cls, text: str, peers: Peers) -> Iterator[Reference]:
-        return cls._references(text, peers, cache(lambda: peers.named_in(text)))
+        return cls._references(text, peers, peers.named_in(text))
 
     def references_in(self, source: Source, peers: Peers) -> Iterator[Reference]:
         own = (each.span for each in self.requirements if each.path == source.path)
         definitions = {source.offset(span.line, span.column) for span in own}
-        found = self._references(prose_of(source), peers, lambda: [self])
+        found = self._references(prose_of(source), peers, [self])
         return (each for each in found if each[0].start not in definitions)
 
     @staticmethod
-    def _references(
-        text: str, peers: Peers, in_file: Callable[[], list[Feature]]
-    ) -> Iterator[Reference]:
+    def _references(text: str, peers: Peers, in_file: list[Feature]) -> Iterator[Reference]:
         """An ID dangles only if no feature defines it, as specs cite each other's unannounced."""
         for mention in _mentions(text, peers):
             before, after = line_around(text, mention.start, mention.end)
             owners = _owners(mention.id, peers)
             if mention.through and not owners:
                 owners = _owners(mention.through, peers)
-            named = owners if len(owners) == 1 else peers.named_in(f"{before} {after}") or in_file()
-            certainty = _certainty(before, after)
+            named = peers.named_in(f"{before} {after}") or in_file
+            feature = named[0] if len(named) == 1 else None
+            is_short = mention.certainty is Certainty.GUESSED
+            mention = replace(mention, certainty=_certainty(before, after))
             if not owners:
                 # Beside IDs like `FR-001`, `FR-75` is a part of France and `FR-4` a material.
-                is_id = shape_of(mention.id) in peers.shapes or certainty is Certainty.EXACT
-                if is_id and mention.certainty is not Certainty.GUESSED:
-                    feature = named[0] if len(named) == 1 else None
-                    yield replace(mention, certainty=certainty), feature
-            elif len(meant := [each for each in named if each in owners] or owners) == 1:
-                yield replace(mention, certainty=certainty), meant[0]
+                is_id = shape_of(mention.id) in peers.shapes or mention.certainty is Certainty.EXACT
+                if is_id and not is_short:
+                    yield mention, feature
+                continue
+            if feature and feature not in owners:
+                yield replace(mention, certainty=Certainty.BORROWED), feature
+            if len(meant := [each for each in named if each in owners] or owners) == 1:
+                yield mention, meant[0]
             else:
                 peers.ambiguous.add(mention.id)
 
@@ -143,7 +145,14 @@ def _requirement(
         last = number if match["row"] else item_end(lines, number, before)
     found = requirement_at(source, match["id"], span, match.end(), last)
     if match["row"]:
-        found = replace(found, text=max(re.split(r"(?<!\\)\|", found.text), key=len).strip())
+        cells = _CELL.finditer(lines[number - 1], match.end())
+        if cell := max(cells, key=lambda each: len(each[0]), default=None):
+            found = replace(found, text=cell[0], text_span=span_in(source, number, cell.span()))
+    elif match["heading"]:
+        # A rewording replaces the body, and must not run into the heading.
+        body = next((n for n in range(number + 1, last + 1) if lines[n - 1].strip()), 0)
+        if 0 < body <= found.text_span.end_line:
+            found = replace(found, text_span=replace(found.text_span, line=body, column=1))
     return replace(found, status=Status.OTHER) if "~" in match["opening"] else found
 
 

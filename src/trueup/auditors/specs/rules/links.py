@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from trueup.auditors.contract import Context
 from trueup.auditors.specs import inputs, layout
 from trueup.auditors.specs.feature import Feature
 from trueup.auditors.specs.ids import ANY_ID, family_of, parts_of, renumbered
@@ -36,7 +37,8 @@ def dangling_citation(survey: Survey) -> Iterator[Problem]:
             continue
         place, problem = (citation.span, name), f"`{name}` is defined in no spec file"
         if citation.format is not Format.LID:
-            yield from _dangling_in_feature(survey, citation, documents)
+            if found := _dangling_in_feature(survey, citation, documents):
+                yield found
         elif move := survey.moves.by_span.get(citation.span):
             yield Problem(*place, move.description, move.fix, cause=move.cause)
         elif flaw := misread.get(citation.key):
@@ -61,11 +63,11 @@ def renumbered_citation(survey: Survey) -> Iterator[Problem]:
         return
     trace = survey.trace
     dangling = {each.span for each in trace.references if not trace.get(each.key)}
-    guessed = {each.span for each in trace.references if each.certainty is Certainty.GUESSED}
+    certainties = {each.span: each.certainty for each in trace.references}
     for span, move in survey.moves.by_span.items():
         if span not in dangling and not layout.is_delta(span.path):
             message = f"{move.description}, so this citation no longer means what it did"
-            severity = Severity.MINOR if span in guessed else None
+            severity = _severity(survey.context, certainties[span])
             yield Problem(span, move.old_id, message, move.fix, severity, cause=move.cause)
 
 
@@ -98,42 +100,44 @@ def duplicate_id(survey: Survey) -> Iterator[Problem]:
 
 def _dangling_in_feature(
     survey: Survey, citation: Citation, documents: Callable[[], dict[str, str]]
-) -> Iterator[Problem]:
-    name, span, context = citation.id, citation.span, survey.context
-    owner = survey.trace.projects[citation.root]
-    groups = [
-        x for x in survey.trace.features.around(span.path) if x.kind.format is citation.format
-    ]
+) -> Problem | None:
+    name, span, owner = citation.id, citation.span, survey.trace.projects[citation.root]
     if layout.is_delta(span.path) or (isinstance(owner, Feature) and owner.expects(name)):
-        return
-    is_new = citation.certainty is Certainty.LIKELY and bool(context.change or context.is_base)
-    severity = None if is_new or citation.certainty is Certainty.EXACT else Severity.MINOR
+        return None
+    severity = _severity(survey.context, citation.certainty)
     if move := survey.moves.by_span.get(span):
-        yield Problem(span, name, move.description, move.fix, severity, cause=move.cause)
-        return
-    if citation.certainty is Certainty.GUESSED:
-        return
-    is_bare = citation.format is Format.SPEC_KIT and not any(x.defining(name) for x in groups)
-    candidates = [each for peers in groups for each in peers.features] if is_bare else []
-    if any(each.unreadable for each in candidates):
-        return
-    if "/" in name and not citation.root:
+        return Problem(span, name, move.description, move.fix, severity, cause=move.cause)
+    if citation.certainty in (Certainty.GUESSED, Certainty.BORROWED):
+        return None
+    features = [each for each in survey.trace.features.all if each.format is citation.format]
+    if "/" in name and not isinstance(owner, Feature):
         wrong = name.rpartition("/")[0]
-        known = (each.name for each in survey.trace.features.all)
-        yield Problem(span, name, f"No feature is called `{wrong}`{nearest(wrong, known)}")
-        return
-    cause = f"`{name}` is defined in no feature"
+        hint = nearest(wrong, (each.name for each in features))
+        return Problem(span, name, f"No feature is called `{wrong}`{hint}")
+    # Only `@spec FEATURE/ID` ties an ID of spec-kit to one feature.
+    is_bare = citation.format is Format.SPEC_KIT and citation.certainty is not Certainty.EXACT
     if isinstance(owner, Feature) and not is_bare:
-        cause = f"`{name}` is not defined in `{owner.name}`"
-    removals = (survey.moves.removals.get((each.root, name)) for each in (owner, *candidates))
-    message = cause
+        features, cause = [owner], f"`{name}` is not defined in `{owner.name}`"
+    else:
+        cause = f"`{name}` is defined in no feature"
+    if any(each.unreadable for each in features):
+        return None
+    removals = (survey.moves.removals.get((each.root, name)) for each in features)
     if when := next(filter(None, removals), None):
-        message += f": it was removed {when}"
-    elif is_bare and (path := documents().get(name)):
-        message, severity = f"{cause}, though `{path}` mentions it", Severity.MINOR
-    elif citation.format is Format.KIRO and (group := owner.between(*[name.split(".")[0]] * 2)):
-        message += f", whose requirement {name.split('.')[0]} ends at `{group[-1]}`"
-    yield Problem(span, name, message, severity=severity, cause=cause)
+        return Problem(span, name, f"{cause}: it was removed {when}", None, severity, cause=cause)
+    if is_bare and (path := documents().get(name)):
+        message = f"{cause}, though `{path}` mentions it"
+        return Problem(span, name, message, None, Severity.MINOR, cause=cause)
+    return Problem(span, name, cause, None, severity, cause=cause)
+
+
+def _severity(context: Context, certainty: Certainty) -> Severity | None:
+    """None leaves the rule's own."""
+    is_change = context.change or context.is_base
+    fails_when_new = certainty in (Certainty.LIKELY, Certainty.BORROWED)
+    return (
+        None if certainty is Certainty.EXACT or (fails_when_new and is_change) else Severity.MINOR
+    )
 
 
 def _hint(survey: Survey, citation: Citation) -> str:
