@@ -1,4 +1,6 @@
 import os
+import shlex
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -46,6 +48,15 @@ def clean_environment(monkeypatch, tmp_path_factory):
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def on_path(tmp_path, monkeypatch):
+    launcher = tmp_path / "bin/trueup"
+    launcher.parent.mkdir()
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m trueup "$@"\n')
+    launcher.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{launcher.parent}{os.pathsep}{os.environ['PATH']}")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,10 +1,7 @@
 """The manual's commands run, its snippets are valid, and its links lead somewhere."""
 
 import json
-import os
 import re
-import shlex
-import sys
 import textwrap
 
 import jsonschema
@@ -27,15 +24,6 @@ def snippets(language, containing="", pages=PAGES):
     chosen = [(page.stem, textwrap.dedent(text)) for page, (_, text) in found if containing in text]
     assert chosen
     return [pytest.param(text, id=stem) for stem, text in chosen if stem != "rules"]
-
-
-@pytest.fixture
-def on_path(tmp_path, monkeypatch):
-    launcher = tmp_path / "bin/trueup"
-    launcher.parent.mkdir()
-    launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m trueup "$@"\n')
-    launcher.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{launcher.parent}{os.pathsep}{os.environ['PATH']}")
 
 
 @pytest.mark.parametrize("name", ["docs/clients.md", "docs/rules.md", "schemas/config.schema.json"])

@@ -19,18 +19,13 @@ START = {
     "AGENTS.md": "# Rules\nQueries live in `src/store.py`.\nBe brief.\n",
     "src/store.py": LINES,
 }
-# What pre-commit tells a hook about a push.
-PRE_PUSH = """read -r _ new _ old || exit 0
-export PRE_COMMIT_REMOTE_NAME="$1" PRE_COMMIT_LOCAL_BRANCH="$new"
-case "$old" in *[!0]*) export PRE_COMMIT_FROM_REF="$old" PRE_COMMIT_TO_REF="$new";; esac
-"""
 
 
 def with_hooks(project):
     for name in ("pre-commit", "pre-merge-commit", "pre-push"):
         file = project.path / ".git/hooks" / name
-        preamble = PRE_PUSH if name == "pre-push" else ""
-        file.write_text(f"#!/bin/sh\n{preamble}exec {shlex.join(COMMAND)} hook\n")
+        flag = '--pre-push "$1"' if name == "pre-push" else ""
+        file.write_text(f"#!/bin/sh\nexec {shlex.join(COMMAND)} hook {flag}\n")
         file.chmod(0o755)
     return project
 
@@ -138,6 +133,18 @@ def test_a_push_is_not_blamed_for_commits_that_the_remote_has(hooked, how):
     force(hooked, {"CLAUDE.md": "See [it](gone.md).\n"})
     passed, output = attempt(hooked, "push", "origin", "topic")
     assert (passed, "gone.md" in output, "store.py" in output) == (False, True, False)
+
+
+def test_pre_commit_describes_a_push_in_variables(hooked, monkeypatch):
+    force(hooked, {"CLAUDE.md": "See [it](gone.md).\n"})
+    monkeypatch.setenv("PRE_COMMIT_REMOTE_NAME", "origin")
+    monkeypatch.setenv("PRE_COMMIT_LOCAL_BRANCH", "refs/heads/main")
+    assert [each["fails"] for each in hooked.findings("hook")] == [False]
+    monkeypatch.setenv("PRE_COMMIT_FROM_REF", "HEAD~")
+    monkeypatch.setenv("PRE_COMMIT_TO_REF", "HEAD")
+    assert [each["fails"] for each in hooked.findings("hook")] == [True]
+    hooked.git("push", "-q", "--no-verify", "origin", "main:other")
+    assert hooked.findings("hook") == []
 
 
 def test_a_first_push_and_a_push_of_rewritten_history_pass(hooked):

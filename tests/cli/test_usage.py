@@ -124,3 +124,18 @@ def test_output_keeps_the_mode_of_a_file(project, tmp_path, mode):
     output.chmod(mode)
     project.run("--output", output)
     assert ("gone.md" in output.read_text(), output.stat().st_mode & 0o777) == (True, mode)
+
+
+def test_fix_explains_how_to_apply_the_patch(project):
+    result = project.run("--fix")
+    assert (result.status, "--format patch | git apply" in result.err) == (2, True)
+
+
+def test_a_baseline_makes_a_full_scan_quiet(project):
+    project.commit({"AGENTS.md": "See [it](gone.md) and [that](lost.md).\n"})
+    project.commit({".trueup-baseline.json": project.run("baseline").out})
+    for name in ("text", "markdown", "html", "github"):
+        quiet = project.run("--format", name).out
+        assert ("gone.md" in quiet, "2 known findings left out" in quiet) == (False, True)
+        assert "gone.md" in project.run("--format", name, "--show-known").out
+    assert len(project.findings()) == project.run("--format", "sarif").out.count('"ruleId"') == 2

@@ -12,6 +12,7 @@ from trueup.engine import registry
 from trueup.model import Finding, Report
 from trueup.report import markdown, render, sarif
 from trueup.report.escape import log_line
+from trueup.report.labels import counting_known
 
 
 def job_key(job: Job) -> str:
@@ -53,9 +54,10 @@ def post_review(job: Job, scope: Scope, report: Report) -> list[str]:
 
 
 def deliver(job: Job, scope: Scope, report: Report) -> None:
-    lines = render(report, "text").splitlines()
-    write(render(report, "github") + "".join(log_line(line) + "\n" for line in lines))
-    job.add_summary(markdown.render(report, job.summary_room(), permalinks(job, scope)))
+    shown = report if scope.target.change else counting_known(report)
+    lines = render(shown, "text").splitlines()
+    write(render(shown, "github") + "".join(log_line(line) + "\n" for line in lines))
+    job.add_summary(markdown.render(shown, job.summary_room(), permalinks(job, scope)))
     folder = job.input("output-dir")
     folder = folder or tempfile.mkdtemp(prefix="trueup-", dir=_temporary_folder(job))
     os.makedirs(folder, exist_ok=True)

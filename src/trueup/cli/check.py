@@ -15,6 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="report on these files only")
     flags.add_change_flags(parser)
     flags.add_only_flag(parser)
+    flags.add_known_flag(parser)
     flags.add_shared_flags(parser)
 
 
@@ -27,7 +28,7 @@ def run(args: Namespace) -> int:
         named = ", ".join(args.files) if len(args.files) <= 3 else f"{len(args.files)} paths"
         scope = f"{named} in {report.scope}" if target.change else named
         report = replace(report, scope=scope, notes=(*report.notes, *_unread(args, target)))
-    return flags.finish(report, args)
+    return flags.finish(flags.as_asked_about_known(report, args), args)
 
 
 def _unread(args: Namespace, target: Target) -> Iterator[str]:

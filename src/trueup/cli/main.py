@@ -25,13 +25,21 @@ _COMMANDS = {
     "github": "run as a GitHub Action",
     "hook": "run as a pre-commit hook",
     "stop-hook": "run as a coding agent's stop hook",
+    "lsp": "run as a language server, for an editor",
     "completion": "print a shell completion script",
 }
+# The commands whose module is not `cli.NAME`.
+_HOMES = {"github": "action.command", "init": "setup.command"}
 
 
 class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         flag = message.partition("unrecognized arguments: ")[2].partition(" ")[0].partition("=")[0]
+        if flag in ("--fix", "--apply", "--autofix"):
+            raise TrueupError(
+                "trueup proposes fixes, and never edits your files. To apply them, run "
+                "`trueup --format patch | git apply` in the repository's root"
+            )
         hint = nearest(flag, self._option_string_actions) if flag.startswith("-") else ""
         raise TrueupError(f"{message}{hint or f'; see `{self.prog} --help`'}")
 
@@ -78,7 +86,7 @@ def commands() -> dict[str, str]:
 def _module(name: str) -> Command:
     if name in NAMES and (load := registry.auditor(name).command):
         return load()
-    path = "action.command" if name == "github" else f"cli.{name.replace('-', '_')}"
+    path = _HOMES.get(name, f"cli.{name.replace('-', '_')}")
     return cast(Command, import_module(f"trueup.{path}"))
 
 

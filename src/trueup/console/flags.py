@@ -13,6 +13,7 @@ from trueup.engine.policy import Request
 from trueup.model import Report, TrueupError, nearest
 from trueup.repo.repository import Repository, Target
 from trueup.report import FORMATS, render
+from trueup.report.labels import counting_known
 
 LEVELS = ("blocking", "important", "minor", "never")
 # Takes the report, and whether to use colour.
@@ -52,6 +53,18 @@ def add_shared_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--verbose", action="store_true", help="note what the rules passed over, and why"
     )
+
+
+def add_known_flag(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--show-known", action="store_true", help="list the findings that the baseline accepts"
+    )
+
+
+def as_asked_about_known(report: Report, args: Namespace) -> Report:
+    """The formats that people read only count the known findings. The others keep them all."""
+    is_for_people = args.format in ("text", "markdown", "html", "github")
+    return counting_known(report) if is_for_people and not args.show_known else report
 
 
 def add_change_flags(parser: ArgumentParser) -> None:

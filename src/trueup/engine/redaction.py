@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any
 
 from trueup.facts.secrets.masking import Secrets, random_words
-from trueup.model import Finding, Report, Source
+from trueup.model import Finding, Problem, Report, Source
 from trueup.model.report import SourceKey
 
 # Two words are taken for the same if they start alike, since a message may cut one short.
@@ -95,8 +95,15 @@ def _strings(value: object) -> Iterator[str]:
             pending += value
         elif isinstance(value, Mapping):
             pending += value.items()
-        elif hasattr(value, "__dataclass_fields__"):
-            pending += vars(value).values()
+        elif is_dataclass(value):
+            pending += _fields(value).values()
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    found = {each.name: getattr(value, each.name) for each in fields(value)}
+    if isinstance(value, Problem):  # It may point at all that its auditor read.
+        return {name: each for name, each in found.items() if isinstance(each, str)}
+    return found
 
 
 def _hidden(value: Any, secrets: Secrets) -> Any:
@@ -107,6 +114,5 @@ def _hidden(value: Any, secrets: Secrets) -> Any:
     if isinstance(value, Mapping):
         return dict(_hidden(item, secrets) for item in value.items())
     if is_dataclass(value) and not isinstance(value, type):
-        changes = {each.name: _hidden(getattr(value, each.name), secrets) for each in fields(value)}
-        return replace(value, **changes)
+        return replace(value, **{name: _hidden(v, secrets) for name, v in _fields(value).items()})
     return value

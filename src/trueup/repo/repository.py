@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from trueup.repo.folder import FolderTree, MemoryTree
 from trueup.repo.git import EMPTY_BLOBS, Git, GitError, detached_environment
 from trueup.repo.git_trees import CommitTree, IndexTree, WorkTree
 from trueup.repo.history import History
+from trueup.repo.moved_tree import MovedTree
 from trueup.repo.tree import Tree
 
 
@@ -88,6 +90,13 @@ class Repository:
     def history_key(self) -> str:
         """Identifies this clone's history in the cache. Deepening the clone changes it."""
         return f"{self._common_dir}\0{self._read_git_file(self._common_dir, 'shallow')}"
+
+    @property
+    def hooks_path(self) -> str | None:
+        """The user's `core.hooksPath`. The last value is trueup's own, which turns hooks off."""
+        listed = self.git and self.git.attempt("config", "--path", "--get-all", "core.hooksPath")
+        values = (listed or "").splitlines()[:-1]
+        return os.path.join(self.root, values[-1]) if values else None
 
     def relative(self, path: str) -> str | None:
         """A path on disk as the trees spell it, or None if it lies outside."""
@@ -181,6 +190,11 @@ class Repository:
             return self.between(bases[0], head, *bases[1:])
         self.note(f"`{remote}` has none of this history yet, so no finding stops the push.")
         return replace(self.at(head), is_blind=True)
+
+    def after_moving(self, tree: Tree, moves: Mapping[str, str]) -> Target:
+        """What moving some files and folders of a tree would introduce."""
+        moved = MovedTree(tree, moves)
+        return self._target(moved, "a rename", [Change(tree, self.head, renamed=moved.renamed)])
 
     def at(self, commit: str) -> Target:
         """A commit, with all its findings."""

@@ -24,6 +24,7 @@ class Tree(ABC):
         self._sources: dict[str, Source] = {}
         self._asked: set[str] = set()
         self._facts: dict[object, Any] = {}
+        self._unsaved: Mapping[str, bytes] = {}
 
     @property
     @abstractmethod
@@ -110,9 +111,20 @@ class Tree(ABC):
             raise UnreadableError(
                 path, cause if real == path else f"it links to {real}, and {cause}"
             )
-        if len(data := self._content(real, limit)) > limit:
+        if len(data := self._current(real, limit)) > limit:
             raise too_large(path, limit)
         return data
+
+    def _current(self, path: str, limit: int) -> bytes:
+        return self._unsaved[path] if path in self._unsaved else self._content(path, limit)
+
+    def show_unsaved(self, files: Mapping[str, bytes]) -> None:
+        """From now on, read an editor's buffers in place of these files."""
+        changed = {path for path, _ in files.items() ^ self._unsaved.items()}
+        self._sources = {p: s for p, s in self._sources.items() if self.resolve(p) not in changed}
+        self._unsaved = files
+        if changed:
+            self._facts.clear()
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source:
         self._asked.add(path)

@@ -1,6 +1,7 @@
 """Phrases that several formats share."""
 
 from collections import Counter
+from dataclasses import replace
 
 from trueup.model import Finding, Headline, Report, Severity
 from trueup.model.phrases import counted
@@ -21,6 +22,15 @@ def title_of(headline: Headline) -> str:
     if not (score := headline.score):
         return title
     return f"{title}: {score.name.lower()} {score.value} of 100" + " (partial)" * score.is_partial
+
+
+def counting_known(report: Report) -> Report:
+    """One line in place of the findings that a team has accepted."""
+    new = tuple(finding for finding in report.findings if not finding.known)
+    if not (known := len(report.findings) - len(new)):
+        return report
+    note = f"{counted(known, 'known finding')} left out; JSON and `--show-known` list them."
+    return replace(report, findings=new, notes=(*report.notes, note))
 
 
 def standing(finding: Finding) -> str:

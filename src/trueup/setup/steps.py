@@ -1,4 +1,4 @@
-"""The files that `trueup init` proposes."""
+"""The steps of a set-up, and those that are the same for every repository."""
 
 import json
 import re
@@ -12,9 +12,7 @@ from trueup.engine.settings import DEFAULT_BASELINE
 from trueup.model import Edit, Report, Source, Span, TrueupError
 from trueup.repo.repository import Repository
 from trueup.repo.tree import Tree
-from trueup.text.yaml import Node, YamlError, parse_yaml
 
-HOOKS = ".pre-commit-config.yaml"
 WORKFLOW = ".github/workflows/trueup.yml"
 _WORKFLOW_TEXT = """\
 name: trueup
@@ -50,6 +48,7 @@ class Step:
     description: str
     source: Source | None = None
     edits: tuple[Edit, ...] = ()
+    is_executable: bool = False
 
 
 def find_release(url: str | None, rev: str | None) -> Release:
@@ -87,74 +86,20 @@ def _installed_from() -> tuple[str | None, str | None]:
     return origin or checkout.root, rev or checkout.head
 
 
-def hook_step(tree: Tree, release: Release) -> Step:
-    url, rev = (json.dumps(each, ensure_ascii=False) for each in (release.url, release.rev))
-    entry = f"- repo: {url}\n  rev: {rev}\n  hooks:\n    - id: trueup\n"
-    description = f"Add the hook to {HOOKS}. The hook `trueup-health` would also stop secrets."
-    if HOOKS not in tree.entries:
-        return _new_file(description, HOOKS, "repos:\n" + _indented(entry, 2))
-    source = tree.read(HOOKS)
-    try:
-        root = parse_yaml(source.text)
-    except YamlError as error:
-        line = source.line_of(error.offset)
-        raise TrueupError(f"{HOOKS}:{line}: not valid YAML: {error.cause}") from error
-    repos = root.get("repos") if root else None
-    hooks = (hook for repo in _items(repos) for hook in _items(repo.get("hooks")))
-    if any((name := hook.get("id")) and name.text == "trueup" for hook in hooks):
-        return Step(f"{HOOKS} has the hook already.")
-    return Step(description, source, (_insertion(source, repos, entry, url, rev),))
-
-
-def _insertion(source: Source, repos: Node | None, entry: str, url: str, rev: str) -> Edit:
-    """An edit beside the existing text, which keeps its comments and its layout."""
-    text = source.text
-    if repos and repos.items and text[repos.start] == "[":
-        item = f'{{"repo": {url}, "rev": {rev}, "hooks": [{{"id": "trueup"}}]}}, '
-        return Edit(source.span(repos.start + 1, repos.start + 1), item)
-    if repos and repos.items:
-        dash = text.rindex("-", 0, repos.items[0].start)
-        indent = dash - source.offset(source.line_of(dash))
-        # The end of the list lies past the comments that follow it, so go by its last value.
-        last = repos
-        while last.items or last.pairs:
-            last = last.items[-1] if last.items else last.pairs[-1][1]
-        line = source.line_of(max(len(text[: last.end].rstrip()) - 1, 0))
-        while source.line(line + 1).strip().startswith(("]", "}")):
-            line += 1
-        place = source.offset(line + 1)
-        opening = "" if text[:place].endswith("\n") else "\n"
-        return Edit(source.span(place, place), opening + _indented(entry, indent))
-    if repos and (empty := re.search(r"(?m)^repos:[ \t]*(?:\[[ \t]*\])?(.*)\n?", text)):
-        return Edit(
-            source.span(*empty.span()), f"repos: {empty[1]}".rstrip() + "\n" + _indented(entry, 2)
-        )
-    opening = "\n" if text and not text.endswith("\n") else ""
-    return Edit(source.span(len(text), len(text)), f"{opening}repos:\n{_indented(entry, 2)}")
-
-
 def workflow_step(tree: Tree, release: Release) -> Step:
     for path in tree.under(".github/workflows"):
         source = tree.try_read(path)
         if path == WORKFLOW or (source and re.search(r"(?m)^[^#]*\buses:.*/trueup@", source.text)):
             return Step(f"{path} runs trueup already.")
     text = _WORKFLOW_TEXT.format(action=f"{release.slug or 'OWNER/trueup'}@{release.rev}")
-    return _new_file(f"Add {WORKFLOW}, which reviews pull requests.", WORKFLOW, text)
+    return new_file(f"Add {WORKFLOW}, which reviews pull requests.", WORKFLOW, text)
 
 
 def baseline_step(report: Report) -> Step:
     description = f"Add {DEFAULT_BASELINE}, so that full scans fail on new findings only."
     failing = (finding for finding in report.findings if finding.fails)
-    return _new_file(description, DEFAULT_BASELINE, baseline.render_baseline(failing))
+    return new_file(description, DEFAULT_BASELINE, baseline.render_baseline(failing))
 
 
-def _new_file(description: str, path: str, text: str) -> Step:
+def new_file(description: str, path: str, text: str) -> Step:
     return Step(description, Source(path, "", exists=False), (Edit(Span(path), text),))
-
-
-def _items(node: Node | None) -> list[Node]:
-    return node.items if node else []
-
-
-def _indented(text: str, size: int) -> str:
-    return "".join(" " * size + line for line in text.splitlines(keepends=True))

@@ -1,5 +1,7 @@
 """`trueup init`: says what it found, and prints the patch that sets trueup up."""
 
+import re
+import shlex
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
@@ -25,38 +27,60 @@ def configure(parser: ArgumentParser) -> None:
         "--source", metavar="URL", help="trueup's git URL (default: where this copy came from)"
     )
     parser.add_argument("--rev", metavar="COMMIT", help="the commit or tag of trueup to pin")
+    parser.add_argument(
+        "--hooks",
+        choices=("pre-commit", "husky", "lefthook", "git"),
+        help="the hook manager (default: the one in use, or else pre-commit)",
+    )
+    parser.add_argument("--stop-hook", action="store_true", help="add the agents' stop hook too")
     parser.add_argument("--output", metavar="FILE", help="write the patch to this file")
 
 
 def run(args: Namespace) -> int:
-    from trueup.cli import setup_files
     from trueup.facts.secrets.masking import without_secrets
+    from trueup.model.phrases import joined
     from trueup.report.diff import file_patch
+    from trueup.setup import hook_managers, stop_hooks
+    from trueup.setup import steps as common
 
     target = flags.target_of(args)
     report = run_audit(target, Request())
-    release = setup_files.find_release(args.source, args.rev)
-    steps = [
-        setup_files.hook_step(target.tree, release),
-        setup_files.workflow_step(target.tree, release),
-    ]
+    release = common.find_release(args.source, args.rev)
+    hooks = hook_managers.plan_hooks(target, release, args.hooks)
+    steps = [*hooks.steps, common.workflow_step(target.tree, release)]
+    if args.stop_hook:
+        steps += stop_hooks.stop_hook_steps(target.tree)
+    elif clients := [each.client for each in stop_hooks.missing_stop_hooks(target.tree)]:
+        offer = f"With --stop-hook, {joined(clients)} would be told what a turn made untrue."
+        steps.append(common.Step(offer))
     is_listed = DEFAULT_BASELINE in target.tree.entries
     if report.exit_status and not is_listed and "baseline" not in load_config(target.tree).values:
-        steps.append(setup_files.baseline_step(report))
+        steps.append(common.baseline_step(report))
     lines = [*_survey(target, report), "", *(step.description for step in steps), *release.caveats]
     patch = ""
     for step in steps:
         if step.source:
             diff = file_patch(step.source, list(step.edits))
+            if step.is_executable:
+                diff = diff.replace("new file mode 100644", "new file mode 100755", 1)
             if without_secrets(diff) == diff:
                 patch += diff
             else:
                 lines.append(f"Edit {step.source.path} by hand: its patch would repeat a secret.")
     if patch:
         lines += ["", "Nothing was changed. To apply this patch, run in the repository's root:"]
-        lines.append("  trueup init | git apply && pre-commit install")
+        lines.append(f"  {' && '.join(filter(None, [_same_command(args), hooks.activation]))}")
     write("".join(f"# {printable(line)}".rstrip() + "\n" for line in lines) + patch, args.output)
     return 0
+
+
+def _same_command(args: Namespace) -> str:
+    words = ["trueup", "init", *["--stop-hook"] * args.stop_hook]
+    for flag in ("hooks", "source", "rev"):
+        if value := getattr(args, flag):
+            # A token in the URL must not be shown.
+            words += [f"--{flag}", re.sub(r"^(https?://)[^/@]*@", r"\1", value)]
+    return f"{shlex.join(words)} | git apply"
 
 
 def _survey(target: Target, report: Report) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""`trueup init`: the patch that sets trueup up in a repository."""
