@@ -106,6 +106,12 @@ def test_an_address_in_the_same_repository_is_followed(project, named_by):
     assert mended(project, text, "pkg/core", "pkg/kernel") == text.replace("core", "kernel", 1)
 
 
+def test_an_address_that_never_worked_is_minor(project):
+    project.git("remote", "add", "origin", "https://github.com/acme/shop")
+    project.commit({"AGENTS.md": "Read https://github.com/acme/shop/blob/main/install.md.\n"})
+    assert [(f["subject"], f["fails"]) for f in project.findings()] == [("install.md", False)]
+
+
 def test_a_function_in_a_module_is_no_missing_file(project):
     project.commit({"AGENTS.md": "Start in `pkg/core/trace/a.checkToken`.\n", **FILES})
     assert project.found() == []

@@ -58,11 +58,16 @@ def _dead_url(page: Page, link: FileLink) -> Problem | None:
     path = join("", link.path)
     if not page.is_wanted(link.text) or page.tree.exists(path):
         return None
-    removal = page.history.find_removal(path, recent_only=page.is_untouched(link.text))
-    if not removal:
-        page.pass_over(link.start, link.end, "never_in_this_branch")
-        return None
-    span, new = page.span(link.start, link.end), removal.successor
+    span, untouched = page.span(link.start, link.end), page.is_untouched(link.text)
+    if not (removal := page.history.find_removal(path, recent_only=untouched)):
+        words = page.around(link.block, link.start, link.end)
+        is_made_up = is_placeholder(path) or not has_extension(path) or words.hints("example")
+        if untouched or page.passes_over(link.start, link.end, example=is_made_up):
+            return None
+        # The branch that the address names may be ahead of this one.
+        message = f"`{link.text}` does not exist in this repository"
+        return Problem(span, link.text, message, severity=Severity.MINOR)
+    new = removal.successor
     fix = Fix.replace(span, quote(respell_from(link.path, "", new))) if new else None
     return Problem(span, link.text, removal.describe(link.text), fix, cause=page.cause_of(removal))
 
