@@ -116,6 +116,8 @@ class Client(NamedTuple):
     evidence: Evidence = "unverified"
     # Kinds of file that belong to other clients.
     also_loads: Sequence[str] = ()
+    # The files that it loads only in a folder that lacks its own.
+    in_place_of: Mapping[str, Sequence[str]] = {}
     # Its own folders of skills.
     skills: Sequence[str] = ()
     # The names of the commands and agents that it brings along.

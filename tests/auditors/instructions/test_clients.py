@@ -83,6 +83,11 @@ def test_one_minor_finding_names_the_other_clients(project):
     assert finding["message"].endswith("so Copilot CLI and Cline would skip this skill")
 
 
+def test_a_sample_skill_is_not_judged(project):
+    project.commit({"skills/ship/SKILL.md": SKILL, "skills/ship/assets/demo/SKILL.md": "# Demo\n"})
+    assert project.found() == []
+
+
 def test_a_plugins_agent_needs_a_description(project):
     agents = {
         "kit/agents/a.md": "---\nname: a\n---\n",
@@ -108,6 +113,14 @@ def test_a_pointer_to_a_rule_that_loads_anyway(project):
     assert project.found() == []
 
 
+def test_claude_code_takes_agents_md_where_it_has_no_file_of_its_own(project):
+    chain = {f"{number}.md": f"@{number + 1}.md\n" for number in range(1, 5)}
+    project.commit({"AGENTS.md": "@1.md\n", **chain, "5.md": RULES})
+    assert project.found() == [("dead-import", "5.md")]
+    project.commit({"CLAUDE.md": "Be brief.\n"})
+    assert project.found() == []
+
+
 def test_gemini_follows_five_imports_and_keeps_a_full_stop(project):
     chain = {f"{number}.md": f"@{number + 1}.md\n" for number in range(1, 5)}
     project.commit({"GEMINI.md": "@1.md\n", **chain, "5.md": RULES, "6.md": RULES})
@@ -130,6 +143,12 @@ def test_agents_md_is_named_without_an_import(project, text, fails, mended):
     assert verdicts(project, "--staged") == [("missing-import", fails)]
     project.mend("--staged")
     assert (project.read("CLAUDE.md"), project.found()) == (mended, [])
+
+
+def test_a_long_claude_md_may_mention_agents_md(project):
+    text = "".join(f"- Rule {number}\n" for number in range(9)) + "You may edit `AGENTS.md`.\n"
+    project.commit({"AGENTS.md": RULES, "CLAUDE.md": text})
+    assert project.found() == []
 
 
 @pytest.mark.parametrize(("text", "expected"), [("Be brief.\n", True), (RULES, False)])

@@ -80,6 +80,7 @@ def without_shortcuts(project):
             "Claude Code",
         ),
         (".mcp.json", server(command="sh", args=["old/run.sh"]), "dead-server", "Claude Code"),
+        (".mcp.json", server(command="${ROOT:-.}/old/run.sh"), "dead-server", "Claude Code"),
         (".mcp.json", server(command="./old/run.sh"), "dead-server", "Claude Code"),
         (
             ".mcp.json",
@@ -224,6 +225,14 @@ def test_a_manifest_leads_to_hooks_in_any_file(project):
     assert project.found() == []
     project.stage({"kit/run.sh": None})
     assert project.found("--staged") == [("dead-hook", "run.sh")]
+
+
+def test_no_patch_leads_out_of_a_plugin(project):
+    files = {PLUGIN: plugin(commands="./a.md"), PLUGIN_HOOKS: hook("sh ${CLAUDE_PLUGIN_ROOT}/a.sh")}
+    project.commit({**files, "kit/a.sh": SCRIPT, "kit/a.md": "Tag it.\n"})
+    project.move("kit/a.sh", "a.sh")
+    project.move("kit/a.md", "a.md")
+    assert [(f["fails"], f["patch"]) for f in project.findings("--staged")] == [(True, None)] * 2
 
 
 def test_sources_that_lie_elsewhere(project):

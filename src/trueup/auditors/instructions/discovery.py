@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, islice
 
-from trueup.auditors.instructions.configuration import instructions_named
+from trueup.auditors.instructions.configuration.files import instructions_named
 from trueup.auditors.instructions.document import MAX_REFERENCES, AgentFile, read_within_limits
 from trueup.auditors.instructions.references import imports_in
 from trueup.facts import agent_files
@@ -69,6 +69,7 @@ def discover(tree: Tree, include: Sequence[str] = ()) -> Inventory:
         places = () if real == path else (posixpath.dirname(path),)
         inventory.add(AgentFile(source, kind, home, bundle, places, published), kind.imports)
     _add_named(tree, inventory)
+    _add_stand_ins(tree, inventory)
     for client in inventory.hops:
         _follow_imports(tree, inventory, client)
     inventory.unreadable += _dangling_links(tree)
@@ -144,6 +145,15 @@ def _add_named(tree: Tree, inventory: Inventory) -> None:
                 inventory.documents[path] = AgentFile(source, agent_files.INCLUDED, home)
             except UnreadableError as error:
                 inventory.unreadable.append(error)
+
+
+def _add_stand_ins(tree: Tree, inventory: Inventory) -> None:
+    """Claude Code takes an AGENTS.md, and so its imports, where it finds no CLAUDE.md."""
+    for key, client in clients().items():
+        for doc in list(inventory.documents.values()):
+            own = client.in_place_of.get(posixpath.basename(doc.path))
+            if own and not any(tree.exists(join(doc.folder, each)) for each in own):
+                inventory.add(doc, key)
 
 
 def _follow_imports(tree: Tree, inventory: Inventory, client: str) -> None:

@@ -6,11 +6,17 @@ from trueup.facts.clients import Scope
 from trueup.repo.tree import join
 from trueup.text.globs import matches_any_path
 
+_WILDCARD = re.compile(r"\{.*\}|\[.*\]|[!@+]?\(.*\)|(?<![^/])\.+/|[*?/\\]")
+
 
 def scope_matches(scope: Scope, pattern: str, home: str, paths: list[str]) -> bool:
     """`home` is the folder of the rule's project."""
     if pattern in ("*", "**"):
         return True
+    # A plain search spares nearly every path the regular expressions.
+    word = max(_WILDCARD.split(pattern), key=len).lower()
+    if not (paths := [path for path in paths if word in path.lower()]):
+        return False
     if scope.matching == "gitignore":
         readings = _as_gitignore(pattern)
     elif scope.matching == "root":

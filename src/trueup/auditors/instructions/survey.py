@@ -9,7 +9,7 @@ from trueup.auditors.instructions.claims.driver import Inquiry
 from trueup.auditors.instructions.claims.model import Claim, Ending
 from trueup.auditors.instructions.claims.names import Names
 from trueup.auditors.instructions.command_index import CommandIndex
-from trueup.auditors.instructions.configuration import (
+from trueup.auditors.instructions.configuration.files import (
     Entry,
     SettingsFile,
     all_settings,

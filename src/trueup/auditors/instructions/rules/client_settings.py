@@ -6,19 +6,19 @@ from dataclasses import replace
 
 from trueup.auditors.contract import Context
 from trueup.auditors.instructions import inputs
-from trueup.auditors.instructions.configuration import (
+from trueup.auditors.instructions.configuration.dead_paths import (
+    absence_problem,
+    find_absence,
+    is_untouched,
+    rewritten,
+)
+from trueup.auditors.instructions.configuration.files import (
     Entry,
     SettingsFile,
     is_manifest,
     is_relative,
     matching,
     span_of,
-)
-from trueup.auditors.instructions.dead_paths import (
-    absence_problem,
-    find_absence,
-    is_untouched,
-    rewritten,
 )
 from trueup.auditors.instructions.spelling import moved_folder, respell_from
 from trueup.auditors.instructions.survey import Survey

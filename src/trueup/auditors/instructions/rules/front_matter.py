@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 
 from trueup.auditors.instructions import inputs
-from trueup.auditors.instructions.document import AgentFile
+from trueup.auditors.instructions.document import AgentFile, is_for_copying
 from trueup.auditors.instructions.header_faults import Fault, header_faults
 from trueup.auditors.instructions.survey import Survey
 from trueup.facts.agent_files import COPILOT_SUFFIXES, is_for_people
@@ -26,7 +26,9 @@ def front_matter(survey: Survey) -> Iterator[Problem]:
     """
     for doc in (page.doc for page in survey.pages):
         is_judged = doc.kind.role not in ("memory", "page") and not doc.kind.text_key
-        if is_judged and not doc.is_template and not is_for_people(doc.path):
+        # A skill among another's assets is a sample.
+        is_sample = doc.is_template or is_for_copying(posixpath.dirname(doc.folder))
+        if is_judged and not is_sample and not is_for_people(doc.path):
             yield from _verdicts(doc, [each for each in header_faults(doc) if _counts(doc, each)])
 
 
@@ -67,6 +69,8 @@ def _verdicts(doc: AgentFile, faults: list[Fault]) -> Iterator[Problem]:
         yield _as_one(misread, ", and ".join([outcome, *_elsewhere(doc, misread)]))
     elif minded := [each for each in faults if _skipped_by(doc, each)]:
         yield _as_one(minded, _elsewhere(doc, minded)[0])
+    elif invalid := [each for each in faults if each.name == "invalid-yaml"]:
+        yield _as_one(invalid, f"{owner.name} may not read its fields")
 
 
 def _hides_description(owner: Client, fault: Fault) -> bool:

@@ -2,20 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from trueup.auditors.contract import Context
 from trueup.auditors.instructions import inputs
-from trueup.auditors.instructions.configuration import Entry, is_relative, span_of
-from trueup.auditors.instructions.dead_paths import (
+from trueup.auditors.instructions.configuration.dead_paths import (
     absence_problem,
     find_absence,
     is_untouched,
     merged,
     rewritten,
 )
+from trueup.auditors.instructions.configuration.files import Entry, is_relative, span_of
+from trueup.auditors.instructions.configuration.programs import (
+    Call,
+    Target,
+    Use,
+    calls_of,
+    targets_of,
+)
 from trueup.auditors.instructions.invocations import Invocation, invocations_of
-from trueup.auditors.instructions.programs import Call, Target, Use, calls_of, targets_of
 from trueup.auditors.instructions.spelling import respell_from
 from trueup.auditors.instructions.survey import Survey
 from trueup.facts.clients import is_verified
@@ -78,16 +85,24 @@ def _judge(context: Context, target: Target, outcome: str) -> Problem | None:
     if not (absence := find_absence(context, entry.file, path, target.text)):
         return _not_executable(context, target, path, outcome)
     # An argument may be an output, and a guarded script may be one that only some people have.
-    is_needed = target.use is not Use.ARGUMENT and not target.call.is_guarded
-    was_script = target.use is not Use.ARGUMENT and absence.removal
-    if not (is_needed or was_script or (absence.removal and absence.meant)):
+    is_argument = target.use is Use.ARGUMENT
+    if not absence.removal and (is_argument or target.call.is_guarded):
         return None
-    fix = None
-    if absence.meant:
-        new = respell_from(target.text, target.base, absence.meant)
-        needs_folder = target.use is Use.PROGRAM and "/" not in new and not target.has_variable
-        fix = _fix(target, f"./{new}" if needs_folder else new)
-    return absence_problem(entry, _span(target), target.text, absence, outcome, fix)
+    fix = _follow(target, target.base, absence.meant) if absence.meant else None
+    problem = absence_problem(entry, _span(target), target.text, absence, outcome, fix)
+    return (
+        replace(problem, severity=Severity.MINOR) if is_argument and not absence.meant else problem
+    )
+
+
+def _follow(target: Target, base: str, path: str) -> Fix | None:
+    file = target.entry.file
+    # Installing a plugin copies its own folder, and nothing beside it.
+    if file.in_plugin and file.home and not path.startswith(f"{file.home}/"):
+        return None
+    new = respell_from(target.text, base, path)
+    needs_folder = target.use is Use.PROGRAM and "/" not in new and not target.has_variable
+    return _fix(target, f"./{new}" if needs_folder else new)
 
 
 def _fix(target: Target, path: str, variable: str = "") -> Fix | None:
@@ -112,7 +127,8 @@ def _personal(context: Context, target: Target, outcome: str) -> Problem | None:
     if ".local." in file.source.path or (target.use is Use.ARGUMENT and not tail):
         return None
     variables = file.kind.plugin_variables if file.in_plugin else file.kind.project_variables
-    variable = next(iter(variables), "")
+    # Without a shell, the project's variable may stay unexpanded.
+    variable = next(iter(variables), "") if file.in_plugin or target.call.in_shell else ""
     fix = _fix(target, tail if variable else f"./{tail}", variable) if tail else None
     message = f"`{target.text}` lies in one person's home folder, so for anyone else {outcome}"
     is_sure = tail and is_verified(target.entry.field.evidence)

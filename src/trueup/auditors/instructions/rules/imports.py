@@ -156,6 +156,9 @@ def _only_named(page: Page) -> Problem | None:
     if not (name := _QUOTED.search(doc.text) or _SHARED_NAME.search(doc.text)):
         return None
     span, is_pointer = page.span(*name.span()), len(_lines(doc)) <= _POINTER_LINES
+    # Further down in a longer file, the name is a mention like any other.
+    if not is_pointer and span.line > 2 * _POINTER_LINES and not name[0].startswith("["):
+        return None
     stands_free = not doc.text[max(name.start() - 1, 0) : name.start()].strip()
     # A sentence may well get the agent to open the file. A bare name says nothing.
     is_bare = _lines(doc) == {name[0]}

@@ -6,10 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from trueup.auditors.instructions import inputs
-from trueup.auditors.instructions.configuration import span_of
-from trueup.auditors.instructions.dead_paths import is_untouched
+from trueup.auditors.instructions.configuration.dead_paths import is_untouched
+from trueup.auditors.instructions.configuration.files import span_of
+from trueup.auditors.instructions.configuration.items import Items, Loss, Servers
 from trueup.auditors.instructions.document import AgentFile
-from trueup.auditors.instructions.items import Items, Loss, Servers
 from trueup.auditors.instructions.page import Page, holds_word
 from trueup.auditors.instructions.survey import Survey
 from trueup.facts.clients import CLAUDE

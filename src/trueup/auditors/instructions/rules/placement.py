@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.document import AgentFile
@@ -99,4 +100,5 @@ def _nested_skill(survey: Survey, doc: AgentFile) -> Iterator[Problem]:
     is_own = doc.client.name in blind
     who = f"{doc.client.name} never finds" if is_own else f"{joined(blind)} would not find"
     text = f"{who} this skill: it lies more than one folder below `{top}`"
-    yield _problem(survey, doc, "SKILL.md", text, is_sure=is_own and not doc.published)
+    problem = _problem(survey, doc, "SKILL.md", text, is_sure=is_own and not doc.published)
+    yield replace(problem, cause=f"skills lie more than one folder below `{top}`")

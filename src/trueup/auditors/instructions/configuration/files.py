@@ -163,7 +163,7 @@ def hooks_in_front_matter(doc: AgentFile) -> SettingsFile | None:
 
 
 def is_manifest(file: SettingsFile) -> bool:
-    return posixpath.dirname(file.source.path).endswith(PLUGIN_MARK)
+    return file.kind.at[0].startswith(PLUGIN_MARK)
 
 
 def instructions_named(tree: Tree) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from trueup.auditors.contract import Context
-from trueup.auditors.instructions.configuration import SettingsFile, read_settings
+from trueup.auditors.instructions.configuration.files import SettingsFile, read_settings
 from trueup.auditors.instructions.discovery import Inventory, in_plugins
 from trueup.facts.agent_files import ITEM_ROLES, classify, is_prose
 from trueup.facts.agent_settings import plugin_roots

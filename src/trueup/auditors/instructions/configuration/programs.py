@@ -7,18 +7,18 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
-from trueup.auditors.instructions.configuration import Entry, SettingsFile, is_relative
+from trueup.auditors.instructions.configuration.files import Entry, SettingsFile, is_relative
 from trueup.auditors.instructions.shell import ShellCommand, Word, commands_between
 from trueup.repo.tree import join
 from trueup.text.bundled import bundled_table
 from trueup.text.markdown import Block
 from trueup.text.toml import Value
 
-_TABLE = bundled_table("trueup.auditors.instructions", "programs.toml")
+_TABLE = bundled_table("trueup.auditors.instructions.configuration", "programs.toml")
 # Stand-ins for the variables that name a root. They keep each word whole, and at its offset.
 _PROJECT, _PLUGIN = "\x01", "\x02"
 _ROOTED = re.compile(r"""["']?([\x01\x02])\1*(["']?)(?:[/\\]|$)""")
-_GIT_ROOT = r"\$\(git rev-parse --show-toplevel[^()]*\)"
+_ANY_PROJECT = r"\$\(git rev-parse --show-toplevel[^()]*\)|\$\{\w+:-\.\}"
 _HOME = re.compile(r"(?:/Users|/home|[A-Za-z]:[/\\]+Users)[/\\]+([^/\\]+)[/\\]")
 _TEST = re.compile(r"\[ +!? *-[efrsx] |\btest +!? *-[efrsx] |Test-Path|\bcommand -v |\bmkdir ")
 _WRAPPER = re.compile(r"""(?:\brun|\bbundle exec) +["']?$""")
@@ -145,11 +145,9 @@ def _with_inner(call: Call, text: str, depth: int) -> Iterator[Call]:
 
 
 def _masked(text: str, file: SettingsFile) -> str:
-    project = [_GIT_ROOT, *map(_variable, file.kind.project_variables)]
-    for mark, patterns in (
-        (_PROJECT, project),
-        (_PLUGIN, map(_variable, file.kind.plugin_variables)),
-    ):
+    plugin = list(map(_variable, file.kind.plugin_variables))
+    project = [_ANY_PROJECT, *map(_variable, file.kind.project_variables)]
+    for mark, patterns in ((_PLUGIN, plugin), (_PROJECT, project)):
         for pattern in patterns:
             for match in re.finditer(pattern, text):
                 text = text[: match.start()] + mark * len(match[0]) + text[match.end() :]

@@ -1,12 +1,13 @@
 """Why a path in a client's settings leads nowhere, and how to spell the one that works."""
 
+import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from trueup.auditors.contract import Context
-from trueup.auditors.instructions.configuration import Entry, SettingsFile
+from trueup.auditors.instructions.configuration.files import Entry, SettingsFile
 from trueup.auditors.instructions.spelling import exists_in_any_form, real_case
 from trueup.facts.clients import is_verified
 from trueup.facts.foreign import is_foreign
@@ -40,6 +41,9 @@ def find_absence(context: Context, file: SettingsFile, path: str, written: str) 
         return Absence(removal.describe(removal.path), removal, removal.successor)
     # A client may be started at the root, for all that a subfolder has settings.
     if file.home and not file.in_plugin and tree.exists(join("", written)):
+        return None
+    beside = join(posixpath.dirname(file.source.path), written)
+    if not is_verified(file.kind.evidence) and tree.exists(beside):
         return None
     return Absence(f"`{path}` does not exist")
 

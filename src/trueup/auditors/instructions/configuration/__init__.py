@@ -1,0 +1,1 @@
+"""What the clients' settings name: programs, paths, and skills, agents and servers."""
