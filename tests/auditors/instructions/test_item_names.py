@@ -61,6 +61,8 @@ def test_a_deletion_has_no_patch(project, sort, fails):
     project.commit({"CLAUDE.md": text, **item(sort, "judge")})
     project.stage(dict.fromkeys(item(sort, "judge")) | {".mcp.json": "{}"})
     assert [(f["fails"], f["patch"]) for f in project.findings("--staged")] == [(fails, None)]
+    project.commit()
+    assert [finding["fails"] for finding in project.findings()] == [False]
 
 
 @pytest.mark.parametrize("flags", [["--staged"], []])

@@ -6,11 +6,12 @@ from functools import cache
 from typing import NamedTuple
 
 from trueup.auditors.instructions import inputs
+from trueup.auditors.instructions.authorship import Wording, wording_since
 from trueup.auditors.instructions.configuration.dead_paths import is_untouched
 from trueup.auditors.instructions.configuration.files import span_of
 from trueup.auditors.instructions.configuration.items import Items, Loss, Servers
 from trueup.auditors.instructions.document import AgentFile
-from trueup.auditors.instructions.page import Page, holds_word
+from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.survey import Survey
 from trueup.facts.clients import CLAUDE
 from trueup.model import Fix, Problem, Severity, Span
@@ -55,8 +56,9 @@ def dead_name(survey: Survey) -> Iterator[Problem]:
 
     This covers `/name`, `agent:`, `skills:`, `subagent_type`, "the `name` subagent", and a server's
     tools in `tools:`, permissions and the text. A name that the repository never had may be the
-    user's own, and is left alone. So is an item that moved and kept its name. A server that was
-    removed may live on in each user's settings, so that is minor.
+    user's own, and is left alone. So is an item that moved and kept its name. What was deleted may
+    live on in a plugin or in each user's settings. So a deleted server is minor, and a sentence
+    about a deleted item fails only the change that deletes it.
     """
     context = survey.context
     items = Items(context, survey.inventory)
@@ -105,20 +107,20 @@ def _mentions(doc: AgentFile) -> Iterator[Mention]:
 def _in_text(page: Page, mention: Mention, loss: Loss) -> Iterator[Problem]:
     doc, removal, end = page.doc, loss.removal, mention.start + len(mention.name)
     span = page.span(end - len(loss.name), end)
+    wording = wording_since(removal, page, mention.start, end)
+    is_older = wording in (Wording.UNCHANGED, Wording.TOUCHED_UP)
+    if mention.is_field:
+        client = doc.client.name if doc.kind.client == CLAUDE else ""
+        yield _problem(span, mention.name, loss, client, is_sure=True)
+        return
+    # Whoever wrote the sentence afterwards knew, and may mean the past, or an item of their own.
     line = doc.source.line(span.line)
-    before = page.history.text_before(removal, doc.path)
-    if removal.before and not removal.commit:
-        before = removal.before.try_read(doc.path)
-    # Whoever wrote the line afterwards knew, and may mean the old name, or an item of their own.
-    is_older = bool(before and line in before.lines)
-    tells_of_it = bool(removal.successor and not is_older and _names(line, removal.successor))
-    if not tells_of_it and (mention.is_field or holds_word(before, mention.name)):
-        client = doc.client.name if mention.is_field and doc.kind.client == CLAUDE else ""
-        yield _problem(span, mention.name, loss, client, is_older or mention.is_field)
-
-
-def _names(line: str, name: str) -> bool:
-    return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", line))
+    names_both = removal.successor and re.search(rf"\b{re.escape(removal.successor)}\b", line)
+    if wording is Wording.NEW or (wording is not Wording.UNCHANGED and names_both):
+        return
+    # An item that left long ago often lives on in a plugin, or is named as a thing of the past.
+    is_proved = bool(removal.successor or page.context.change or not removal.commit)
+    yield _problem(span, mention.name, loss, "", is_older and is_proved)
 
 
 def _problem(span: Span, subject: str, loss: Loss, client: str, is_sure: bool) -> Problem:
