@@ -20,6 +20,7 @@ LAMP = {".kiro/specs/lamp/requirements.md": "### Requirement 1\n1. It SHALL glow
     [
         ("### 要件 2: タイマー\n#### 受け入れ基準\n1. 鳴らす\n2. 止める", "2.1 2.2"),
         ("### 需求1：定时\n1.响铃\n2、停止", "1.1 1.2"),
+        ("### 需求 A01：入口\n1. 響\n### 需求 B01：語音\n1. 停", "A01.1 B01.1"),
         ("### 要件1タイマー\n1. 鳴らす", "1.1"),
         ("### Requirement 2\n2.1 It shall beep\n2.10 It shall stop", "2.1 2.10"),
         ("### Requirement 1\n1. It SHALL show:\n   1. hours\n   2. minutes\n2. More", "1.1 1.2"),
@@ -86,6 +87,7 @@ def test_the_key_word_is_learnt_from_the_headings():
         ("As Requirement 3.1 asks, it stops.", ["3.1"]),
         ("Memory requirements: 3.5 GB", []),
         ("Requirements: 3.11+", []),
+        ("_Requirements: R1.1_", []),
         ("Python Requirements: 3.11", []),
         ("See specs/lamp, Requirement 3.1.", []),
         ("```\nRequirements: 3.1\n```", []),
@@ -157,3 +159,9 @@ def test_coverage_is_skipped_where_tasks_hardly_cite(project):
     assert verdicts(project, "specs") == [("unplanned", "1.1", False)]
     project.commit({KIRO_TASKS: "- [x] 1. All of it\n  - _Requirements: 1.1_\n"})
     assert project.found("specs") == []
+
+
+def test_requirements_may_be_numbered_with_a_letter(project):
+    text = "### Requirement A1\n1. Beep\n### Requirement B1\n1. Stop\n"
+    project.commit({CRITERIA: text, KIRO_TASKS: "- [ ] 1. X\n  - _Requirements: A1.1, B1, B1.2_\n"})
+    assert project.found("specs") == [("dangling-citation", "B1.2")]

@@ -17,7 +17,7 @@ _FEW = 200
 _WORD = layout.WORD.encode()
 # What a reference in free text holds at the least.
 _HINTS = {
-    Format.KIRO: rf"(?:{'|'.join(layout.KIRO_WORDS)})[^\s\d(=]{{0,16}}[ \t:.*_|\[]{{0,8}}\d",
+    Format.KIRO: rf"(?:{'|'.join(layout.KIRO_WORDS)})[^\s\d(=]{{0,16}}[ \t:.*_|\[]{{0,8}}[A-Z]?\d",
     Format.SPEC_KIT: r"(?:FR|SC)-[A-Z\d]",
     Format.OPENSPEC: r"Requirement:",
 }

@@ -1,6 +1,7 @@
 """Kiro: `.kiro/specs/FEATURE/`. Criterion 1 under the heading of requirement 2 has the ID `2.1`."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,13 +17,14 @@ from trueup.model import Edit, Fix, Source
 from trueup.repo.tree import Tree, ancestors
 
 _TITLE = re.compile(
-    r"\W{0,4}(?P<label>[^\d:：]{0,40}?)[\s#-]*(?P<number>\d{1,4}[A-Za-z]?)(?![A-Za-z\d]|\.\d)"
+    r"\W{0,4}(?P<label>[^\d:：]{0,40}?)[\s#-]*"
+    r"(?P<number>(?:(?<= )[A-Z])?\d{1,4}[A-Za-z]?)(?![A-Za-z\d]|\.\d)"
 )
 _CRITERION = re.compile(
     r" {0,3}(?:(?:[-*+] +)?\*{0,2}(?P<full>\d{1,4}[A-Za-z]?\.\d{1,4}[a-z]?)[.:)]?\*{0,2}:?[ \t]+"
     r"|\*{0,2}(?P<short>\d{1,4}[a-z]?)(?:[.)]\*{0,2}[ \t]+|[.．、](?=[^\x00-\x7f])))(?=\S)"
 )
-_NUMBER = r"\d{1,4}[A-Za-z]?(?:\.\d{1,4}[a-z]?)?(?![A-Za-z0-9]|\.[\dx*])"
+_NUMBER = r"[A-Z]?\d{1,4}[A-Za-z]?(?:\.\d{1,4}[a-z]?)?(?![A-Za-z0-9]|\.[\dx*])"
 _RANGE = re.compile(
     rf"(?P<first>{_NUMBER})(?:(?: ?[-–〜~～] ?| to | through |\.\.)(?P<last>{_NUMBER}))?"
 )
@@ -117,7 +119,8 @@ class KiroFeature(Feature):
         if first == last and "." not in first:
             return self._groups.get(first, [])
         low, high = _order_of(first), _order_of(last if "." in last else f"{last}.99999")
-        return [name for name, order in self._orders.items() if low <= order <= high]
+        ordered, key = self._ordered, _order_of
+        return ordered[bisect_left(ordered, low, key=key) : bisect_right(ordered, high, key=key)]
 
     def resolve(self, mention: CitedId) -> list[str]:
         names = dict.fromkeys(super().resolve(mention))
@@ -125,7 +128,9 @@ class KiroFeature(Feature):
 
     def expects(self, name: str) -> bool:
         is_unread = _group_of(name) in self._empty_groups - self._groups.keys()
-        return is_unread or super().expects(name)
+        # `R1.1` may be how a task spells 1.1, or a point of some other list.
+        is_foreign = name[0].isalpha() and not any(x[0] == name[0] for x in self._groups)
+        return is_unread or is_foreign or super().expects(name)
 
     def mend_duplicate(self, duplicate: Requirement) -> Fix | None:
         """A list typed 3, 3, 4 shows as 3, 4, 5, so it is renumbered as it shows."""
@@ -190,13 +195,13 @@ class KiroFeature(Feature):
     @cached_property
     def _groups(self) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
-        for name in self._orders:
+        for name in self._ordered:
             groups.setdefault(_group_of(name), []).append(name)
         return groups
 
     @cached_property
-    def _orders(self) -> dict[str, tuple[int, ...]]:
-        return {each.id: _order_of(each.id) for each in self.requirements}
+    def _ordered(self) -> list[str]:
+        return sorted(dict.fromkeys(each.id for each in self.requirements), key=_order_of)
 
 
 def _sections(lines: Sequence[str]) -> list[_Section]:
@@ -269,9 +274,9 @@ def _patterns(labels: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[str]]
     """What opens a list of references, and what stands between two of them."""
     words = "|".join(map(re.escape, sorted({*layout.KIRO_WORDS, *labels})))
     word = rf"(?:{words})(?:(?<=[Rr]eq)(?:u[ie]r[a-z]{{4,8}}|uisito)|(?<![Rr]eq)[a-zа-я]{{1,2}})?s?"
-    opening = rf"(?:{word})(?<!\wreq)(?P<gap>[ \t:：.*_|\[]{{0,8}}+)(?=\d)"
+    opening = rf"(?:{word})(?<!\wreq)(?P<gap>[ \t:：.*_|\[]{{0,8}}+)(?=[A-Z]?\d)"
     comma = r" ?(?:, ?and |[,;/&、，・]|and )[ \t]*+"
-    return re.compile(opening), re.compile(rf"{_ASIDE}{comma}(?:{word}\.? ?)?(?=\d)")
+    return re.compile(opening), re.compile(rf"{_ASIDE}{comma}(?:{word}\.? ?)?(?=[A-Z]?\d)")
 
 
 def _group_of(name: str) -> str:
@@ -279,4 +284,5 @@ def _group_of(name: str) -> str:
 
 
 def _order_of(name: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", name)))
+    letter = ord(name[0]) if name[0].isalpha() else 0
+    return letter, *map(int, re.findall(r"\d+", name))
