@@ -155,3 +155,10 @@ def test_a_feature_s_own_references_follow_though_another_has_the_old_number(pro
     project.mend("check", "--staged")
     assert all("FR-003" in project.read(path) for path in files)
     assert project.read("b.py") == "# FR-001\n"
+
+
+@pytest.mark.parametrize("path", ["a.py", "a.sh"])
+def test_a_mention_covers_the_statements_up_to_the_next(path):
+    code = "go\n# FR-002\nx=1\ny=2\n# FR-002\nz=3\n"
+    found = trace_of(SPEC_KIT | {path: code}).citations_in(path)
+    assert [(each.region.line, each.region.end_line) for each in found] == [(3, 4), (6, 6)]

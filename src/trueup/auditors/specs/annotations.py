@@ -8,7 +8,7 @@ from functools import lru_cache
 from trueup.auditors.specs.ids import ID, ID_END, parts_of
 from trueup.auditors.specs.layout import WORD
 from trueup.auditors.specs.model import Certainty, CitedId
-from trueup.auditors.specs.spots import Spot, is_in_fence, spots_in
+from trueup.auditors.specs.spots import Spot, has_fence, is_in_fence, spots_in
 from trueup.model import Source
 
 _WORD = re.compile(r"(?<![\w@])@spec\b")
@@ -68,10 +68,11 @@ def annotations_in(source: Source) -> list[Annotation]:
         if mentions or _QUALIFIED.match(text, word.end()):
             lists[word.start()] = mentions, word.end(), is_sample
     spots = spots_in(source, lists) if lists else {}
+    is_fenced = has_fence(source)
     return [
         Annotation(*lists[offset], spot)
         for offset, spot in spots.items()
-        if spot.remark_start is not None and not is_in_fence(source, offset, spot)
+        if spot.remark_start is not None and not (is_fenced and is_in_fence(source, offset, spot))
     ]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cache
 
 from trueup.auditors.specs.layout import WORD
@@ -36,8 +36,11 @@ _CLOSING = re.compile(r"\s*(?:[)\]}{]|</|/?>|(?:end|fi|done|esac|else|elif|elsif
 class IndentedFile:
     """Lines count from 0 here."""
 
-    def __init__(self, source: Source, comments: Sequence[tuple[int, int]]) -> None:
+    def __init__(
+        self, source: Source, comments: Sequence[tuple[int, int]], citing_rows: Set[int]
+    ) -> None:
         self.source = source
+        self._citing_rows = citing_rows
         pieces, done = [], 0
         for start, end in comments:
             pieces += [source.text[done:start], re.sub(r"[^\n]", " ", source.text[start:end])]
@@ -93,6 +96,9 @@ class IndentedFile:
         place = bisect_left(self.code_rows, row)
         return self.code_rows[place - 1] if place else None
 
+    def _cites(self, row: int) -> bool:
+        return row in self._citing_rows or WORD in self.source.lines[row]
+
     def _has_blank(self, first: int, last: int) -> bool:
         return bisect_left(self.blank_rows, last) > bisect_right(self.blank_rows, first)
 
@@ -132,8 +138,9 @@ class IndentedFile:
         """Statements at one depth, up to a blank line, a declaration or another citation."""
         last = self._block_end(row)
         while (following := self._next_code(last)) is not None:
-            between = (self.source.lines[each] for each in range(last + 1, following))
-            if self._has_blank(last, following) or any(WORD in line for line in between):
+            if self._has_blank(last, following) or any(
+                map(self._cites, range(last + 1, following))
+            ):
                 break
             if indent_of(self.code[following]) != indent_of(self.code[row]):
                 break

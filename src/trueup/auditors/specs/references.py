@@ -153,7 +153,7 @@ def _passage_finder(source: Source, offset: int) -> Callable[[], Region]:
         line = source.line_of(offset)
         above = range(line, max(0, line - _LONGEST_TASK), -1)
         first = next((n for n in above if _OPENING.match(source.line(n))), line)
-        is_sentence = len(re.findall(r"[^\W\d_]{2,}", source.line(line))) > 3
+        is_sentence = len(re.findall(r"[^\W\d_]{2,}", source.line(line)[:300])) > 3
         return Region(source.path, line if is_sentence else first, line, Placement.BODY, None)
 
     return locate

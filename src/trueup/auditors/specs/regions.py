@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Set
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,8 @@ _INNER_DOC = (b"//!", b"/*!")
 class ParsedFile:
     """Offsets given to it count UTF-8 bytes."""
 
-    def __init__(self, file: Code) -> None:
+    def __init__(self, file: Code, citing_rows: Set[int]) -> None:
+        self._citing_rows = citing_rows
         self.source, self.grammar, self.root = file.source, file.grammar, file.root
         self.code = file.text.encode("utf-8", "replace")
         # The latest run of remarks that was skipped. Many citations may share what follows it.
@@ -104,6 +106,9 @@ class ParsedFile:
         if item not in self._paragraph_ends:
             self._paragraph_ends[item] = self._paragraph_end(item)
         return placement, target, self._paragraph_ends[item]
+
+    def _cites(self, remark: Node) -> bool:
+        return first_row(remark) in self._citing_rows or WORD.encode() in nodes.text(remark)
 
     def _is_remark(self, node: Node) -> bool:
         if self.grammar == "python" and node.type == "expression_statement":
@@ -217,7 +222,7 @@ class ParsedFile:
                 if nodes.declares(nodes.past_attributes(node)):
                     break
                 last = node
-            elif WORD.encode() in nodes.text(node) and not self._follows_code(node):
+            elif self._cites(node) and not self._follows_code(node):
                 break
         return last
 

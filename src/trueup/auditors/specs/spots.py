@@ -33,7 +33,7 @@ def spots_in(source: Source, offsets: Iterable[int]) -> dict[int, Spot]:
 
 def is_in_fence(source: Source, offset: int, spot: Spot) -> bool:
     """Whether it is a sample in a doc comment's code fence."""
-    if spot.remark_start is None or not has_fence(source):
+    if spot.remark_start is None:
         return False
     first = source.line_of(spot.remark_start)
     # Each line of a run of line comments is a remark of its own.
@@ -50,7 +50,7 @@ def has_fence(source: Source) -> bool:
 
 def _by_grammar(source: Source, offsets: list[int]) -> Iterator[tuple[int, Spot]]:
     code = Code(source.path, source.text)
-    parsed, reach, latest = ParsedFile(code), 0, None
+    parsed, reach, latest = ParsedFile(code, _rows_of(source, offsets)), 0, None
     for offset in offsets:
         node = code.node_at(offset)
         if latest and node.start_byte < reach:
@@ -67,10 +67,14 @@ def _by_grammar(source: Source, offsets: list[int]) -> Iterator[tuple[int, Spot]
 
 def _by_indentation(source: Source, offsets: list[int]) -> Iterator[tuple[int, Spot]]:
     comments = comments_in(source.path, source.text)
-    indented = IndentedFile(source, comments)
+    indented = IndentedFile(source, comments, _rows_of(source, offsets))
     for offset in offsets:
         place = bisect_right(comments, offset, key=lambda comment: comment[0]) - 1
         if place >= 0 and offset < comments[place][1]:
             yield offset, Spot(indented.region(comments[place]), remark_start=comments[place][0])
         else:
             yield offset, Spot(indented.statement_at(offset))
+
+
+def _rows_of(source: Source, offsets: list[int]) -> set[int]:
+    return {source.line_of(offset) - 1 for offset in offsets}

@@ -17,7 +17,7 @@ from trueup.model import Edit, Fix, Source
 from trueup.repo.tree import Tree, ancestors
 
 _TITLE = re.compile(
-    r"\W{0,4}(?P<label>[^\d:：]{0,40}?)[\s#-]*"
+    r"\W{0,4}(?P<label>[^\d:：]{0,40}?)[\s#-]{0,4}"
     r"(?P<number>(?:(?<= )[A-Z])?\d{1,4}[A-Za-z]?)(?![A-Za-z\d]|\.\d)"
 )
 _CRITERION = re.compile(

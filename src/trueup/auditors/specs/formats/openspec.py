@@ -22,7 +22,7 @@ _NAME = rf"###[ \t]*(?i:{_WORDS})\w{{0,12}} ?[:：][ \t]*+"
 _REQUIREMENT = re.compile(rf" {{0,3}}{_NAME}(?P<name>.*\S)")
 _OPERATION = re.compile(r"(ADDED|MODIFIED|REMOVED|RENAMED) +Requirements", re.IGNORECASE)
 _RENAME = re.compile(
-    rf"[ \t]*+(?:[-*+] *)?(?P<end>FROM|TO): *(?P<tick>`?){_NAME}(?P<name>.*?)(?P=tick) *$"
+    rf"[ \t]*+(?:[-*+] *)?(?P<end>FROM|TO): *(?P<tick>`?){_NAME}(?P<name>.*)(?P=tick)$"
 )
 _IN_CODE = re.compile(r"Requirement(?<!## Requirement): *")
 # Where a heading's text may end, when a comment goes on after it.
@@ -194,7 +194,7 @@ def _deltas(change: str, source: Source) -> list[Delta]:
         if (heading := HEADING.match(line)) and len(heading["level"]) <= 2:
             named = _OPERATION.match(heading["title"])
             operation = named[1].upper() if named else ""
-        elif match := (_RENAME if operation == "RENAMED" else _REQUIREMENT).match(line):
+        elif match := (_RENAME if operation == "RENAMED" else _REQUIREMENT).match(line.rstrip()):
             kind = match["end"] if operation == "RENAMED" else operation
             if kind == "TO" and found and found[-1].operation == "FROM":
                 found[-1] = replace(found[-1], renamed_to=match["name"])
