@@ -18,12 +18,22 @@ from tests.auditors.health.samples import (
     statuses,
 )
 from trueup.facts.secrets import tokens
+from trueup.facts.secrets.masking import Secrets, may_hold_secret
+from trueup.model import Source
 from trueup.report import FORMATS
 
 KEY = made_up(24, seed=3)
 LEAK = f'token = "{TOKEN}"\n'
 AWS_ID = "AKIA" + made_up(16, 4, string.ascii_uppercase + "234567")
 AWS_SECRET = made_up(40, seed=5)
+
+
+def assert_hidden(path, text, value):
+    """The quick look must not depend on the value, so a short one is tried as well."""
+    assert may_hold_secret(text.format("Zk3vQ9xL"))
+    secrets = Secrets()
+    secrets.learn(source := Source(path, text.format(value) + "\n"))
+    assert value not in secrets.hide_in(source).text
 
 
 def rules(report):
@@ -42,10 +52,10 @@ def rules(report):
         ("nuget.config", f'<add key="ClearTextPassword" value="{KEY}" />\n', "secret"),
         ("lib.rs", f'#[cfg(test)]\nmod tests;\nconst T: &str = "{TOKEN}";\n', "secret"),
         ("app.py", f'key = "AIzaSy{made_up(33, 7)}"\n', "secret"),
-        ("app.js", f'firebase.init({{ apiKey: "AIzaSy{made_up(33, 7)}" }});\n', "possible-secret"),
-        ("tests/fixtures/key.pem", PRIVATE_KEY, "possible-secret"),
+        ("app.js", f'firebase.init({{ apiKey: "AIzaSy{made_up(33, 7)}" }});\n', None),
+        ("tests/fixtures/key.pem", PRIVATE_KEY, None),
         ("tests/test_app.py", LEAK, "possible-secret"),
-        ("src/auth/fixtures/key.pem", PRIVATE_KEY, "possible-secret"),
+        ("src/auth/fixtures/key.pem", PRIVATE_KEY, None),
         ("src/testUtils.ts", LEAK, "possible-secret"),
         ("src/user.mock.ts", LEAK, "possible-secret"),
         ("src/mockingbird.ts", LEAK, "secret"),
@@ -57,11 +67,11 @@ def rules(report):
             f'#[cfg(test)]\nmod tests {{\n  const T: &str = "{TOKEN}";\n}}\n',
             "possible-secret",
         ),
-        ("app.py", f'url = "postgres://app:{KEY}@db.corp.net/app"\n', "possible-secret"),
+        ("app.py", f'url = "postgres://app:{KEY}@db.corp.net/app"\n', "secret"),
         (
             "app.js",
             f'const SENTRY_CLIENT_ID = "{made_up(64, 6, "0123456789abcdef")}";\n',
-            "possible-secret",
+            None,
         ),
         ("app.py", f'url = "postgres://app:{KEY}@localhost:5432/app"\n', None),
         ("app.py", f'url = "mongodb://app:{KEY}@mongo:27017/app"\n', None),
@@ -127,6 +137,15 @@ def test_tokens(audit, path, text, rule):
         ("A.java", 'class A {{ String s = System.getenv().getOrDefault("JWT_SECRET", "{}"); }}'),
         ("A.cs", 'var s = builder.Configuration["Jwt:Key"] ?? "{}";'),
         ("auth.php", "<?php define('JWT_SECRET', '{}');"),
+        ("a.py", 'jwt.encode(f(g(1), 2), algorithm="HS256", key="{}")'),
+        ("a.py", 'jwt.encode(claims, os.getenv("A", "{}"), "HS256")'),
+        ("a.rb", 'JWT.encode({{ a: 1, b: 2 }}, "{}", "HS256")'),
+        ("a.php", "<?php JWT::encode(['a' => 1, 'b' => 2], '{}', 'HS256');"),
+        ("a.rs", 'fn f() {{ EncodingKey::from_secret(b"{}"); }}'),
+        ("A.cs", 'var s = settings["JwtOptions:Secret"] ?? "{}";'),
+        ("A.java", 'class A {{ final String K = "{}"; void f() {{ b.signWith(alg, K); }} }}'),
+        ("a.kt", 'val a = Algorithm.HMAC256("{}")'),
+        ("A.java", 'class A {{ void f() {{ b.signWith(SignatureAlgorithm.HS256, "{}"); }} }}'),
         ("app.rb", "set :session_secret, '{}'"),
     ],
 )
@@ -135,6 +154,7 @@ def test_a_literal_signing_key(audit, project, path, text):
     [finding] = of_rule(report, "literal-signing-key")
     line = project.read(path).split("\n")[finding["line"] - 1]
     assert KEY in line[finding["column"] - 1 : finding["end_column"] - 1]
+    assert_hidden(path, text, KEY)
 
 
 @pytest.mark.parametrize(
@@ -162,17 +182,69 @@ def test_a_literal_signing_key(audit, project, path, text):
         ("a.rs", 'const JWT_SECRET: &str = "JWT_SECRET_B64";', False),
         ("config/app.yml", "session:\n  key: _shop_session", False),
         (".env", "APP_KEY=SomeRandomString\nJWT_SECRET=put-one-in", False),
-        ("A.java", 'class A {{ static final String JWT_SECRET = "app.jwt.secret"; }}', True),
-        ("a.ts", 'const s = requireEnv("JWT_SECRET", "JWT_SECRET is required");', True),
+        ("A.java", 'class A {{ static final String JWT_SECRET = "app.jwt.secret"; }}', False),
+        ("a.ts", 'const s = requireEnv("JWT_SECRET", "JWT_SECRET is required");', False),
         ("a.py", 'if stage == "test":\n    SECRET_KEY = "{}"', True),
         ("config/secrets.yml", "development:\n  secret_key_base: {}", True),
         ("settings/dev.py", 'SECRET_KEY = "{}"', True),
         ("config.py", 'class TestingConfig(Config):\n    SECRET_KEY = "{}"', True),
-        ("settings.py", 'SECRET_KEY = "<your secret key>"', True),
+        ("settings.py", 'SECRET_KEY = "<your secret key>"', False),
+        ("settings/dev.py", 'SECRET_KEY = "not-for-real"', False),
+        ("a.py", 'jwt.encode(claims, os.getenv("KEY"), "HS256")', False),
+        ("a.py", 'jwt.decode(token, key_of(a, "b"), "HS256")', False),
+        ("a.py", 'jwt.encode(claims, algorithm="HS256", key=settings.key)', False),
+        ("a.rb", 'JWT.encode(claims, ENV.fetch("KEY"), "HS256")', False),
+        ("a.php", "<?php JWT::encode($claims, getenv('KEY'), 'HS256');", False),
+        ("a.js", 'jwt.sign(claims, "v1" + key);', False),
+        ("a.js", "jwt.sign(claims, `${{prefix}}-key`);", False),
     ],
 )
 def test_not_a_literal_signing_key(audit, path, text, warns):
     assert rules(audit({path: text.format(KEY) + "\n"})) == (["possible-secret"] if warns else [])
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "rule"),
+    [
+        (".env", "DATABASE_URL=postgres://admin:{}@db.corp.net:5432/prod", "secret"),
+        (".env", "DB_HOST=db.corp.net\nDB_PASS={}", "secret"),
+        ("appsettings.json", '{{"Db": "Server=tcp:db.corp.net,1433;Password={};"}}', "secret"),
+        ("a.properties", "url=jdbc:mysql://db.corp.net/a?user=a&password={}", "secret"),
+        ("a.go", 'package a\nvar dsn = "root:{}@tcp(db.corp.net:3306)/a"', "secret"),
+        (".env", "DB_HOST=localhost\nDB_PASSWORD={}", "possible-secret"),
+        (".env.example", "URL=redis://:{}@db.corp.net", "possible-secret"),
+        ("README.md", "Use postgres://admin:{}@db.corp.net", "possible-secret"),
+        ("a.py", 'DB_PASSWORD = "{}"', "possible-secret"),
+        ("a.py", 'p = os.getenv("DB_PASSWORD") or "{}"', "possible-secret"),
+        ("a.go", 'package a\nconst dbPassword string = "{}"', "possible-secret"),
+        ("a.js", 'connect({{ user: "a", pass: "{}" }});', "possible-secret"),
+        ("config/app.yml", "mail:\n  password: {}", "possible-secret"),
+    ],
+)
+def test_a_password(audit, path, text, rule):
+    password = "Zk3vQ9xLm2pR"
+    assert rules(audit({path: text.format(password) + "\n"})) == [rule]
+    assert_hidden(path, text, password)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "warns"),
+    [
+        ("a.py", f'API_KEY = "{KEY}"', True),
+        ("a.py", 'SMTP_PASSWORD = "Harbour2031!"', True),
+        ("a.py", 'url = "mysql://app:Harbour2031@db.corp.net/a"', True),
+        ("a.py", 'url = "mysql://app:P%40ssw0rd@db.example.com/a"', False),
+        ("a.py", 'url = f"mysql://app:{db_pass1}@db.corp.net/a"', False),
+        ("a.py", f'# DB_PASSWORD = "{KEY}"\nPUBLIC_API_KEY = "{KEY}"\nsort_key = "{KEY}"', False),
+        ("a.py", 'PASSWORD = "P@ssw0rd1"\nTOKEN = "oauth2AccessTokenV2"', False),
+        ("a.js", 'a = { password: "new-password", resetPassword: "/v1/reset" };', False),
+        ("compose.yml", "db:\n  POSTGRES_PASSWORD: harbour2031", False),
+        ("test_a.py", f'DB_PASSWORD = "{KEY}"', False),
+        ("test_a.py", 'token = "ghp_abc123def456ghi789jkl012mno345pqr678"', False),
+    ],
+)
+def test_only_what_could_be_real_warns(audit, path, text, warns):
+    assert rules(audit({path: text + "\n"})) == (["possible-secret"] if warns else [])
 
 
 def test_a_span_covers_the_whole_secret(audit):

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from trueup.auditors.health.codebase import Codebase, once
 from trueup.facts.file_kinds import Role
+from trueup.facts.secrets.passwords import find_in_connections
 from trueup.facts.secrets.scan import find_named_secrets, worth_reporting
 from trueup.facts.secrets.tokens import PATTERNS, Hit, find_tokens
+from trueup.facts.secrets.values import is_typed_in
 from trueup.repo.change import Change
 from trueup.repo.git_trees import WorkTree
 from trueup.text.code import TEST_MODULE, Code
@@ -21,23 +23,23 @@ _DOUBTS = {
     Role.DOCUMENTATION: "it is in documentation",
     Role.CI: "it is in the CI set-up",
 }
-# Made-up keys are the rule in these, so only a provider's token is worth a word.
-_FULL_OF_SAMPLES = (Role.VENDORED, Role.FIXTURE, Role.TEST)
 _BUNDLE_SIZE = 20_000
+_PRIVATE_KEY = "private-key"
 
 
 def hits_in(codebase: Codebase, path: str, may_hold_token: bool = True) -> list[Hit]:
     role = codebase.role(path)
-    if not codebase.is_scanned(path) or (role in _FULL_OF_SAMPLES and not may_hold_token):
+    # Only a provider's token is looked for in these.
+    is_foreign = role in (Role.VENDORED, Role.FIXTURE, Role.GENERATED)
+    if not codebase.is_scanned(path) or (is_foreign and not may_hold_token):
         return []
     code = codebase.code(path)
     found = list(find_tokens(code)) if may_hold_token else []
     # A small built file is the project's own module, whose source git may well ignore.
-    is_bundle = role is Role.BUILT and len(code.text) > _BUNDLE_SIZE
-    if role in _FULL_OF_SAMPLES or is_bundle:
+    if is_foreign or (role is Role.BUILT and len(code.text) > _BUNDLE_SIZE):
         found = [hit for hit in found if not hit.doubt]
-    elif role is not Role.GENERATED:
-        found += find_named_secrets(code)
+    else:
+        found += find_in_connections(code) if role in _DOUBTS else find_named_secrets(code)
     return list(_settled(code, role, found)) if found else []
 
 
@@ -49,7 +51,16 @@ def _settled(code: Code, role: Role, found: list[Hit]) -> Iterator[Hit]:
         tests_from = 0
     for hit in worth_reporting(code, found):
         place = Role.TEST if hit.span.line > tests_from else role
-        yield replace(hit, doubt=_DOUBTS.get(place) or hit.doubt)
+        if place not in _DOUBTS:
+            yield hit
+        elif _is_issued(hit):
+            yield replace(hit, doubt=_DOUBTS[place])
+
+
+def _is_issued(hit: Hit) -> bool:
+    """Samples are full of keys that were made for them. One that opens something is a leak."""
+    is_homemade = hit.is_signing_key or hit.subject == _PRIVATE_KEY or is_typed_in(hit.value)
+    return not (hit.doubt or is_homemade)
 
 
 def with_moves(change: Change, codebase: Codebase, hits: list[Hit]) -> Iterator[Hit]:

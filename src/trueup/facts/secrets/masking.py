@@ -16,8 +16,9 @@ _SYLLABLES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _UNLIKE_A_NAME = re.compile(r"[a-z0-9]{16}|[A-Z0-9]{16}|^(?=.*[0-9])(?=.*[a-z]).*[A-Z]")
 # What gives away a secret that is short, or made of words. It is looked for in lower case.
 _SIGN = re.compile(
-    r"""(?:passw|pwd|passphrase|secret|token|key|credential|auth)\w{0,40}["'\])]{0,2}\s*[:=,(|?]
-    | ://[^/\s:]*:[^/\s]+@ | private\ key | bearer\s | curl\b.*\s(?:-u|--user)\b
+    r"""(?:passw|pass\b|pwd|passphrase|secret|token|key|credential|auth)\w{0,40}["'\])]{0,2}\s*
+      (?: [:=,(|?{] | or\s*\w?["'] | \.unwrap_or | string\ = | (?:env-?)?default: )
+    | ://[^/\s:]*:[^/\s]+@ | @tcp\( | private\ key | bearer\s | curl\b.*\s(?:-u|--user)\b
     | jwt | signedstring | signwith | hmac | cookie(?:parser|store)""",
     re.VERBOSE,
 )

@@ -12,6 +12,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from trueup.facts.files import Files, name_of
+from trueup.facts.secrets.values import Shape, is_typed_in, shape_of
 from trueup.model import Span
 from trueup.text.bundled import bundled_table
 from trueup.text.code import Code
@@ -40,6 +41,8 @@ class Hit:
     is_signing_key: bool = False
     # Why it only warns.
     doubt: str | None = None
+    # It is kept out of reports, but is worth no finding.
+    is_harmless: bool = False
 
 
 @cache
@@ -120,9 +123,15 @@ def find_tokens(code: Code) -> Iterator[Hit]:
         end = offset + len(data[first:last].decode(errors="ignore"))
         before, after = text[max(offset - 200, 0) : offset], text[end : end + 200]
         if not _is_sample(name, each.secret, before, after):
-            is_generic = _is_generic(name, each.secret, before, after)
-            doubt = "it need not be a credential" if is_generic else None
-            yield Hit(code.source.span(offset, end), name, each.secret, doubt=doubt)
+            is_generic = matches_any_glob(name, _SCANNER["generic"])
+            yield Hit(
+                code.source.span(offset, end),
+                name,
+                each.secret,
+                doubt="it need not be a credential" if is_generic else None,
+                is_harmless=_is_public(name, each.secret, before, after)
+                or (is_generic and not _could_be_issued(each.secret)),
+            )
 
 
 def _name(finding: Finding) -> str:
@@ -145,10 +154,16 @@ def _is_sample(name: str, secret: str, before: str, after: str) -> bool:
     return bool(re.search(_SCANNER["sample_value"], secret))
 
 
-def _is_generic(name: str, secret: str, before: str, after: str) -> bool:
+def _is_public(name: str, secret: str, before: str, after: str) -> bool:
     # A hash or a UUID matches by a provider's name nearby, and is most often an id.
     is_id = _SHAPELESS.fullmatch(secret) and not _CALLED_A_SECRET.search(before[-60:])
     is_public = name in _SCANNER["public_near"] and re.search(
         _SCANNER["public_near"][name], before + after
     )
-    return bool(is_id or is_public or matches_any_glob(name, _SCANNER["generic"]))
+    is_emulated = _SCANNER["emulator"] in before + secret
+    return bool(is_id or is_public or is_emulated or matches_any_glob(name, _SCANNER["public"]))
+
+
+def _could_be_issued(secret: str) -> bool:
+    """Passwords in URLs are left to `passwords.py`, which also asks where they lead."""
+    return "://" not in secret and shape_of(secret) is Shape.RANDOM and not is_typed_in(secret)

@@ -22,7 +22,10 @@ class Secret(Problem):
 
 @Survey.rule("health/secret", Severity.BLOCKING, sensitive=True, security_score=9.0)
 def secret(survey: Survey) -> Iterator[Problem]:
-    """A provider's token or a private key is in the repository. This costs 20 points.
+    """A credential is in the repository. This costs 20 points.
+
+    That is a provider's token, a private key, or a random password for a remote host in a
+    connection string or a tracked env file.
 
     Revoke it first: taking it out of the file leaves it in the history. Then read it from the
     environment. A `gitleaks:allow` comment on its line says that it is no secret.
@@ -51,8 +54,9 @@ def literal_signing_key(survey: Survey) -> Iterator[Problem]:
 def possible_secret(survey: Survey) -> Iterator[Problem]:
     """Something looks like a secret, but may well be a sample. This costs no points.
 
-    These are generic shapes, such as a URL with a password or a JWT, and matches in documentation,
-    tests, fixtures, CI files and settings for development.
+    These are a literal that is named like a credential and could be a real one, a random signing
+    key in settings for development, and a provider's token or a remote host's password in
+    documentation, tests, fixtures or CI files.
     """
     for hit in _hits(survey):
         if hit.doubt:
@@ -90,7 +94,7 @@ def _scan(survey: Survey, paths: list[str]) -> list[Hit]:
 
 def judge(survey: Survey) -> Verdict:
     found = survey.findings_of(secret) + survey.findings_of(literal_signing_key)
-    clean = [] if found else [Evidence("no provider's token, private key or literal signing key")]
+    clean = [] if found else [Evidence("no credential or literal signing key")]
     template = env_template.judge(survey)
     faults = [*sorted(found, key=lambda each: each.span), *template.faults]
     return Verdict(template.status, [*clean, *template.evidence], faults)
