@@ -49,7 +49,17 @@ _GENERATED = re.compile(
     r"(?! ['\"`]?django-admin)"
     r"|\bthis (?:file|code|class|module) (?:is|was|has been) (?:auto\S* ?)?generated"
 )
-_LIBRARY_BANNER = re.compile(r"(?is)/\*[!*].*\bv?\d+\.\d+\.\d+.*licen[sc]e|/\*!.*\bv\d+\.\d+")
+# A release's banner has a version and its terms.
+_LIBRARY_BANNER = re.compile(
+    r"(?is)/\*!.*(?:\d\.\d|licen[sc]e)"
+    r"|(?=.*(?:\d\.\d+\.\d|\bv\d+\.\d|version:? \d+\.\d+\b(?! \(the| of)))"
+    r"(?=.*(?:licen[sc]e|copyright|\(c\)))"
+)
+_SERVED = re.compile(r"(?:^|/)(?:static|public|assets|wwwroot|www|webapp|media|resources)/")
+_FOR_ANY_LOADER = re.compile(r"typeof define\b.{0,40}define\.amd")
+_COPIED = re.compile(r"(?i)\b(?:vendored (?:from|copy)|copied verbatim from|is an amalgamation)\b")
+_VERSIONED = re.compile(r"[a-z]-v?\d+\.\d+[\d.]*\.js\Z")
+_HASHED = re.compile(r"[.-](?=\w*\d[a-zA-Z]+\d)\w{8,20}\.js\Z")
 _TYPED_SCRIPT = re.compile(r"""<script[^>]{0,300}\blang=["']tsx?["']""")
 _BUNDLED = re.compile(
     r"\n *var __(?:create|defProp|commonJS|getOwnPropNames) =|webpackBootstrap"
@@ -113,8 +123,12 @@ class FileKinds:
         return self._known_languages[path]
 
     def _language(self, path: str) -> str | None:
-        is_component = path.lower().endswith((".vue", ".svelte"))
-        is_typed = is_component and _TYPED_SCRIPT.search(self.files.text(path))
+        if not path.lower().endswith((".vue", ".svelte")):
+            return language_of(path)
+        text = self.files.text(path)
+        # A template without a script is in the language of its project.
+        is_bare = "<script" not in text and any(self.files.upwards(path, "tsconfig.json"))
+        is_typed = is_bare or _TYPED_SCRIPT.search(text)
         return "TypeScript" if is_typed else language_of(path)
 
     def is_left_out(self, path: str) -> bool:
@@ -162,8 +176,10 @@ class FileKinds:
         fitting = _roles_named(name, "near_root")
         if fitting and (folder_of(folder) in self._roots or self._holds_package(folder)):
             yield from (role for role in fitting if not self._is_product(folder, role, inherited))
-        if name == "ui" and self._is_shadcn(folder):
+        if (name == "ui" and self._is_shadcn(folder)) or self._is_copied_in(folder):
             yield Role.VENDORED
+        if re.search(r"[a-z](?:UI)?Tests\Z", name):
+            yield Role.TEST
         if any(f"{folder}/docusaurus.config.{end}" in self._tree.entries for end in ("js", "ts")):
             yield Role.DOCUMENTATION
 
@@ -197,6 +213,16 @@ class FileKinds:
     def _roots(self) -> frozenset[str]:
         return self._manifest_folders | {""}
 
+    def _is_copied_in(self, folder: str) -> bool:
+        if not matches_any_glob(name_of(folder_of(folder)), _table()["libraries"]):
+            return False
+        # A workspace keeps its own packages in `libs`.
+        if folder in self._manifest_folders and name_of(folder_of(folder)).startswith("lib"):
+            return False
+        licences = list(self.files.upwards(f"{folder}/_", *_table()["licences"].split()))
+        own = {self.files.text(path) for path in licences if folder_of(path) == folder}
+        return bool(own - {self.files.text(path) for path in licences if "/" not in path})
+
     def _is_shadcn(self, folder: str) -> bool:
         registry = next(self.files.upwards(folder, "components.json"), None)
         return bool(registry and '"aliases"' in self.files.text(registry)) and (
@@ -219,13 +245,14 @@ class FileKinds:
         header = comment[0] if comment else ""
         if "generat" in header.lower() and _GENERATED.search(header):
             return Role.GENERATED
+        if _COPIED.search(header) or _VERSIONED.search(path):
+            return Role.VENDORED
         if path.endswith((".js", ".mjs", ".cjs")):
             is_minified = len(text) > _MINIFIED_LINE * (text.count("\n") + 4)
             if is_minified or _BUNDLED.search(text[:1000] + text[-300:]):
                 return Role.BUILT
-            is_served = re.search(r"(?:^|/)(?:static|public|assets|wwwroot)/", path)
-            if is_served and _LIBRARY_BANNER.match(header.lstrip()):
-                return Role.VENDORED
+            if _SERVED.search(path):
+                return _role_of_served(path, header, text)
         return Role.SOURCE
 
     def _declared(self, path: str) -> dict[Role, bool]:
@@ -249,6 +276,15 @@ class FileKinds:
             path.removesuffix(_ATTRIBUTES): list(_linguist_rules(self.files.text(path)))
             for path in sorted(paths, key=len)
         }
+
+
+def _role_of_served(path: str, header: str, text: str) -> Role:
+    """Beside a site's own scripts lie its bundles, and the libraries that it copied in."""
+    in_long_lines = sum(len(line) for line in text.split("\n") if len(line) > _MINIFIED_LINE)
+    if _HASHED.search(path) or in_long_lines * 2 > len(text):
+        return Role.BUILT
+    is_release = _LIBRARY_BANNER.match(header.lstrip()) or _FOR_ANY_LOADER.search(text)
+    return Role.VENDORED if is_release else Role.SOURCE
 
 
 def is_script(path: str) -> bool:

@@ -169,3 +169,42 @@ def test_a_file_that_does_not_parse_makes_the_check_unknown(audit, path, text, c
     assert (statuses(report)["dependencies"], evidence["path"]) == ("unknown", path)
     assert cause in evidence["message"]
     assert "partial" in report["summary"]
+
+
+def test_a_framework_without_end_of_life_dates_is_named(audit):
+    report = audit(npm_project({"@nestjs/core": "6.0.0"}) | {"main.ts": "NestFactory.create(a);"})
+    evidence = [each["message"] for each in report["checks"]["dependencies"]["evidence"]]
+    for texts in (evidence, report["notes"]):
+        assert any("the age of NestJS is unknown" in each for each in texts)
+
+
+EXPRESS_PAGE = """---
+releases:
+  - releaseCycle: "6"
+    eol: false
+    latestReleaseDate: 2031-05-01
+  - releaseCycle: "5"
+    eol: 2031-02-03
+---
+"""
+
+
+def test_newer_end_of_life_dates_come_from_a_folder(audit, tmp_path):
+    (tmp_path / "products").mkdir()
+    (tmp_path / "products/express.md").write_text(EXPRESS_PAGE)
+    files = npm_project({"express": "5.1.0"})
+    assert of_rule(audit(files), "end-of-life") == []
+    report = audit(files, "--eol-db", tmp_path)
+    [finding] = of_rule(report, "end-of-life")
+    assert finding["message"] == "Express 5 reached its end of life on 2031-02-03"
+    assert report["data_date"] == "2031-05-01"
+
+
+@pytest.mark.parametrize(
+    "page", ["", EXPRESS_PAGE.replace("02-03", "02-31"), EXPRESS_PAGE.replace("releases", "a")]
+)
+def test_a_folder_without_usable_dates_is_refused(project, tmp_path, page):
+    (tmp_path / "products").mkdir()
+    (tmp_path / "products/express.md").write_text(page)
+    result = project.run("health", "--offline", "--eol-db", tmp_path)
+    assert (result.status, "can't read end-of-life dates" in result.err) == (2, True)

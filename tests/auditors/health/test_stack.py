@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.auditors.health.samples import SERVICE, dumps, lines
+from tests.auditors.health.samples import SERVICE, dumps, lines, statuses
 
 
 @pytest.mark.parametrize(
@@ -20,6 +20,43 @@ from tests.auditors.health.samples import SERVICE, dumps, lines
 )
 def test_generated_content(audit, text, count):
     assert audit({"a.js": text})["total_source_files"] == count
+
+
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [
+        ({"plugins/qr-1.1.3.js": "a\n"}, 0),
+        ({"static/chart.js": "// Chart 2.9.4\n// (c) Its authors\na\n"}, 0),
+        ({"www/a.js": "if (typeof define === 'function' && define.amd) a\n"}, 0),
+        ({"static/index-B4x9kQ2a.js": "a\n"}, 0),
+        ({"a.py": "# Vendored from another project.\na\n"}, 0),
+        ({"LICENSE": "Ours", "deps/z/LICENSE": "Theirs", "deps/z/z.c": "a\n"}, 0),
+        ({"LICENSE": "Ours", "deps/z/LICENSE": "Ours", "deps/z/z.c": "a\n"}, 1),
+        ({"static/a.js": '// Apache License, Version 2.0 (the "License")\na\n'}, 1),
+        ({"static/to-base64url.js": "a\n"}, 1),
+    ],
+)
+def test_code_that_was_copied_in_is_no_source(audit, files, count):
+    assert audit(files)["total_source_files"] == count
+
+
+def test_a_template_without_a_script_is_in_its_projects_language(audit):
+    report = audit(SERVICE | {"src/Page.vue": lines(40, "<p>a</p>\n")})
+    assert [each["name"] for each in report["languages"]] == ["TypeScript"]
+    assert statuses(report)["type_safety"] == "pass"
+
+
+def test_a_manifest_without_a_reader_leaves_its_checks_unknown(audit):
+    report = audit({"build.sbt": "", "src/main/scala/A.scala": "object A\n"})
+    unknown = {name for name, status in statuses(report).items() if status == "unknown"}
+    assert unknown == {"dependencies", "secrets", "container", "api_docs"}
+    assert report["checks"]["dependencies"]["evidence"][0]["path"] == "build.sbt"
+
+
+@pytest.mark.parametrize(("more", "status"), [("", "fail"), ("package = false", "not_applicable")])
+def test_only_a_package_for_others_needs_usage_docs(audit, more, status):
+    report = audit({"pyproject.toml": f"[tool.uv]\n{more}\n", "helpers/a.py": "a\n"})
+    assert statuses(report)["api_docs"] == status
 
 
 def test_the_only_project_is_no_example_whatever_its_name(audit):
@@ -115,6 +152,48 @@ STACKS = {
         '<PackageReference Include="Npgsql.EntityFrameworkCore.PostgreSQL"/></Project>',
         "Api/Program.cs": "Run();\n",
         "Api.Tests/T.csproj": '<Project><PackageReference Include="xunit"/></Project>',
+    },
+    "JavaScript|Express|||||client": {
+        "package.json": needs("express", dev=["electron"], scripts={"start": "electron ."}),
+        "main.js": "express().listen(0);\n",
+    },
+    "Python|FastAPI|||||client": {
+        "app/package.json": needs(dev=["electron"]),
+        "app/main.js": "open();\n",
+        "engine/requirements.txt": "fastapi\n",
+        "engine/main.py": "app = FastAPI()\n" + lines(9),
+    },
+    "TypeScript||||||library": {
+        "package.json": needs(exports="./a.js"),
+        "src/a.ts": lines(20),
+        "testing/fake-server/package.json": needs("express", "pg", scripts={"start": "node ."}),
+        "testing/fake-server/index.js": "express().listen(3000);\n" + lines(30),
+    },
+    "Go||||||library": {
+        "go.mod": "module m\n",
+        "a.go": "package a\n" + lines(9),
+        "scripts/serve/main.go": "package main\nfunc main() { http.ListenAndServe(a, b) }\n",
+        "package.json": needs("express", "sqlite3", dev=["vue"]),
+    },
+    "Go|Gin|React|||go test|service": {
+        "go.mod": "module m\n\nrequire github.com/gin-gonic/gin v1.0.0\n",
+        "main.go": "package main\n" + lines(30),
+        "main_test.go": 'package main\nimport "testing"\n',
+        "ui/package.json": needs("react", dev=["vitest"]),
+        "ui/app.tsx": lines(70),
+    },
+    "Python|FastAPI|||||service": {
+        "pyproject.toml": '[build-system]\n[project]\nkeywords = []\ndependencies = ["fastapi"]\n',
+        "main.py": "app = FastAPI()\n",
+    },
+    "Python||||||tool": {"convert.py": 'if __name__ == "__main__":\n    main()\n'},
+    "Dart||Flutter|SQLite|||client": {
+        "pubspec.yaml": "dependencies:\n  flutter:\n    sdk: flutter\n  sqflite: any\n",
+        "lib/main.dart": "void main() {}\n",
+    },
+    "Elixir|Phoenix||PostgreSQL|Ecto||service": {
+        "mix.exs": '[\n  {:phoenix, "1"},\n  {:ecto_sql, "1"},\n  {:postgrex, "1"}\n]\n',
+        "lib/endpoint.ex": "use Phoenix.Endpoint\n",
     },
 }
 

@@ -9,7 +9,7 @@ from typing import Any
 from trueup.auditors.health.codebase import Codebase, Package
 from trueup.auditors.health.tables import table
 from trueup.facts.file_kinds import Role, by_language
-from trueup.facts.packages.model import Dependency, Manifest
+from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Manifest
 from trueup.model import Span
 from trueup.text.word_lists import matches_any_glob
 
@@ -50,6 +50,7 @@ def gather(codebase: Codebase) -> list[Clue]:
     for manifest in codebase.index.manifests:
         package = owners.get(manifest.path) or codebase.package_of(manifest.path)
         found += _from_manifest(codebase, manifest, package)
+    found = [clue for clue in found if _is_of_the_product(codebase, clue)]
     served = {clue.package for clue in found if clue.field == BACKEND}
     for package in (each for each in codebase.packages if each not in served):
         found += _from_standard_library(codebase, package)
@@ -60,16 +61,30 @@ def gather(codebase: Codebase) -> list[Clue]:
     ]
     for package in codebase.packages:
         found += _from_tests(codebase, package)
-    found += _from_files(codebase, "hinted", Trust.HINTED)
+    hinted = _from_files(codebase, "hinted", Trust.HINTED)
+    found += (clue for clue in hinted if _is_of_the_product(codebase, clue))
     if not any(clue.field == DATABASE for clue in found):
         found += _from_connections(codebase)
     return found
 
 
+def _is_of_the_product(codebase: Codebase, clue: Clue) -> bool:
+    """A manifest needs code below it: one beside a Go module may only serve its releases."""
+    if clue.field == RUNNER:
+        return True
+    own = (each for each in clue.package.manifests if each.path == clue.span.path)
+    languages = next((ECOSYSTEMS[each.ecosystem]["languages"] for each in own), None)
+    below = codebase.tree.under(clue.package.folder)
+    return not codebase.product or any(
+        path in codebase.product and (not languages or codebase.language(path) in languages)
+        for path in below
+    )
+
+
 def find_in(codebase: Codebase, package: Package, patterns: Sequence[str]) -> Span | None:
     if not patterns:
         return None
-    for code in map(codebase.code, package.sources):
+    for code in map(codebase.code, codebase.product_of(package)):
         if match := next(code.matches(patterns), None):
             return code.span(match)
     return None
@@ -116,7 +131,7 @@ def _from_files(codebase: Codebase, section: str, trust: Trust) -> Iterator[Clue
 
 
 def _from_connections(codebase: Codebase) -> Iterator[Clue]:
-    for path in codebase.lines:
+    for path in sorted(codebase.product):
         patterns = by_language(table("stack")["database_in_code"], codebase.language(path)) or ()
         for match in codebase.code(path).matches(patterns):
             yield from _spelled(codebase, DATABASE, Trust.HINTED, path, match)

@@ -10,9 +10,10 @@ from typing import TypeVar
 
 from trueup.auditors.contract import Context
 from trueup.auditors.health.settings import Settings
-from trueup.auditors.health.tables import patterns
+from trueup.auditors.health.tables import patterns, table
 from trueup.facts.file_kinds import FileKinds, Role, is_binary
 from trueup.facts.files import count_lines, files_of, folder_of
+from trueup.facts.foreign import JVM_SOURCES
 from trueup.facts.packages.index import PackageIndex
 from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Manifest
 from trueup.model import Span
@@ -41,6 +42,8 @@ class Package:
 
     folder: str
     manifests: list[Manifest] = field(default_factory=list)
+    # Manifests that trueup can't read, with their languages.
+    unread: dict[str, list[str]] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
 
@@ -50,7 +53,8 @@ class Package:
 
     @cached_property
     def languages(self) -> set[str]:
-        return {name for each in self.manifests for name in ECOSYSTEMS[each.ecosystem]["languages"]}
+        read = (ECOSYSTEMS[each.ecosystem]["languages"] for each in self.manifests)
+        return set().union(*read, *self.unread.values())
 
 
 class Codebase:
@@ -126,6 +130,13 @@ class Codebase:
                     re.sub(r"(?:^|(?<=/))requirements/(?=.*txt$)", "", manifest.path)
                 )
                 found.setdefault(folder, Package(folder)).manifests.append(manifest)
+        for path in sorted(self.index.unread, key=lambda path: path.count("/")):
+            languages = self.index.unread[path]
+            folder = folder_of(re.sub(r"\.xcodeproj/.*", "", path))
+            # CMake has a file in every folder, and only the first is a project's.
+            above = (found[each] for each in ancestors(path) if each in found)
+            if "C" not in languages or not any(languages in p.unread.values() for p in above):
+                found.setdefault(folder, Package(folder)).unread[path] = languages
         return found
 
     def package_of(self, path: str) -> Package:
@@ -135,6 +146,33 @@ class Codebase:
             above = [self._by_folder[each] for each in ancestors(path) if each in self._by_folder]
             self._above[folder] = above
         return next((package for package in above if language in package.languages), above[0])
+
+    @cached_property
+    def product(self) -> set[str]:
+        """The source that decides the stack and the kind: no sample, test server or script."""
+        pattern = re.compile(table("stack")["kinds"]["beside_the_product"])
+
+        def place(path: str) -> str:
+            # A Java package's name says nothing of what it is for.
+            sources = JVM_SOURCES.search(path)
+            return "/" + (path[: sources.end()] if sources else path)
+
+        found = {path for path in self.lines if not pattern.search(place(path))}
+        # Where little else is left, those names are the product's own.
+        return found if self.size(found) * 4 >= self.size(self.lines) else set(self.lines)
+
+    def product_of(self, package: Package) -> list[str]:
+        return [path for path in package.sources if path in self.product]
+
+    @cached_property
+    def unread_manifests(self) -> dict[str, Package]:
+        """Those that trueup has no reader for, and that have code of their own."""
+        return {
+            path: package
+            for package in self.packages
+            for path, languages in package.unread.items()
+            if any(self.language(source) in languages for source in self.product_of(package))
+        }
 
     def depends_on(self, path: str, names: str) -> Iterator[tuple[Manifest, Dependency]]:
         """Declarations of any of `names`, in the manifests beside `path` and above it."""

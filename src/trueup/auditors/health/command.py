@@ -16,12 +16,16 @@ from trueup.model import TrueupError
 
 if TYPE_CHECKING:
     from trueup.model.advisories import AdvisoryAnswer, AdvisorySource, Release
+    from trueup.model.calendar import Calendar
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--offline", action="store_true", help="use no network")
     parser.add_argument(
         "--osv-db", metavar="DIR", help="take advisories from this folder of OSV records or zips"
+    )
+    parser.add_argument(
+        "--eol-db", metavar="DIR", help="take end-of-life dates from a checkout of endoflife.date"
     )
     parser.add_argument(
         "--literal",
@@ -47,7 +51,8 @@ def run(args: Namespace) -> int:
 
     target = flags.target_of(args)
     osv_db = args.osv_db and flags.path_of(args.osv_db, args)
-    options = Options(_advisories(args.offline, osv_db), args.literal)._asdict()
+    calendar = _calendar(flags.path_of(args.eol_db, args)) if args.eol_db else None
+    options = Options(_advisories(args.offline, osv_db), args.literal, calendar)._asdict()
     if args.write:
         # A broken state is refused before the audit takes its time.
         writer.read_state(target.repo.root)
@@ -70,6 +75,13 @@ def run(args: Namespace) -> int:
 
 def advisory_options(*, offline: bool, osv_db: str | None) -> dict[str, Any]:
     return Options(_advisories(offline, osv_db))._asdict()
+
+
+def _calendar(folder: str) -> Calendar:
+    from trueup.auditors.health.end_of_life import product_pages
+    from trueup.services.end_of_life_folder import read_calendar
+
+    return read_calendar(folder, product_pages())
 
 
 def _advisories(offline: bool, osv_db: str | None) -> AdvisorySource | None:

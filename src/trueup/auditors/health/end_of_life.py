@@ -1,7 +1,7 @@
 """Which runtimes and frameworks are pinned, and whether their release line has ended."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from trueup.facts.packages import nuget
 from trueup.facts.packages.index import PackageUse
 from trueup.model import Span
 from trueup.model.advisories import Origin
+from trueup.model.calendar import Calendar
 from trueup.text.word_lists import matches_any_glob
 
 _FROM = re.compile(r"(?im)^[ \t]*FROM[ \t]+(?:--\S+[ \t]+)*(\S+)(?:[ \t]+AS[ \t]+(\S+))?")
@@ -35,25 +36,33 @@ class Pin(NamedTuple):
     span: Span
 
 
-def as_of() -> date:
-    day: date = table("end_of_life")["as_of"]
-    return day
+def product_pages() -> list[str]:
+    return [entry["page"] for entry in table("deployment")["products"].values()]
 
 
-def ended(pin: Pin) -> str | None:
+def shipped_calendar() -> Calendar:
+    return Calendar(**table("end_of_life"))
+
+
+def ends_of(product: str, calendar: Calendar) -> Mapping[str, date]:
+    entry = table("deployment")["products"].get(product)
+    return calendar.ends.get(entry["page"], {}) if entry else {}
+
+
+def ended(pin: Pin, calendar: Calendar) -> str | None:
     """Word when the pinned release line ended, if it has."""
-    lines = table("end_of_life")["products"][pin.product]["lines"]
-    days = {_numbers(line): day for line, day in lines.items()}
+    as_of = calendar.as_of
+    days = {_numbers(line): day for line, day in ends_of(pin.product, calendar).items()}
     names = table("deployment")["code_names"].get(pin.product, {})
     version = _numbers(names.get(pin.version.partition("-")[0].lower(), pin.version))
     for line, day in days.items():
         if version[: len(line)] == line:
             name = f"{pin.product} {'.'.join(map(str, line))}"
-            return f"{name} reached its end of life on {day}" if day <= as_of() else None
+            return f"{name} reached its end of life on {day}" if day <= as_of else None
     # `python:3` is older than no line, as it may stand for any of them.
     later = [day for line, day in days.items() if version and version < line[: len(version)]]
-    is_open = any(line[: len(version)] == version and day > as_of() for line, day in days.items())
-    if later and not is_open and min(later) <= as_of():
+    is_open = any(line[: len(version)] == version and day > as_of for line, day in days.items())
+    if later and not is_open and min(later) <= as_of:
         name = f"{pin.product} {'.'.join(map(str, version))}"
         return f"{name} has reached its end of life, as a later line did on {min(later)}"
     return None
@@ -67,7 +76,7 @@ def _numbers(version: str) -> tuple[int, ...]:
 def framework_pins(codebase: Codebase, uses: Iterable[PackageUse]) -> Iterator[Pin]:
     seen = set()
     for use in uses:
-        for product, entry in table("end_of_life")["products"].items():
+        for product, entry in table("deployment")["products"].items():
             names = entry.get(use.manifest.ecosystem, "")
             if use.origin > Origin.UNSURE or not matches_any_glob(use.dependency.name, names):
                 continue

@@ -109,7 +109,8 @@ def _evidence(check: Mapping[str, Any]) -> str:
 
 
 def _stack(data: Mapping[str, Any]) -> Section:
-    main, *others = data["languages"]
+    language = data["tech_stack_detected"]["language"]
+    main, *others = sorted(data["languages"], key=lambda each: each["name"] != language)
     size = f"{main['lines']:,} lines"
     rows = [("language", main["name"], size, ", ".join(each["name"] for each in others))]
     for field, clues in data["tech_stack_evidence"].items():

@@ -7,6 +7,7 @@ from trueup.auditors.contract import Table
 
 if TYPE_CHECKING:
     from trueup.model.advisories import AdvisorySource
+    from trueup.model.calendar import Calendar
 
 RoleName = Literal["source", "test", "generated", "vendored", "fixture", "example", "configuration"]
 
@@ -27,3 +28,5 @@ class Options(NamedTuple):
     advisories: "AdvisorySource | None" = None
     # Ask every kind of project for what a service needs.
     literal: bool = False
+    # In place of the end-of-life dates that ship with trueup.
+    calendar: "Calendar | None" = None

@@ -2,30 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from trueup.auditors.health.clues import BACKEND, FRONTEND, RUNNER, Clue, find_in, gather
+from trueup.auditors.health.clues import BACKEND, FRONTEND, RUNNER, Clue, gather
 from trueup.auditors.health.codebase import Codebase, Package
+from trueup.auditors.health.kinds import ProjectKind, Traits
 from trueup.auditors.health.tables import table
+from trueup.auditors.health.verdict import NO_READER
 from trueup.facts.packages.index import reader_of
 from trueup.facts.packages.model import ECOSYSTEMS
 from trueup.model import Span
 from trueup.repo.tree import join, paths_under
-from trueup.text.word_lists import matches_any_glob
 
 # Beside published packages, one with less of the code than this doesn't speak for the whole.
 _SIDE_SHOW = 0.05
-_PAGES = "index.html public/index.html src/main/AndroidManifest.xml"
+# From this share of the code, a back end gives a service its language.
+_BACK_END = 0.2
 _EXPORTS_PAGES = r"""^[^/\n]*\boutput: *["']export"""
-
-
-class ProjectKind(StrEnum):
-    SERVICE = "service"
-    CLIENT = "client"
-    TOOL = "tool"
-    LIBRARY = "library"
 
 
 class Stack:
@@ -59,6 +53,8 @@ class Stack:
                 votes[clue.name] += 1 if is_part else 1 + self._weight(*voter)
         # A runner that comes with the language is as certain as one that is declared.
         clues.sort(key=lambda c: (_is_secondary(c), field != RUNNER and c.trust, -votes[c.name]))
+        if field == RUNNER and not package:
+            clues.sort(key=lambda c: (_is_secondary(c), self.language not in self._languages(c)))
         first: dict[str, Clue] = {}
         for clue in clues:
             first.setdefault(clue.name, clue)
@@ -75,7 +71,7 @@ class Stack:
         return "standard" not in clue.entry and size >= self._total * _SIDE_SHOW
 
     def _is_app(self, package: Package) -> bool:
-        return _is_started(package) or self._has(package, _PAGES)
+        return self._traits[package].is_started or self._traits[package].has_pages
 
     def _languages(self, clue: Clue) -> frozenset[str]:
         """The languages that a clue speaks for, as one folder may hold two ecosystems."""
@@ -93,36 +89,17 @@ class Stack:
 
     @cached_property
     def _total(self) -> int:
-        return self._codebase.size(self._codebase.lines)
+        return self._codebase.size(self._codebase.product)
+
+    @cached_property
+    def _traits(self) -> dict[Package, Traits]:
+        return {package: Traits(self._codebase, package) for package in self._codebase.packages}
 
     def kind_of(self, package: Package) -> ProjectKind:
         if package not in self._kinds:
-            self._kinds[package] = self._decide_kind(package)
+            has_front_end = bool(self.ranked(FRONTEND, package))
+            self._kinds[package] = self._traits[package].kind(self._servers(package), has_front_end)
         return self._kinds[package]
-
-    def _decide_kind(self, package: Package) -> ProjectKind:
-        known = table("stack")["kinds"]
-        names = [d.name for each in package.manifests for d in each.dependencies if not d.indirect]
-        has_screen = any(matches_any_glob(name, known["terminal"]) for name in names)
-        has_commands = has_screen or any(
-            matches_any_glob(name, known["command_line"]) for name in names
-        )
-        is_started = _is_started(package)
-        is_run = is_started or self._has(package, known["deployment"])
-        for entry in self._servers(package):
-            # A tool may serve HTTP on the side, for a login or a profiler.
-            is_aside = package.is_published or has_screen or (has_commands and "needs" in entry)
-            if is_started and "entry" in entry and not is_aside:
-                return ProjectKind.SERVICE
-            if (is_run or not is_aside) and (
-                self._has(package, entry.get("markers", ""))
-                or find_in(self._codebase, package, entry.get("entry", ()))
-            ):
-                return ProjectKind.SERVICE
-        if has_commands or any(manifest.has_command for manifest in package.manifests):
-            return ProjectKind.TOOL
-        is_client = self._has(package, _PAGES) or self.ranked(FRONTEND, package)
-        return ProjectKind.CLIENT if is_client and not package.is_published else ProjectKind.LIBRARY
 
     def _servers(self, package: Package) -> Iterator[dict[str, Any]]:
         """The entries of the server frameworks that a package can use."""
@@ -137,19 +114,30 @@ class Stack:
             if not any(self._codebase.files.find(path, _EXPORTS_PAGES) for path in configs):
                 yield table("stack")[BACKEND]["Next.js"]
 
-    def _has(self, package: Package, names: str) -> bool:
-        return any(self._codebase.tree.exists(join(package.folder, name)) for name in names.split())
+    @cached_property
+    def _products(self) -> dict[Package, int]:
+        """The packages that speak for the whole, with their lines."""
+        codebase = self._codebase
+        sizes = {each: codebase.size(codebase.product_of(each)) for each in codebase.packages}
+        return {package: size for package, size in sizes.items() if codebase.product_of(package)}
 
     @cached_property
     def services(self) -> list[Package]:
-        codebase = self._codebase
-        packages = [package for package in codebase.packages if package.sources]
-        found = [package for package in packages if self.kind_of(package) is ProjectKind.SERVICE]
-        if chosen := codebase.settings.kind:
-            return (found or packages) if ProjectKind(chosen) is ProjectKind.SERVICE else []
-        published = sum(codebase.size(each.sources) for each in packages if each.is_published)
-        served = sum(codebase.size(each.sources) for each in found)
-        return [] if published * 2 > self._total and served < self._total * _SIDE_SHOW else found
+        sizes, traits = self._products, self._traits
+        found = [package for package in sizes if self.kind_of(package) is ProjectKind.SERVICE]
+        if chosen := self._codebase.settings.kind:
+            return (found or list(sizes)) if ProjectKind(chosen) is ProjectKind.SERVICE else []
+        # A server that is never deployed, beside a desktop application, is a part of that.
+        is_deployed = any(traits[each].is_deployed for each in self._codebase.packages)
+        if not is_deployed and any(traits[each].is_desktop for each in sizes):
+            return []
+        installed = sum(
+            size
+            for each, size in sizes.items()
+            if each.is_published or traits[each].is_desktop or traits[each].is_mobile
+        )
+        served = sum(sizes[each] for each in found)
+        return [] if installed * 3 > self._total and served < self._total * _SIDE_SHOW else found
 
     @cached_property
     def kind(self) -> ProjectKind:
@@ -158,29 +146,54 @@ class Stack:
         if self.services:
             return ProjectKind.SERVICE
         sizes: Counter[ProjectKind] = Counter()
-        for package in (each for each in self._codebase.packages if each.sources):
+        has_window = any(self._traits[each].is_desktop for each in self._products)
+        for package, size in self._products.items():
             kind = self.kind_of(package)
+            if kind is ProjectKind.SERVICE and has_window:
+                kind = ProjectKind.CLIENT
             # A library that is not published is only a part of the others.
             is_part = kind is ProjectKind.LIBRARY and not package.is_published
-            sizes[kind] += self._codebase.size(package.sources) // (10 if is_part else 1)
+            sizes[kind] += size // (10 if is_part else 1)
         del sizes[ProjectKind.SERVICE]
         return sizes.most_common(1)[0][0] if sizes else ProjectKind.LIBRARY
 
+    @cached_property
+    def language(self) -> str | None:
+        """The one with the most lines. A service's front end doesn't outweigh its back end."""
+        codebase = self._codebase
+        paths = sorted(codebase.product)
+        if self.services and (servers := self.ranked(BACKEND)):
+            own = [p for p in paths if codebase.language(p) in self._languages(servers[0])]
+            behind = [p for p in own if not self._is_front_end(codebase.package_of(p))]
+            if codebase.size(behind) >= self._total * _BACK_END:
+                paths = behind
+        return next(iter(codebase.by_language(paths)), None)
+
+    def _is_front_end(self, package: Package) -> bool:
+        return self.kind_of(package) is ProjectKind.CLIENT
+
+    @property
+    def offers_nothing(self) -> bool:
+        """Whether every package says that it is not for others to install."""
+        return all(any(each.is_private for each in p.manifests) for p in self._products)
+
     @property
     def blind_spots(self) -> dict[str, str]:
-        """Manifests that don't parse, any of which could declare a server."""
-        broken = self._codebase.index.broken.items()
-        return {path: cause for path, cause in broken if reader_of(path, "manifests")}
+        """Manifests that were not read, any of which could declare a server."""
+        codebase = self._codebase
+        broken = codebase.index.broken.items()
+        return {path: cause for path, cause in broken if reader_of(path, "manifests")} | {
+            path: NO_READER
+            for path, package in codebase.unread_manifests.items()
+            if self.kind is not ProjectKind.CLIENT
+            and self._products[package] >= self._total * _SIDE_SHOW
+        }
 
     @cached_property
     def anchor(self) -> Span:
         """Where a finding about the service is shown: at the dependency that makes it one."""
         clues = (clue for package in self.services for clue in self.ranked(BACKEND, package))
         return next((clue.span for clue in clues), self._codebase.anchor)
-
-
-def _is_started(package: Package) -> bool:
-    return any(manifest.has_start_script for manifest in package.manifests)
 
 
 def _is_secondary(clue: Clue) -> bool:

@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from trueup.auditors.health import end_of_life
 from trueup.auditors.health.clues import FIELDS
 from trueup.auditors.health.codebase import Package
+from trueup.auditors.health.kinds import ProjectKind
 from trueup.auditors.health.measures import measure_of
 from trueup.auditors.health.rules import container, tests, type_safety
 from trueup.auditors.health.score import Assessment, CheckResult, wording
-from trueup.auditors.health.stack import ProjectKind
 from trueup.auditors.health.tables import table
 from trueup.auditors.health.verdict import Evidence, Status
 from trueup.facts.file_kinds import Role
@@ -36,7 +35,7 @@ def document(assessment: Assessment) -> dict[str, Any]:
         "health_score": assessment.score,
         "partial": bool(assessment.unknown),
         "kind": stack.kind if languages else None,
-        "tech_stack_detected": {"language": next(iter(languages), None)}
+        "tech_stack_detected": {"language": stack.language}
         | {field: stack.primary(field) for field in FIELDS},
         "total_source_files": len(codebase.lines),
         "minimum_expected_tasks": max(LEAST_TASKS, math.ceil(len(codebase.lines) / 2)),
@@ -62,7 +61,7 @@ def document(assessment: Assessment) -> dict[str, Any]:
             for field in FIELDS
         },
         "packages": [_package(assessment, each) for each in codebase.packages if each.sources],
-        "data_date": end_of_life.as_of().isoformat(),
+        "data_date": assessment.survey.calendar.as_of.isoformat(),
     }
 
 
@@ -84,10 +83,10 @@ def description(assessment: Assessment) -> str:
     codebase, stack = assessment.codebase, assessment.stack
     if assessment.score is None:
         return "There is no source file, so there is no score."
-    language = next(iter(codebase.by_language(codebase.lines)))
     parts = dict.fromkeys(filter(None, map(stack.primary, FIELDS[:-1])))
     built = f" ({', '.join(parts)})" if parts else ""
-    return f"This {language} {stack.kind}{built} has {counted(len(codebase.lines), 'source file')}."
+    size = counted(len(codebase.lines), "source file")
+    return f"This {stack.language} {stack.kind}{built} has {size}."
 
 
 def _summary(assessment: Assessment) -> str:

@@ -8,10 +8,12 @@ from functools import cached_property
 
 from trueup.auditors.contract import BaseSurvey, Context
 from trueup.auditors.health.codebase import Codebase
+from trueup.auditors.health.end_of_life import shipped_calendar
 from trueup.auditors.health.inputs import whole_tree
 from trueup.auditors.health.settings import Options
 from trueup.auditors.health.stack import Stack
 from trueup.facts.secrets.tokens import Sweep
+from trueup.model.calendar import Calendar
 
 
 class Survey(BaseSurvey):
@@ -37,6 +39,10 @@ class Survey(BaseSurvey):
             if self.is_whole
             else sorted(change.touched if change else only or ())
         )
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return self.options.calendar or shipped_calendar()
 
     @property
     def is_project(self) -> bool:

@@ -8,6 +8,8 @@ from enum import StrEnum
 
 from trueup.model import Finding, Span
 
+NO_READER = "trueup has no reader for this kind of manifest"
+
 
 class Status(StrEnum):
     PASS = "pass"

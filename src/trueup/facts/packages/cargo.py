@@ -32,6 +32,7 @@ def read_manifest(files: Files, path: str) -> Manifest:
         tuple(dependencies),
         name=package.get("name", ""),
         is_published=package.get("publish") is not False and "categories" in package,
+        is_private=package.get("publish") is False,
         has_command=has_main or "bin" in document,
     )
 

@@ -13,6 +13,7 @@ from trueup.facts.packages import formats
 from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Lock, LockQuery, Manifest
 from trueup.model import Span
 from trueup.model.advisories import Origin, Release
+from trueup.text.bundled import bundled_table
 from trueup.text.word_lists import matches_any_glob
 
 T = TypeVar("T")
@@ -60,6 +61,18 @@ class PackageIndex:
                 if manifest:
                     pending += ((other, reader) for other in manifest.includes)
         return [manifest for manifest in found.values() if manifest]
+
+    @cached_property
+    def unread(self) -> dict[str, list[str]]:
+        """The manifests of a kind that has no reader, each with the languages that it is for."""
+        known: dict[str, list[str]] = bundled_table("trueup.facts.packages", "unread.toml")
+        every_name = " ".join(known)
+        return {
+            path: next(known[names] for names in known if matches_any_glob(name_of(path), names))
+            for path in self._files.tree.paths
+            if matches_any_glob(name_of(path), every_name)
+            and self._kinds.role(path) in (Role.CONFIGURATION, Role.SOURCE)
+        }
 
     def is_for_tests(self, manifest: Manifest) -> bool:
         return self._kinds.role(manifest.path) is Role.TEST

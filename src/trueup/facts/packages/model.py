@@ -42,6 +42,8 @@ class Manifest:
     has_start_script: bool = False
     # Further files of its format, which list more of what it needs at run time.
     includes: tuple[str, ...] = ()
+    # It says that it is no package for others to install.
+    is_private: bool = False
 
     def texts(self) -> list[object]:
         """What was copied from the file, where any type may have stood."""

@@ -48,6 +48,7 @@ def read_manifest(files: Files, path: str) -> Manifest:
         tuple(dependencies),
         name=str(document.get("name") or ""),
         is_published=offers_code and not document.get("private"),
+        is_private=bool(document.get("private")),
         has_command="bin" in document or "vscode" in dig(document, "engines"),
         has_start_script="start" in dig(document, "scripts") and "bin" not in document,
     )

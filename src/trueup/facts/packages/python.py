@@ -122,6 +122,7 @@ def read_pyproject(files: Files, path: str) -> Manifest:
         name=canonicalize_name(metadata.get("name", "")),
         is_published="build-system" in document
         and bool(metadata.keys() & {"classifiers", "urls", "keywords"}),
+        is_private=uv.get("package") is False or poetry.get("package-mode") is False,
         has_command=bool(metadata.get("scripts")),
     )
 

@@ -6,7 +6,8 @@ from itertools import chain, islice
 
 from trueup.auditors.health.codebase import Codebase, once
 from trueup.auditors.health.inputs import whole_tree
-from trueup.auditors.health.stack import ProjectKind, Stack
+from trueup.auditors.health.kinds import ProjectKind
+from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.tables import patterns, table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
@@ -71,12 +72,17 @@ def _without_fault(survey: Survey) -> Verdict | None:
         return Verdict(Status.UNKNOWN, unreadable(broken))
     if stack.kind is ProjectKind.CLIENT and not is_literal:
         return Verdict.of(Status.NOT_APPLICABLE, "a client offers no API")
-    found = next(_usage_docs(codebase), None)
-    return Verdict(Status.PASS, [found]) if found else None
+    if found := next(_usage_docs(codebase), None):
+        return Verdict(Status.PASS, [found])
+    if stack.kind is ProjectKind.LIBRARY and stack.offers_nothing and not is_literal:
+        return Verdict.of(Status.NOT_APPLICABLE, "nothing here is a package for others to use")
+    return None
 
 
 def _service_paths(survey: Survey) -> list[str]:
-    paths = [path for package in survey.stack.services for path in package.sources]
+    paths = [
+        path for package in survey.stack.services for path in survey.codebase.product_of(package)
+    ]
     return paths + survey.codebase.named("config/routes.rb config/initializers/*.rb")
 
 

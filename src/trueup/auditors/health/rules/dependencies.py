@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from trueup.auditors.health import end_of_life as calendar
+from trueup.auditors.health.clues import BACKEND, FRONTEND
 from trueup.auditors.health.codebase import Codebase, once
 from trueup.auditors.health.survey import Survey
-from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
+from trueup.auditors.health.verdict import NO_READER, Evidence, Status, Verdict, unreadable
 from trueup.facts.file_kinds import Role
 from trueup.facts.files import name_of
 from trueup.facts.packages.index import PackageUse, reader_of
@@ -60,12 +61,13 @@ def vulnerable_other_dependency(survey: Survey) -> Iterator[Problem]:
 def end_of_life(survey: Survey) -> Iterator[Problem]:
     """A framework or the pinned runtime gets no more security fixes. This costs 15 points.
 
-    The dates come from a table that ships with trueup, and are compared with that table's date, so
-    the score never changes overnight. A floor, such as `engines` or Go's `go` line, is no pin.
+    The dates come from a table that ships with trueup, or from `--eol-db`. They are compared with
+    their own date, so the score never changes overnight. A floor, such as `engines` or Go's `go`
+    line, is no pin.
     """
     runtimes = calendar.runtime_pins(survey.codebase, survey.paths)
     for pin in (*runtimes, *calendar.framework_pins(survey.codebase, core_uses(survey))):
-        if ended := calendar.ended(pin):
+        if ended := calendar.ended(pin, survey.calendar):
             yield Problem(pin.span, pin.product, ended)
 
 
@@ -152,7 +154,8 @@ def _ecosystems_of(path: str) -> Iterator[str]:
 
 def judge(survey: Survey) -> Verdict:
     answer, uses, manifests = _core_answer(survey), core_uses(survey), _manifests(survey)
-    broken = survey.codebase.index.broken
+    codebase = survey.codebase
+    broken = codebase.index.broken | dict.fromkeys(codebase.unread_manifests, NO_READER)
     evidence, gaps = unreadable(broken), [Evidence(gap) for gap in answer.gaps]
     if checked := len(answer.checked):
         dated = f"; the newest advisory read is of {answer.dated}" if answer.dated else ""
@@ -167,9 +170,28 @@ def judge(survey: Survey) -> Verdict:
         evidence = [Evidence("no direct runtime dependency", Span(manifests[0].path))]
     else:
         status, evidence = Status.NOT_APPLICABLE, [Evidence("no manifest that trueup reads")]
-    evidence.append(Evidence(f"end-of-life dates are as of {calendar.as_of()}"))
+    undated = list(_undated_frameworks(survey))
+    survey.gaps["end of life"] = [f"Not checked: {each.message}." for each in undated]
+    evidence += [*undated, Evidence(f"end-of-life dates are as of {survey.calendar.as_of}")]
     faults = survey.findings_of(vulnerable_dependency) + survey.findings_of(end_of_life)
     return Verdict(status, evidence, faults)
+
+
+def _undated_frameworks(survey: Survey) -> Iterator[Evidence]:
+    """The primary frameworks that may be outdated, for all that is known."""
+    pinned = {pin.product for pin in calendar.framework_pins(survey.codebase, core_uses(survey))}
+    primary = (clue for field in (BACKEND, FRONTEND) for clue in survey.stack.ranked(field)[:1])
+    for name, clue in {clue.name: clue for clue in primary}.items():
+        # These end with their runtime.
+        if "standard" in clue.entry or name == "ASP.NET Core":
+            continue
+        if not calendar.ends_of(name, survey.calendar):
+            yield Evidence(
+                f"the age of {name} is unknown, as there are no end-of-life dates for it", clue.span
+            )
+        elif name not in pinned:
+            lack = "no runtime dependency fixes its release line"
+            yield Evidence(f"the age of {name} is unknown, as {lack}", clue.span)
 
 
 def _look_up(survey: Survey, releases: Iterable[Release]) -> AdvisoryAnswer:

@@ -60,7 +60,7 @@ def unlisted_variable(survey: Survey) -> Iterator[Problem]:
     """
     codebase = survey.codebase
     # No template is read for a change that reads no variable.
-    if not any(filter(is_template, _env_files(codebase))):
+    if not any(map(is_template, _env_files(codebase))):
         return
     if not any(reads_in(codebase.kinds, survey.paths)):
         return
