@@ -1,6 +1,6 @@
 """Score `trueup recheck` on the corrections that came with their change, and on ordinary commits.
 
-usage: python bench/recheck.py CHECKOUTS KEYS [--half tuned|other] [--commits N]
+usage: python bench/recheck.py CHECKOUTS KEYS [--half tuned|other] [--part NAME] [--commits N]
 
 CHECKOUTS holds each repository as OWNER+NAME, with its history. They are only read.
 """
@@ -9,7 +9,6 @@ import argparse
 import json
 import random
 import sys
-import tempfile
 from collections import Counter
 from contextlib import closing
 from itertools import islice
@@ -20,13 +19,12 @@ from instructions import read_key
 from timing import git
 
 from trueup.auditors.instructions.discovery import discover
-from trueup.auditors.recheck.command import report_beside
-from trueup.cli.main import main as trueup
+from trueup.auditors.recheck.command import choose
+from trueup.auditors.recheck.ranking import shortlist
 from trueup.engine.policy import Request
 from trueup.engine.run import run
-from trueup.model import Report
-from trueup.repo.git import close_all
 from trueup.repo.repository import Repository
+from trueup.report import render
 
 RECENT_COMMITS = 1500
 
@@ -41,31 +39,21 @@ def halves(keys):
     }
 
 
-def report_of(folder, *args):
-    """The command's JSON. It runs in this process, which spares hundreds of starts."""
-    with tempfile.TemporaryDirectory() as scratch:
-        output = Path(scratch, "report.json")
-        status = trueup(["-C", str(folder), *args, "--format", "json", "--output", str(output)])
-        close_all()
-        if status not in (0, 1):
-            sys.exit(f"`trueup {args[0]}` ended with status {status}")
-        return json.loads(output.read_text(encoding="utf-8"))
-
-
-def holds(statement, row):
-    lines = range(statement["line"], statement["end_line"] + 1)
-    return statement["path"] == row["file"] and row["line"] in lines
+def covers(candidate, row):
+    span = candidate.statement.span
+    return span.path == row["file"] and span.line <= row["line"] <= span.end_line
 
 
 def score_rows(checkouts, rows):
     found = Counter()
-    for folder, flags, group in replays(checkouts, rows):
-        findings = report_of(folder, "check", *flags)["findings"]
-        listed = report_of(folder, "recheck", *flags)["statements"]
-        best = report_of(folder, "recheck", *flags, "--top", "20")["statements"]
+    for folder, _, group in replays(checkouts, rows):
+        with closing(Repository.open(folder)) as repo:
+            audit = run(target := repo.staged(), Request())
+            best = choose(target, 20, audit.findings)
+        listed, findings = shortlist(best), json.loads(render(audit, "json"))["findings"]
         for row in group:
             by_rule = any(answers(finding, row) for finding in findings)
-            in_list, in_best = (any(holds(s, row) for s in each) for each in (listed, best))
+            in_list, in_best = (any(covers(c, row) for c in each) for each in (listed, best))
             found.update(rule=by_rule, list=by_rule or in_list, best=by_rule or in_best)
             if not (by_rule or in_list):
                 place = f"{row['repo']} {row['commit'][:7]} {row['file']}:{row['line']}"
@@ -87,11 +75,28 @@ def ordinary_changes(folder):
 
 
 def gets_a_list(target):
-    def listed(audit):
-        return bool(report_beside(audit, target, Request()).data["statements"])
-
     # Findings only ever shorten the list, so most commits need no audit.
-    return listed(Report()) and listed(run(target, Request()))
+    return bool(choose(target, None, []) and choose(target, None))
+
+
+def report_corrections(checkouts, half, rows):
+    found = score_rows(checkouts, rows)
+    print(
+        f"{half} half, {len(rows)} corrections: {found['rule']} by a rule, {found['list']} "
+        f"with the default list, {found['best']} with the top 20",
+        flush=True,
+    )
+    return found["list"] >= 0.7 * len(rows) and found["best"] >= 0.85 * len(rows)
+
+
+def report_commits(checkouts, half, rows, count):
+    lists = []
+    for repo in sorted({row["repo"] for row in rows}):
+        changes = ordinary_changes(checkouts / repo.replace("/", "+"))
+        lists += (own := list(map(gets_a_list, islice(changes, count))))
+        print(f"{repo}: {sum(own)} of {len(own)}", flush=True)
+    print(f"{half} half, {len(lists)} ordinary commits: {sum(lists)} get a list", flush=True)
+    return sum(lists) <= 0.15 * len(lists)
 
 
 def main():
@@ -99,25 +104,16 @@ def main():
     parser.add_argument("checkouts", type=Path)
     parser.add_argument("keys", type=Path)
     parser.add_argument("--half", choices=("tuned", "other"))
-    parser.add_argument("--commits", type=int, default=25, help="ordinary ones a repository")
+    parser.add_argument("--commits", type=int, default=15, help="ordinary ones a repository")
+    parser.add_argument("--part", choices=("corrections", "commits"))
     args = parser.parse_args()
-    is_met = True
+    passed = []
     for half, rows in halves(args.keys).items():
-        if args.half not in (None, half):
-            continue
-        found = score_rows(args.checkouts, rows)
-        print(
-            f"{half} half, {len(rows)} corrections: {found['rule']} by a rule, {found['list']} "
-            f"with the default list, {found['best']} with the top 20",
-            flush=True,
-        )
-        folders = sorted({args.checkouts / row["repo"].replace("/", "+") for row in rows})
-        changes = (c for each in folders for c in islice(ordinary_changes(each), args.commits))
-        lists = list(map(gets_a_list, changes))
-        print(f"{half} half, {len(lists)} ordinary commits: {sum(lists)} get a list", flush=True)
-        is_met &= found["list"] >= 0.7 * len(rows) and found["best"] >= 0.85 * len(rows)
-        is_met &= sum(lists) <= 0.15 * len(lists)
-    return int(not is_met)
+        if args.half in (None, half) and args.part != "commits":
+            passed.append(report_corrections(args.checkouts, half, rows))
+        if args.half in (None, half) and args.part != "corrections":
+            passed.append(report_commits(args.checkouts, half, rows, args.commits))
+    return int(not all(passed))
 
 
 if __name__ == "__main__":

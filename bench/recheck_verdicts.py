@@ -8,19 +8,40 @@ ones that are. So a back end that always gives one verdict scores 0, as `recheck
 """
 
 import argparse
+import json
 import random
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
 
 from corrections import replays
-from recheck import halves, holds, report_of
+from recheck import halves
 from timing import git
+
+from trueup.cli.main import main as trueup
+from trueup.repo.git import close_all
 
 # A statement stayed true if its maintainers left it as it was for this long.
 SECONDS_KEPT = 30 * 24 * 3600
 GOOD_SCORE = 0.5
 VERDICTS = ("false", "unsure", "true", None)
+
+
+def report_of(folder, *args):
+    """The command's JSON. It runs in this process, which spares hundreds of starts."""
+    with tempfile.TemporaryDirectory() as scratch:
+        output = Path(scratch, "report.json")
+        status = trueup(["-C", str(folder), *args, "--format", "json", "--output", str(output)])
+        close_all()
+        if status not in (0, 1):
+            sys.exit(f"`trueup {args[0]}` ended with status {status}")
+        return json.loads(output.read_text(encoding="utf-8"))
+
+
+def holds(statement, row):
+    lines = range(statement["line"], statement["end_line"] + 1)
+    return statement["path"] == row["file"] and row["line"] in lines
 
 
 def stayed(statement, source, commit):

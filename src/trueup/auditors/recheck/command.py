@@ -44,7 +44,7 @@ def run(args: Namespace) -> int:
     if not model and (args.model or args.base_url):
         raise TrueupError("--model and --base-url need --backend")
     target = _target_of(args)
-    candidates = _choose(target, args.top or (TOP_FOR_A_MODEL if model else None))
+    candidates = choose(target, args.top or (TOP_FOR_A_MODEL if model else None))
     if model:
         candidates = _judged(candidates, model, target.repo)
     report = _report(target, candidates, Request(select=(*args.select,), ignore=(*args.ignore,)))
@@ -59,7 +59,7 @@ def report_beside(
     is_enabled = Policy(config, request).is_enabled(_RULE)
     if not is_enabled or "instructions" not in chosen_auditors(config, request):
         return Report(scope=target.description, data={"statements": []})
-    candidates = _choose(target, TOP_FOR_A_MODEL if model else None, audit.findings)
+    candidates = choose(target, TOP_FOR_A_MODEL if model else None, audit.findings)
     if model:
         try:
             candidates = _judged(candidates, model, target.repo)
@@ -78,7 +78,7 @@ def _target_of(args: Namespace) -> Target:
     return repo.since("HEAD") if repo.head else repo.staged()
 
 
-def _choose(
+def choose(
     target: Target, top: int | None, findings: Sequence[Finding] | None = None
 ) -> list[Candidate]:
     """The best `top`, or the default list. `findings` spare a second audit of the change."""
