@@ -75,6 +75,11 @@ def test_where_a_file_has_to_lie(project, path, expected):
     assert verdicts(project) == expected
 
 
+def test_a_flat_skill_that_a_workflow_reads_is_minor(project):
+    project.commit({".github/skills/ship.md": SKILL, "ci.yml": "prompt: .github/skills/ship.md\n"})
+    assert verdicts(project) == [("wrong-file-name", False)]
+
+
 def test_one_minor_finding_names_the_other_clients(project):
     text = "---\nname: team:ship\ndescription: Use when: asked\n---\n"
     project.commit({".claude/skills/ship/SKILL.md": text})

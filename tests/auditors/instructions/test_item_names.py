@@ -89,6 +89,19 @@ def test_a_name_that_outlives_its_file(project, name, edit):
     assert project.found("--staged") == project.found() == []
 
 
+def test_a_neighbours_item_is_not_meant(project):
+    project.commit({"bot/CLAUDE.md": "It answers `/judge`.\n", "kit/skills/judge/SKILL.md": "A.\n"})
+    project.move("kit/skills/judge", "kit/skills/referee")
+    assert project.found("--staged", "--select", "dead-name") == []
+
+
+def test_a_programs_own_slash_command(project):
+    files = {"CLAUDE.md": "It answers `/judge`.\n", "bot.py": 'USAGE = "/judge NAME"\n'}
+    project.commit(files | item("command", "judge"))
+    project.commit(dict.fromkeys(item("command", "judge")))
+    assert project.found() == []
+
+
 def test_a_line_that_tells_of_the_rename_is_left_alone(project):
     project.commit({"CLAUDE.md": "Run `/judge`.\n", **item("command", "judge")})
     renamed = dict.fromkeys(item("command", "judge")) | item("command", "referee")

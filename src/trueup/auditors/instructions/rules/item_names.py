@@ -1,7 +1,7 @@
 """Skills, commands, agents and servers that are called by name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -14,7 +14,9 @@ from trueup.auditors.instructions.document import AgentFile
 from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.survey import Survey
 from trueup.facts.clients import CLAUDE
+from trueup.facts.definitions import is_source
 from trueup.model import Fix, Problem, Severity, Span
+from trueup.repo.tree import Tree, once_per_tree
 
 _CALLED, _AGENT, _SKILL, _SERVER = ("skill", "command"), ("agent",), ("skill",), ("server",)
 _NAME = r"([A-Za-z][\w-]*+(?::[\w-]++)*+)"
@@ -35,6 +37,7 @@ _IN_PERMISSIONS: list[tuple[tuple[str, ...], re.Pattern[str]]] = [
     (_CALLED, re.compile(rf"^(?:Skill|SlashCommand)\(/?{_NAME}")),
 ]
 _IN_FRONT_MATTER = {"agent": _AGENT, "mode": _AGENT, "skills": _SKILL, "mcpServers": _SERVER}
+_ITEM_FOLDER = re.compile(r"/(?:\.[\w-]+|skills|commands|agents)/")
 # Copilot names a server's tools as `SERVER/TOOL`.
 _COPILOT_TOOL = re.compile(r"(?<![\w/.-])([\w-]+)/[\w*]")
 
@@ -118,9 +121,29 @@ def _in_text(page: Page, mention: Mention, loss: Loss) -> Iterator[Problem]:
     names_both = removal.successor and re.search(rf"\b{re.escape(removal.successor)}\b", line)
     if wording is Wording.NEW or (wording is not Wording.UNCHANGED and names_both):
         return
+    if loss.noun != "server" and ":" not in mention.name and _is_out_of_sight(doc, removal.path):
+        return
     # An item that left long ago often lives on in a plugin, or is named as a thing of the past.
     is_proved = bool(removal.successor or page.context.change or not removal.commit)
-    yield _problem(span, mention.name, loss, "", is_older and is_proved)
+    if is_proved or not _is_the_products(page, mention):
+        yield _problem(span, mention.name, loss, "", is_older and is_proved)
+
+
+def _is_out_of_sight(doc: AgentFile, path: str) -> bool:
+    """Whether an item belonged to a project or a plugin beside the document's own."""
+    theirs, ours = _ITEM_FOLDER.split(f"/{path}")[0] + "/", f"/{doc.home}/".replace("//", "/")
+    return not (ours.startswith(theirs) or theirs.startswith(ours))
+
+
+def _is_the_products(page: Page, mention: Mention) -> bool:
+    """A program may have slash commands of its own, and then its code spells them."""
+    is_slashed = page.doc.text[mention.start - 1] == "/"
+    return is_slashed and any(map(is_source, _holders(page.tree)(f"/{mention.name} ")))
+
+
+@once_per_tree
+def _holders(tree: Tree) -> Callable[[str], list[str]]:
+    return cache(tree.containing)
 
 
 def _problem(span: Span, subject: str, loss: Loss, client: str, is_sure: bool) -> Problem:

@@ -80,7 +80,9 @@ def _loose_skill(survey: Survey, doc: AgentFile) -> Iterator[Problem]:
         if not survey.context.tree.exists(join(doc.folder, right)):
             owner = "a client" if doc.kind.client == STANDARD else doc.client.name
             text = f"{owner} never loads a skill that has no folder; move it to `{right}`"
-            yield _problem(survey, doc, name, text, is_sure=has_description)
+            # A workflow or a script may hand it to an agent by its path.
+            is_handed_over = set(survey.context.tree.containing(doc.path)) - {doc.path}
+            yield _problem(survey, doc, name, text, has_description and not is_handed_over)
 
 
 def _nested_skill(survey: Survey, doc: AgentFile) -> Iterator[Problem]:
