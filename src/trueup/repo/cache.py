@@ -59,7 +59,8 @@ def write_atomically(path: str, data: bytes) -> None:
 def _file(kind: str, key: str) -> str:
     from hashlib import sha256
 
-    name = sha256(key.encode("utf-8", "surrogateescape")).hexdigest()[:32]
+    # A hook's copy of trueup and the user's own must not keep replacing each other's entries.
+    name = sha256(f"{__file__}\0{key}".encode("utf-8", "surrogateescape")).hexdigest()[:32]
     return os.path.join(cache_folder(), kind, name)
 
 

@@ -53,7 +53,7 @@ def removed_paths(context: Context) -> bool | Reach:
 def cited_files(context: Context) -> bool | Reach:
     """Pages that cite a line of a file which got shorter."""
     change, tree = context.change, context.tree
-    if change is None:
+    if not change or not (base := context.history.at(change.base_commit or "")):
         return False
     if len(change.touched) > MAX_NAMES:
         return True
@@ -61,7 +61,7 @@ def cited_files(context: Context) -> bool | Reach:
     names = (
         basename(path)
         for path in edited
-        if tree.peek(path).count(b"\n") < change.base.peek(change.old_path(path)).count(b"\n")
+        if tree.peek(path).count(b"\n") < base.peek(change.old_path(path)).count(b"\n")
     )
     words = {name + mark for name in names for mark in (":", "#L")}
     if not words:
