@@ -63,6 +63,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if os.environ.get("TRUEUP_DEBUG"):
             raise
         complain(f"internal error ({error!r}); set TRUEUP_DEBUG=1 for details, and report it")
+    finally:
+        if argv is None:  # The process ends now, so Python needn't search for cycles once more.
+            gc.freeze()
     return on_error
 
 

@@ -4,7 +4,6 @@ import os
 import sys
 
 from trueup.model import TrueupError
-from trueup.report.escape import printable
 
 
 def write(text: str, path: str | None = None) -> None:
@@ -37,6 +36,7 @@ def _write_file(path: str, data: bytes) -> None:
 
 def inform(message: str) -> None:
     from trueup.facts.secrets.masking import without_secrets
+    from trueup.report.escape import printable
 
     line = printable(without_secrets(message)).replace("##[", "# #[")
     print(f"trueup: {line}", file=sys.stderr)

@@ -79,6 +79,16 @@ def _field(holder: object, key: str, kind: type[T], where: str) -> T:
     return value
 
 
+def entries_for(target: Target, path: str) -> list[Entry]:
+    """What a change introduces is new, even where an older twin of it is listed."""
+    entries, change = read_baseline(target.tree.read(path)), target.change
+    if not change:
+        return entries
+    if path not in change.touched:
+        return []
+    return added_entries(entries, change.base.try_read(change.old_path(path)))
+
+
 def added_entries(entries: Sequence[Entry], earlier: Source | None) -> list[Entry]:
     """The entries that an earlier version of the baseline lacks."""
     try:

@@ -36,11 +36,12 @@ def package_of(owner: str) -> str:
 @cache
 def checks_of(owner: str) -> list[Check[Any]]:
     """Every rule in the modules of `rules`, alone or in a tuple, in the order of their text."""
-    from pkgutil import walk_packages
-
     modules = [package := import_module(f"{package_of(owner)}.rules")]
-    for found in walk_packages(getattr(package, "__path__", []), f"{package.__name__}."):
-        modules.append(import_module(found.name))
+    if hasattr(package, "__path__"):
+        from pkgutil import walk_packages
+
+        found = walk_packages(package.__path__, f"{package.__name__}.")
+        modules += [import_module(each.name) for each in found]
     values = (value for module in modules for value in vars(module).values())
     items = (item for value in values for item in (value if type(value) is tuple else [value]))
     return list({each.rule.id: each for each in items if isinstance(each, Check)}.values())
@@ -52,13 +53,13 @@ def inputs_of(name: str) -> list[Input]:
     Importing the rules takes longer than auditing a typical commit, so the names of their inputs
     are cached. They are a pure function of trueup's code, for which each entry has a checksum.
     """
-    places = stored.load("inputs", name)
+    places = stored.load(stored.OF_OWN_CODE, f"{name}-inputs")
     if places is None:
         inputs = list(dict.fromkeys(each for check in checks_of(name) for each in check.inputs))
         places = [(each.__module__, each.__qualname__) for each in inputs]
         if not all(function.isidentifier() for _, function in places):
             return inputs
-        stored.store("inputs", name, places)
+        stored.store(stored.OF_OWN_CODE, f"{name}-inputs", places)
     return [getattr(import_module(module), function) for module, function in places]
 
 
@@ -78,7 +79,7 @@ def names_rule(name: str, rule_id: str) -> bool:
 def check_auditors(names: Iterable[str], where: str) -> None:
     for name in names:
         if name in NAMES and name not in checkable():
-            raise TrueupError(f"{where}: `{name}` costs money, so only `trueup {name}` runs it")
+            raise TrueupError(f"{where}: `{name}` can cost money, so only `trueup {name}` runs it")
         if name not in checkable():
             raise TrueupError(f"{where}: unknown auditor `{name}`{nearest(name, checkable())}")
 

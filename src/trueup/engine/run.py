@@ -6,11 +6,10 @@ from os.path import splitext
 
 from trueup.auditors import NAMES
 from trueup.auditors.contract import Context, Outcome, Runs
-from trueup.engine import baseline, registry
+from trueup.engine import registry
 from trueup.engine.config import Config, load_config
 from trueup.engine.fingerprints import subtract, with_fingerprints
 from trueup.engine.policy import Policy, Request
-from trueup.engine.redaction import redacted
 from trueup.engine.runner import Runner
 from trueup.engine.sources import sources_of
 from trueup.engine.suppression import Silencer
@@ -73,6 +72,10 @@ def run(target: Target, request: Request) -> Report:
         rules=rules,
         headline=next((each.headline for each in outcomes.values() if each.headline), None),
     )
+    if not outcomes and not (report.findings or report.notes):
+        return report
+    from trueup.engine.redaction import redacted
+
     # A report may also quote the lines that a change removed.
     trees = (target.tree, *(change.base for change in target.changes))
     return redacted(report, [source for tree in trees for source in tree.sources_read])
@@ -172,20 +175,12 @@ def _with_markers(
     path = config.settings.baseline
     count = len(findings)
     if request.use_baseline and (path in target.tree.entries or "baseline" in config.values):
-        entries = baseline.read_baseline(target.tree.read(path))
-        # What a change introduces is new, even where an older twin of it is listed.
-        listed = _listed_anew(entries, target, path) if target.change else entries
+        from trueup.engine import baseline
+
+        listed = baseline.entries_for(target, path)
         findings = baseline.apply_baseline(listed, findings, target, was_checked)
     unused = silencer.unused(was_checked) if saw_all else []
     return [*findings[:count], *with_fingerprints([*findings[count:], *unused])]
-
-
-def _listed_anew(entries: list[baseline.Entry], target: Target, path: str) -> list[baseline.Entry]:
-    assert target.change
-    if path not in target.change.touched:
-        return []
-    earlier = target.change.base.try_read(target.change.old_path(path))
-    return baseline.added_entries(entries, earlier)
 
 
 def _check_names(

@@ -12,7 +12,6 @@ from trueup.engine.rules import unused_suppression
 from trueup.model import Finding, Source, Span
 from trueup.model.report import SourceKey
 from trueup.repo.tree import Tree
-from trueup.text.fences import fences
 
 # In one file. Further comments silence nothing.
 MAX_MARKERS = 2000
@@ -87,6 +86,8 @@ def _without_samples(source: Source, markers: list[Suppression]) -> Iterator[Sup
 @lru_cache(maxsize=8)
 def _fenced_lines(source: Source) -> dict[int, int]:
     """From the first line of each code block to its last."""
+    from trueup.text.fences import fences
+
     return {source.line_of(each.start): source.line_of(each.end) for each in fences(source.text)}
 
 

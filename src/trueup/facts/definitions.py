@@ -183,8 +183,8 @@ def removed_words(change: Change, tree: Tree, history: History) -> frozenset[str
 
     removed: set[str] = set()
     if change.base_commit and (base := history.at(change.base_commit)):
-        for path in filter(can_define, change.modified | change.removed):
+        for path in filter(_family, change.modified | change.removed):
             before, after = text_of(base.peek(path)), text_of(tree.peek(change.new_path(path)))
-            if not set(before.split("\n")) <= set(after.split("\n")):
+            if not set(before.split("\n")) <= set(after.split("\n")) and can_define(path):
                 removed |= definitions_in(path, before).keys() - definitions_in(path, after)
     return frozenset(map(word_of, removed))

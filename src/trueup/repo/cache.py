@@ -6,10 +6,13 @@ It may be missing, read-only or corrupt. That only costs time.
 import json
 import os
 import stat
+import sys
 import zlib
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
+
+OF_OWN_CODE = "code"
 
 
 def cache_folder() -> str:
@@ -57,6 +60,11 @@ def write_atomically(path: str, data: bytes) -> None:
 
 
 def _file(kind: str, key: str) -> str:
+    # What follows from trueup's code alone lies beside its bytecode, where Python may write that.
+    # This spares a commit the search for the user's cache folder.
+    home = os.path.dirname(__file__)
+    if kind == OF_OWN_CODE and not sys.dont_write_bytecode and os.access(home, os.W_OK):
+        return os.path.join(home, "__pycache__", f"{key}.json")
     from hashlib import sha256
 
     # A hook's copy of trueup and the user's own must not keep replacing each other's entries.

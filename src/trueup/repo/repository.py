@@ -55,16 +55,23 @@ class Repository:
         environment = detached_environment() if foreign else dict(os.environ)
         probe = Git(folder, environment)
         try:
-            answer = probe.run("rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
+            places = "--show-toplevel", "--git-dir", "--git-common-dir"
+            answer = probe.run(
+                "rev-parse", *places, "--verify", "-q", "HEAD^{commit}", accept=(0, 1)
+            )
         except GitError as error:
             no_repository = "not a git repository" in str(error) or "not installed" in str(error)
             if no_repository and not os.path.lexists(os.path.join(folder, ".git")):
                 return cls(folder)
             raise
-        root, *git_dirs = (os.path.realpath(os.path.join(folder, p)) for p in answer.splitlines())
+        lines = answer.splitlines()
+        root, *git_dirs = (os.path.realpath(os.path.join(folder, p)) for p in lines[:3])
         if root != folder and probe.attempt("check-ignore", folder):
             return cls(folder)  # The repository around it doesn't list its files.
-        return cls(root, Git(root, environment), tuple(git_dirs))
+        repo = cls(root, Git(root, environment), tuple(git_dirs))
+        if lines[3:]:  # Asking for it in the same call spares every commit a process.
+            repo.head = lines[3]
+        return repo
 
     def note(self, text: str) -> None:
         if text not in self.notes:
