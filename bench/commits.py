@@ -2,8 +2,8 @@
 
 usage: python bench/commits.py COUNT REPOSITORY...
 
-It takes each repository's last COUNT commits that removed a file, and its last COUNT that changed
-Markdown or a manifest.
+It audits the instructions in COUNT commits of each repository: up to half are the last that removed
+or moved a file, and the rest are the last that changed Markdown or a manifest.
 """
 
 import sys
@@ -19,16 +19,17 @@ def commits_of(folder, count):
     log = "log", "--no-merges", "--min-parents=1", f"-{count}", "--format=%H %P", "--no-patch"
     removing = git(folder, *log, "--no-renames", "--diff-filter=D")
     editing = git(folder, *log, "--", "*.md", "*.mdc", "*package.json", "*Makefile")
-    return [line.split() for line in dict.fromkeys((removing + editing).splitlines())]
+    lines = dict.fromkeys(removing.splitlines()[: count // 2] + editing.splitlines())
+    return [line.split() for line in lines][:count]
 
 
 def main():
     count, *folders = sys.argv[1:]
     total = stopped = 0
     for folder in folders:
-        for commit, parent in commits_of(folder, count):
+        for commit, parent in commits_of(folder, int(count)):
             repo = Repository.open(folder)
-            report = run(repo.between(parent, commit), Request())
+            report = run(repo.between(parent, commit), Request(auditors=("instructions",)))
             repo.close()
             total, stopped = total + 1, stopped + report.exit_status
             for finding in report.findings:
