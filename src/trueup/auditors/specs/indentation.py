@@ -37,7 +37,10 @@ class IndentedFile:
     """Lines count from 0 here."""
 
     def __init__(
-        self, source: Source, comments: Sequence[tuple[int, int]], citing_rows: Set[int]
+        self,
+        source: Source,
+        comments: Sequence[tuple[int, int]],
+        citing_rows: Set[int] = frozenset(),
     ) -> None:
         self.source = source
         self._citing_rows = citing_rows
