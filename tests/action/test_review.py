@@ -203,7 +203,7 @@ def test_a_marker_is_listed_where_it_covers_something_new(tmp_path):
 
 def test_one_cause_is_one_comment(job):
     job.origin.move("src/store.py", "src/kv.py")
-    job.origin.commit({"CLAUDE.md": "Read `src/store.py`.\n\nTest `src/store.py`.\n"})
+    job.origin.commit({"CLAUDE.md": "Read `src/store.py`.\n\nRun `src/store.py`.\n"})
     job.run()
     (comment,) = job.github.comments
     assert (comment["body"].count("moved to"), job.github.conversation) == (1, [])
@@ -219,7 +219,7 @@ def test_no_request_log_or_file_repeats_a_secret(job, kind):
     job.origin.commit(planted(setting))
     result = job.run(INPUT_ONLY="")
     files = [Path(path).read_text() for name, path in job.outputs.items() if "-file" in name]
-    assert (result.status, len(files), len(job.github.conversation)) == (1, 4, 1)
+    assert (result.status, len(files), len(job.github.reviews)) == (1, 4, 1)
     said = [result.out, result.err, job.summary, repr(job.github.requests), *files]
     assert [text for text in said if value in text] == []
 

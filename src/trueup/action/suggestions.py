@@ -46,7 +46,7 @@ def read_hunks(patch: str, source: Source) -> list[Hunk]:
         kept = [line for line in hunk if line.is_added or line.is_context]
         numbers = range(hunk.target_start, hunk.target_start + len(kept))
         theirs, ours = [line.value for line in kept], own[numbers.start - 1 : numbers.stop - 1]
-        if kept and list(map(_bare, theirs)) == list(map(_bare, ours)):
+        if kept and len(theirs) == len(ours) and all(map(_is_same_line, theirs, ours)):
             gaps = frozenset(b.target_line_no or 0 for a, b in pairwise(hunk) if a.is_removed)
             hunks.append(Hunk(numbers, gaps))
     return hunks
@@ -87,5 +87,9 @@ def _survives(old: str, new: str) -> bool:
     return same_ending and new != "\n" and "\ufeff" not in plain and printable(plain) == plain
 
 
-def _bare(line: str) -> str:
-    return line.rstrip("\r\n").removeprefix("\ufeff")
+def _is_same_line(theirs: str, ours: str) -> bool:
+    """In a report's copy of a file, stars stand for a secret."""
+    theirs, ours = (line.rstrip("\r\n").removeprefix("\ufeff") for line in (theirs, ours))
+    if theirs == ours or len(theirs) != len(ours):
+        return theirs == ours
+    return all(own in (other, "*") for other, own in zip(theirs, ours, strict=True))
