@@ -62,6 +62,8 @@ def answers(finding, row):
     if (finding["path"], finding["line"]) != (row["file"], row["line"]):
         return False
     subject, token = (text.strip('`"+./').lower() for text in (finding["subject"], row["token"]))
+    # A setting's subject is `retry = 2`, where the text may have `retry: 2`.
+    subject = subject.replace(" = ", ": ") if ": " in token else subject
     return subject in token or token in subject or token in finding["message"].lower()
 
 
