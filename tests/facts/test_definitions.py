@@ -37,7 +37,7 @@ def test_definitions_are_told_from_uses():
         ("a.rs", "    #[arg(long)]\n    dry_run: bool,\n", "--dry-run", Sort.FLAG),
         ("a.sh", "case $1 in\n  -n|--dry-run) dry=1;;\n", "--dry-run", Sort.FLAG),
         ("a.py", "@app.command()\ndef sync_all():\n", "$ sync-all", Sort.SUBCOMMAND),
-        ("a.go", '\t\tUse:   "sync [dir]",\n', "$ sync", Sort.SUBCOMMAND),
+        ("a.go", '&cobra.Command{\n\tUse:   "sync [dir]",\n', "$ sync", Sort.SUBCOMMAND),
         ("a.py", "def run(\n    retries: int = 3,\n", "retries = 3", Sort.VALUE),
     ],
 )
