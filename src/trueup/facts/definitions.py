@@ -133,7 +133,7 @@ def _occurrences(name: str) -> list[re.Pattern[str]]:
     form = r"{0}\b(?<!\w{0})"
     if name.startswith(("--", "$ ")):  # These are often common words.
         form = r"""{0}(?:(?<=["']{0})[ "']|(?<=--{0})|(?<=def {0})\(|(?<=\s{0})(?:[:(,]| \{{))"""
-    value = re.escape(name.partition(" = ")[2])
+    value = re.escape(value_of(name))
     rest = value and f"(?=.{{0,100}}{value})"
     return [re.compile(form.format(re.escape(word)) + rest) for word in sorted(spellings_of(name))]
 
@@ -169,6 +169,11 @@ def words_in(data: bytes) -> list[bytes]:
 def word_of(name: str) -> str:
     """The part of a name that every text which quotes it holds."""
     return name.removeprefix("$ ").partition(" = ")[0]
+
+
+def value_of(name: str) -> str:
+    """Empty, unless the name is a setting with its value."""
+    return name.partition(" = ")[2]
 
 
 def removed_words(change: Change, tree: Tree, history: History) -> frozenset[str]:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from trueup.facts.agent_files import is_prose
-from trueup.facts.definitions import spellings_of, words_in
-from trueup.facts.file_kinds import is_binary
+from trueup.facts.definitions import spellings_of, value_of, words_in
+from trueup.facts.file_kinds import is_binary, is_test
 from trueup.facts.foreign import is_foreign
 from trueup.repo.timeline import FileVersion
 from trueup.repo.tree import Tree
@@ -14,6 +14,8 @@ from trueup.text.comments import comments_in
 
 # Up to this many words, git finds their files sooner than they can all be read.
 _FEW = 4
+# Up to this many, a search for each is quicker than splitting a file into words.
+_SEVERAL = 24
 # Records of what once was, and of what other people's packages need.
 _RECORD = re.compile(
     r"[.-]lock(?:b|\.\w+)?$|(?:^|/)go\.sum$|\.(?:txt|rst|adoc|snap|map|svg|jsonl|log|patch|ipynb)$"
@@ -57,8 +59,9 @@ class NameSearch:
         for name in names:
             for spelling in spellings_of(name):
                 if words := set(words_in(spelling.encode())):
-                    self._by_word.setdefault(max(sorted(words), key=len), {})[name] = words
-                    self._all_words |= words
+                    needed = words.union(words_in(value_of(name).encode()))
+                    self._by_word.setdefault(max(sorted(words), key=len), {})[name] = needed
+                    self._all_words |= needed
 
     @property
     def words(self) -> list[str]:
@@ -66,7 +69,10 @@ class NameSearch:
         return [word.decode() for word in self._by_word]
 
     def candidates(self, version: FileVersion) -> set[str]:
-        held = self._all_words.intersection(words_in(version.peek()))
+        data = version.peek()
+        if len(self._by_word) <= _SEVERAL and not any(word in data for word in self._by_word):
+            return set()
+        held = self._all_words.intersection(words_in(data))
         found = (self._by_word[word].items() for word in held if word in self._by_word)
         return {name for entries in found for name, words in entries if words <= held}
 
@@ -74,13 +80,17 @@ class NameSearch:
 def unused(tree: Tree, names: Iterable[str], uses: Callable[[FileVersion, str], bool]) -> set[str]:
     """The names that no file of code or configuration `uses`."""
     left = set(names)
-    search = NameSearch(left)
+    search, sought = NameSearch(left), len(left)
     paths = tree.paths
     if len(words := search.words) <= _FEW:
         paths = sorted({path for word in words for path in tree.containing(word)})
-    for path in filter(_is_live, paths):
+    # Tests come last: they are long, and most names that they hold are in the code too.
+    for path in sorted(filter(_is_live, paths), key=is_test):
         if not left:
             break
+        # The names that are found first are the common ones, which slow the search most.
+        if len(left) < 0.9 * sought:
+            search, sought = NameSearch(left), len(left)
         file = FileVersion.in_tree(tree, path)
         left -= {name for name in search.candidates(file) & left if uses(file, name)}
     return left

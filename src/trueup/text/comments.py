@@ -13,6 +13,8 @@ _BLOCK_SCALAR = (
     r"(?P<margin> ++).*+(?:\n++(?P=margin).*+)*+"
 )
 _LONG_STRINGS = {"heredocs": _HEREDOC, "block-scalars": _BLOCK_SCALAR}
+# The characters with which the three patterns above can start.
+_STRING_OPENINGS = "\\\"'<:"
 
 
 def comments_in(path: str, text: str) -> list[tuple[int, int]]:
@@ -44,4 +46,8 @@ def _scanner(family: str) -> re.Pattern[str]:
     comment = "|".join((*enclosed("block"), *enclosed("docs"), *lines))
     long_strings = (pattern for key, pattern in _LONG_STRINGS.items() if entry.get(key))
     others = "|".join((*enclosed("text"), *long_strings, _STRING))
-    return re.compile(f"(?P<comment>{comment})|{others}", re.MULTILINE)
+    # Most characters open nothing, and one look at them spares trying each alternative.
+    pairs = (pair for key in ("block", "docs", "text") for pair in entry.get(key, ()))
+    openings = (*(opening for opening, _ in pairs), *entry["line"], *_STRING_OPENINGS)
+    first = re.escape("".join(sorted({opening[0] for opening in openings})))
+    return re.compile(f"(?=[{first}])(?:(?P<comment>{comment})|{others})", re.MULTILINE)

@@ -254,3 +254,13 @@ def test_a_value_is_that_of_the_file_that_its_line_names(project):
     project.commit({"AGENTS.md": "`a.yaml` has `retry: 2`.\n\n`b.yaml` has `retry: 2`.\n", **files})
     project.stage({"b.yaml": "retry: 1\n"})
     assert [(f["line"], f["subject"]) for f in project.findings("--staged")] == [(3, "retry = 2")]
+
+
+@pytest.mark.parametrize("count", [3, 10, 60])
+def test_the_search_is_right_for_few_names_and_for_many(project, count):
+    """The search changes its method with the number of names that it has yet to find."""
+    names = [f"load_rows{number}" for number in range(count)]
+    files = {f"{name[5:]}.py": f"def {name}():\n    pass\n" for name in names}
+    project.commit({"AGENTS.md": "".join(f"- Call `{name}`.\n" for name in names), **files})
+    project.commit({"rows0.py": None, "rows1.py": None, "test_rows.py": "load_rows1()\n"})
+    assert project.found("--only", "instructions") == [("removed-identifier", "load_rows0")]

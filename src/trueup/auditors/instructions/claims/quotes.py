@@ -28,7 +28,7 @@ _VALUES = (
     ),
 )
 _FILE_NAME = re.compile(r"\.(?:[a-z]{1,4}|ya?ml|jsonc?)\b(?!\()")
-_DECLARED = re.compile(r"\b(?:const|let|var|def|function|func|fn|class|as) (\w+)|(\w+) :?= ")
+_DECLARED = re.compile(r"\b(?:const|let|var|def|function|func|fn|class|as) (\w+)|\b(\w++) :?= ")
 # A package's name, or a program that it installs.
 _PROGRAM = re.compile(
     r"""(?m)(?:\bname"? *[:=] *"|^module )(?:\S*/)?([\w.-]+)"""
@@ -106,7 +106,9 @@ def _claims_in_block(page: Page, block: Block) -> Iterator[Claim]:
         if part.kind not in ("text", "code"):
             continue
         setting = setting_of(block, part)
-        patterns = [_VARIABLE, _FLAG]
+        written = text[part.start : part.end]
+        # Most text is prose without either mark, which then needs no search.
+        patterns = [each for mark, each in (("_", _VARIABLE), ("--", _FLAG)) if mark in written]
         if setting is Setting.SPAN:
             patterns += _HYPHENATED, _DISTINCTIVE
             yield from _plain_name(page, block, part)
@@ -114,7 +116,6 @@ def _claims_in_block(page: Page, block: Block) -> Iterator[Claim]:
             patterns.append(_DISTINCTIVE)
         elif setting is Setting.COMMAND:
             patterns.append(_HYPHENATED)
-        written = text[part.start : part.end]
         for match in (each for pattern in patterns for each in pattern.finditer(written)):
             if not _FILE_NAME.fullmatch(written, match.end()):
                 start, end = part.start + match.start(), part.start + match.end()

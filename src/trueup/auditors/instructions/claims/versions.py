@@ -14,6 +14,7 @@ from trueup.facts.pins import Pin, dependency_pins_in, pins_in, tool_named
 from trueup.repo.timeline import FileVersion
 from trueup.repo.tree import Tree, ancestors
 
+_DIGIT = re.compile(r"\d")
 _STATED = re.compile(
     r"""(?<![\w/.@-])(?P<tool>\.?@?[A-Za-z][\w./-]{0,60}?)
     (?:(?P<tag>:)|@|[*`:|]*\ [*`(|\ ]{0,4}(?:(?:CSS|version):?[*`\ ]{1,4})?)
@@ -67,6 +68,8 @@ class Versions:
         if is_installed(page):
             return
         for block in page.doc.blocks:
+            if not _DIGIT.search(page.doc.text, block.start, block.end):
+                continue
             for match in _STATED.finditer(page.doc.text, block.start, block.end):
                 is_floor, is_image = (
                     bool(match["at_least"] or match["or_later"]),

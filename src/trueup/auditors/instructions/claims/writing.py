@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from trueup.auditors.instructions.claims.model import Claim
 from trueup.facts.agent_files import is_prose
@@ -80,5 +80,10 @@ class PageHistory:
 
 def _likeness(first: str, second: str) -> float:
     """The share of their words that two lines have in common."""
-    one, other = (set(re.findall(r"\w+", line)) for line in (first, second))
+    one, other = _words(first), _words(second)
     return 2 * len(one & other) / (len(one) + len(other) or 1)
+
+
+@lru_cache(maxsize=1024)
+def _words(line: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", line))
