@@ -19,8 +19,10 @@ def test_every_marker_opens_a_comment_unless_it_is_in_a_string(family):
     enclosed = [*entry.get("block", ()), *entry.get("docs", ())]
     for comment in [f"{marker} why" for marker in entry["line"]] + [*map(" why ".join, enclosed)]:
         assert comments(path, f"x {comment}\ny\n") == [comment]
+    # In Lisp, double quotes may hold a docstring.
+    quote = "'" if ['"', '"'] in enclosed else '"'
     for marker in entry["line"]:
-        for opening, closing in [("'", "'"), *entry.get("text", ())]:
+        for opening, closing in [(quote, quote), *entry.get("text", ())]:
             assert comments(path, f"x {opening}a {marker} b{closing}\n") == []
 
 
