@@ -105,9 +105,14 @@ def section_lines(section: Section, paint: Paint) -> Iterator[str]:
     yield from map(printable, section.lines)
     rows = [[printable(cell) for cell in row] for row in (section.header, *section.rows) if row]
     widths = [max(map(width, column)) for column in zip(*rows, strict=False)]
-    for number, row in enumerate(rows):
+    # A leading table must fit a terminal, so its last column may have to go below each row.
+    is_folded = section.leads and sum(widths) + 2 * len(widths) > EXCERPT_WIDTH
+    for number, whole in enumerate(rows):
+        row = whole[:-1] if is_folded else whole
         cells = (cell + " " * (size - width(cell)) for cell, size in zip(row, widths, strict=False))
         yield paint("dim" if section.header and not number else "", "  ".join(cells).rstrip())
+        if is_folded and whole[-1] and (number or not section.header):
+            yield paint("dim", f"  {whole[-1]}")
 
 
 def patches(report: Report, paint: Paint, *, explain: bool = True) -> Iterator[str]:

@@ -205,3 +205,8 @@ REAL, EMPTY = (HANDLERS[0][1].format(body) for body in ("log()", "pass"))
 )
 def test_error_handling(audit, path, text, expected):
     assert status(audit, {path: text}, "error_handling") == expected
+
+
+def test_an_openapi_schema_may_be_written_as_code(audit):
+    schema = {"docs/api/api.js": 'module.exports = {\n  openapi: "3.0.0",\n};\n'}
+    assert statuses(audit(without(SERVICE, "openapi.yaml") | schema))["api_docs"] == "pass"

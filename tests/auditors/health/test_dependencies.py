@@ -208,3 +208,11 @@ def test_a_folder_without_usable_dates_is_refused(project, tmp_path, page):
     (tmp_path / "products/express.md").write_text(page)
     result = project.run("health", "--offline", "--eol-db", tmp_path)
     assert (result.status, "can't read end-of-life dates" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "comment", "count"),
+    [("Dockerfile", "", 1), ("Dockerfile.local", "", 0), ("Dockerfile", "# Development only\n", 0)],
+)
+def test_an_image_for_development_pins_no_runtime(audit, name, comment, count):
+    assert len(of_rule(audit({name: f"{comment}FROM node:12\n"}), "end-of-life")) == count

@@ -101,3 +101,11 @@ def test_a_name_is_not_added_inside_a_value_of_several_lines(project):
     project.stage(SERVICE | {".env.example": 'NOTE="one\ntwo"'})
     project.mend("health", "--offline")
     assert project.read(".env.example") == 'DATABASE_URL=\nNOTE="one\ntwo"'
+
+
+@pytest.mark.parametrize(
+    ("password", "status"), [("h4rb0ur1sle", "pass"), ("Zk3vQ9xLm2pR", "fail")]
+)
+def test_a_default_password_leaves_an_env_file_a_template(audit, password, status):
+    env = {".env": f"DATABASE_URL=\nADMIN_PASSWORD={password}\n"}
+    assert statuses(audit(without(SERVICE, ".env.example") | env))["secrets"] == status

@@ -82,3 +82,10 @@ def test_a_missing_or_empty_template_is_not_called_a_leak(project, template):
     assert "It loses 20 for no env template." in project.report("health", "--offline")["summary"]
     assert "-20  no env template" in shown(project, "text")
     assert "+DATABASE_URL=" in project.run("health", "--offline", "--format", "patch").out
+
+
+def test_the_table_of_checks_fits_a_terminal(project):
+    project.commit(SERVICE | LONG)
+    table = shown(project, "text").partition("Health checks\n")[2].partition("\n\n")[0]
+    assert "(and 11 more)" in table
+    assert max(map(len, table.splitlines())) <= 100

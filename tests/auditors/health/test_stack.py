@@ -53,6 +53,11 @@ def test_a_manifest_without_a_reader_leaves_its_checks_unknown(audit):
     assert report["checks"]["dependencies"]["evidence"][0]["path"] == "build.sbt"
 
 
+def test_a_service_in_an_unparsed_language_passes_nothing_unseen(audit):
+    found = statuses(audit(STACKS["Elixir|Phoenix||PostgreSQL|Ecto||service"]))
+    assert (found["api_docs"], found["secrets"]) == ("unknown", "unknown")
+
+
 @pytest.mark.parametrize(("more", "status"), [("", "fail"), ("package = false", "not_applicable")])
 def test_only_a_package_for_others_needs_usage_docs(audit, more, status):
     report = audit({"pyproject.toml": f"[tool.uv]\n{more}\n", "helpers/a.py": "a\n"})
@@ -185,6 +190,18 @@ STACKS = {
     "Python|FastAPI|||||service": {
         "pyproject.toml": '[build-system]\n[project]\nkeywords = []\ndependencies = ["fastapi"]\n',
         "main.py": "app = FastAPI()\n",
+    },
+    "JavaScript||React||||library": {
+        "package.json": dumps(private=True, exports="./a.js", peerDependencies={"react": "*"}),
+        "a.js": "a\n",
+    },
+    "JavaScript|||SQLite|||library": {
+        "package.json": needs("pg", "mysql2", "sqlite3"),
+        "a.js": "a\n",
+    },
+    "Swift||SwiftUI||||client": {
+        "A.xcodeproj/project.pbxproj": "com.apple.product-type.application\n",
+        "A/MainApp.swift": "import SwiftUI\n",
     },
     "Python||||||tool": {"convert.py": 'if __name__ == "__main__":\n    main()\n'},
     "Dart||Flutter|SQLite|||client": {

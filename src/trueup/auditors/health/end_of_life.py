@@ -23,6 +23,10 @@ _NOT_FOR_SHIPPING = re.compile(
     r"(?i)(?:^|/)\.(?:devcontainer|gitpod|cursor|clusterfuzzlite)"
     r"|(?<![a-z])(?:tests?|e2e|playwright|cypress|devcontainer|dockerignore)(?![a-z])[^/]*$"
 )
+# By the file's name, which is the first line here, or by its opening comment.
+_FOR_DEVELOPMENT = re.compile(
+    r"(?i)\A.*(?:\.dev|(?<![a-z])(?:dev|local)(?![a-z]))|\n#.*\bdev\w* (?:\w+ )?only\b"
+)
 
 
 def is_for_shipping(path: str) -> bool:
@@ -111,8 +115,9 @@ def runtime_pins(codebase: Codebase, paths: Iterable[str]) -> Iterator[Pin]:
         name = name_of(path)
         if not matches_any_glob(name, names) or codebase.role(path) is not Role.CONFIGURATION:
             continue
-        if matches_any_glob(name, DOCKERFILES) and is_for_shipping(path) and ".dev" not in name:
-            yield from _image_pins(codebase, path)
+        if matches_any_glob(name, DOCKERFILES) and is_for_shipping(path):
+            if not _FOR_DEVELOPMENT.search(f"{name}\n{codebase.files.text(path)[:300]}"):
+                yield from _image_pins(codebase, path)
         elif name.endswith(".csproj"):
             yield from _dotnet_pins(codebase, path)
         for entry in (each for each in entries if matches_any_glob(name, each["files"])):

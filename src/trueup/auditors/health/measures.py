@@ -97,7 +97,8 @@ def _api_docs(survey: Survey, result: CheckResult) -> Measure:
 
 def _error_handling(survey: Survey, result: CheckResult) -> Measure | None:
     sites, lines = error_handling.rough_count(survey.codebase)
-    return _rate(sites, 1000, lines, "handling sites") if lines else None
+    is_known = lines and result.status is not Status.UNKNOWN
+    return _rate(sites, 1000, lines, "handling sites") if is_known else None
 
 
 _MEASURES: dict[str, Callable[[Survey, CheckResult], Measure | None]] = {

@@ -16,7 +16,7 @@ from trueup.repo.change import Change
 from trueup.repo.tree import SUBMODULE
 
 _STATUS = {"not_applicable": "n/a"}
-_EVIDENCE_WIDTH = 120
+_EVIDENCE_WIDTH = 160
 
 
 def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
@@ -34,7 +34,9 @@ def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
     _note_blind_spots(assessment)
     if context.change:
         data["score_change"] = score_change(_before(assessment, context.change), assessment)
-    return Outcome(findings, data, list(_sections(data)), headline=headline_of(assessment, survey))
+    return Outcome(
+        findings, data, list(_sections(data, assessment)), headline=headline_of(assessment, survey)
+    )
 
 
 def _note_blind_spots(assessment: Assessment) -> None:
@@ -67,26 +69,27 @@ def _before(head: Assessment, change: Change) -> Assessment:
     return Assessment(Survey(base))
 
 
-def _sections(data: Mapping[str, Any]) -> Iterator[Section]:
+def _sections(data: Mapping[str, Any], assessment: Assessment) -> Iterator[Section]:
     if "score_change" in data:
         yield _change(data)
     if data["health_score"] is None:
         return
-    yield _checks(data)
+    yield _checks(data, assessment)
     yield _stack(data)
     if len(data["packages"]) > 1:
         yield _packages(data)
 
 
-def _checks(data: Mapping[str, Any]) -> Section:
+def _checks(data: Mapping[str, Any], assessment: Assessment) -> Section:
     lost = {each["check"]: -each["penalty"] for each in data["scoring_breakdown"]["deductions"]}
+    faults = {result.check: len(result.faults) for result in assessment.results}
     rows = tuple(
         (
             title(name),
             _status(check["status"]),
             str(lost.get(name, "")),
             check["measure"]["text"] if check["measure"] else "",
-            _evidence(check),
+            _evidence(check, faults[name]),
         )
         for name, check in data["checks"].items()
     )
@@ -94,18 +97,15 @@ def _checks(data: Mapping[str, Any]) -> Section:
     return Section("Health checks", header=header, rows=rows, leads="score_change" not in data)
 
 
-def _evidence(check: Mapping[str, Any]) -> str:
+def _evidence(check: Mapping[str, Any], faults: int) -> str:
     if not check["evidence"]:
         return ""
-    first, *rest = check["evidence"]
+    first = check["evidence"][0]
     message: str = first["message"]
     if len(message) > _EVIDENCE_WIDTH:
         message = message[:_EVIDENCE_WIDTH].rpartition(" ")[0] + " …"
     place = f"`{first['path']}:{first['line']}` " if first["path"] else ""
-    if f"`{first['path']}`" in message:
-        place = ""
-    more = sum(bool(each["path"]) for each in rest) if check["status"] == "fail" else 0
-    return place + message + (f" (and {more:,} more)" if more else "")
+    return place + message + (f" (and {faults - 1:,} more)" if faults > 1 else "")
 
 
 def _stack(data: Mapping[str, Any]) -> Section:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from trueup.auditors.health.clues import BACKEND, FRONTEND, RUNNER, Clue, gather
+from trueup.auditors.health.clues import BACKEND, FRONTEND, RUNNER, Clue, Trust, gather
 from trueup.auditors.health.codebase import Codebase, Package
 from trueup.auditors.health.kinds import ProjectKind, Traits
 from trueup.auditors.health.tables import table
@@ -19,6 +19,7 @@ from trueup.repo.tree import join, paths_under
 _SIDE_SHOW = 0.05
 # From this share of the code, a back end gives a service its language.
 _BACK_END = 0.2
+_CHOICE = frozenset({"SQLite", "PostgreSQL", "MySQL"})
 _EXPORTS_PAGES = r"""^[^/\n]*\boutput: *["']export"""
 
 
@@ -53,6 +54,9 @@ class Stack:
                 votes[clue.name] += 1 if is_part else 1 + self._weight(*voter)
         # A runner that comes with the language is as certain as one that is declared.
         clues.sort(key=lambda c: (_is_secondary(c), field != RUNNER and c.trust, -votes[c.name]))
+        # What offers a choice of databases starts with the one that needs no server.
+        if _CHOICE.issubset(clue.name for clue in clues if clue.trust is Trust.DEPENDENCY):
+            clues.sort(key=lambda c: (c.trust, c.name != "SQLite"))
         if field == RUNNER and not package:
             clues.sort(key=lambda c: (_is_secondary(c), self.language not in self._languages(c)))
         first: dict[str, Clue] = {}

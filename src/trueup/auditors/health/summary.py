@@ -118,9 +118,11 @@ def _issues(assessment: Assessment, *, critical: bool) -> Iterator[str]:
 
 def to_regain(result: CheckResult) -> str:
     first = result.faults[0]
-    start = f", starting at `{first.path}`" if len(result.faults) > 1 else ""
-    if not start and wording(first).get("placed"):
-        start = f" (`{first.path}`)"
+    place = wording(first).get("place", "").format(path=first.path, subject=first.subject)
+    if len(result.faults) > 1:
+        start = f", starting at {place or f'`{first.path}`'}"
+    else:
+        start = f" ({place})" if place else ""
     return f"To regain {result.penalty} points, {result.worded('remedy', ', and ')}{start}."
 
 

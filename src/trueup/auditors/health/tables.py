@@ -13,3 +13,8 @@ def table(name: str) -> dict[str, Any]:
 def patterns(topic: str, language: str | None) -> list[str]:
     """The patterns of `data/code.toml` for a language."""
     return by_language(table("code")[topic], language) or []
+
+
+def is_parsed(language: str | None) -> bool:
+    """Whether the checks can search code in a language."""
+    return bool(patterns("handling", language))

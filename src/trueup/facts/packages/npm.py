@@ -42,13 +42,17 @@ def read_manifest(files: Files, path: str) -> Manifest:
             )
             dependencies.append(Dependency(name, wanted, pin, runtime, origin, alias=key))
     offers_code = any(key in document for key in ("bin", "exports", "types", "files"))
+    # A library that is published from a build folder is private at the root, but has peers.
+    is_private = bool(document.get("private")) and (
+        "/" in path or "peerDependencies" not in document
+    )
     return Manifest(
         path,
         "npm",
         tuple(dependencies),
         name=str(document.get("name") or ""),
-        is_published=offers_code and not document.get("private"),
-        is_private=bool(document.get("private")),
+        is_published=offers_code and not is_private,
+        is_private=is_private,
         has_command="bin" in document or "vscode" in dig(document, "engines"),
         has_start_script="start" in dig(document, "scripts") and "bin" not in document,
     )

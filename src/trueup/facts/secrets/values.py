@@ -64,6 +64,9 @@ def is_stock(value: str) -> bool:
 def _is_random(value: str) -> bool:
     if len(value) < 8 or not value.isascii() or re.search(r"\s", value):
         return False
+    # A short word with digits for its vowels.
+    if re.fullmatch(r"[A-Za-z][a-z]*(?:[0134@][a-z]+)+", value) and len(value) < 12:
+        return False
     syllables = _SYLLABLES.findall(value)
     size = sum(map(len, syllables))
     in_words = sum(len(each) for each in syllables if _is_word(each))

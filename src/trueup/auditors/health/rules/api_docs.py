@@ -9,7 +9,7 @@ from trueup.auditors.health.inputs import whole_tree
 from trueup.auditors.health.kinds import ProjectKind
 from trueup.auditors.health.stack import Stack
 from trueup.auditors.health.survey import Survey
-from trueup.auditors.health.tables import patterns, table
+from trueup.auditors.health.tables import is_parsed, patterns, table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.facts.file_kinds import Role
 from trueup.model import Problem, Severity, Span
@@ -67,6 +67,8 @@ def _without_fault(survey: Survey) -> Verdict | None:
             return Verdict(Status.PASS, [found])
         if is_literal or _first_route(survey):
             return None
+        if not is_parsed(stack.language):
+            return Verdict.of(Status.UNKNOWN, f"trueup can't find routes in {stack.language}")
         return Verdict.of(Status.NOT_APPLICABLE, "the service declares no routes")
     if broken := stack.blind_spots:
         return Verdict(Status.UNKNOWN, unreadable(broken))
@@ -97,7 +99,7 @@ def _first_route(survey: Survey) -> Span | None:
 
 def _service_docs(codebase: Codebase, stack: Stack, paths: list[str]) -> Iterator[Evidence]:
     known = table("api_docs")
-    roles = Role.CONFIGURATION, Role.DOCUMENTATION, Role.GENERATED, Role.TEST
+    roles = Role.CONFIGURATION, Role.DOCUMENTATION, Role.GENERATED, Role.TEST, Role.SOURCE
     for schema in known["schemas"]:
         for path in codebase.named(schema["files"], roles):
             if span := codebase.files.find(path, schema["pattern"]):

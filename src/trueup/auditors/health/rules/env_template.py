@@ -9,10 +9,13 @@ from trueup.auditors.health.codebase import Codebase, once
 from trueup.auditors.health.exposure import hits_in, untracked
 from trueup.auditors.health.inputs import whole_tree
 from trueup.auditors.health.survey import Survey
+from trueup.auditors.health.tables import is_parsed
 from trueup.auditors.health.verdict import Status, Verdict, unreadable
 from trueup.facts.environment import Read, is_conventional, is_env_file, is_template, reads_in
 from trueup.facts.file_kinds import Role
 from trueup.facts.files import count_lines, folder_of
+from trueup.facts.secrets.tokens import Hit
+from trueup.facts.secrets.values import Shape, shape_of
 from trueup.model import Edit, Fix, Problem, Severity, Span
 from trueup.model.phrases import counted, listed
 from trueup.repo.tree import ancestors, join
@@ -116,6 +119,11 @@ def _service_reads(survey: Survey) -> list[Read]:
     return sorted(reads, key=lambda read: (read.is_optional, read.span))
 
 
+def _is_real(hit: Hit) -> bool:
+    """A default password, there to be changed, leaves an env file a template."""
+    return not hit.doubt or shape_of(hit.value) is Shape.RANDOM
+
+
 def judge(survey: Survey) -> Verdict:
     return _without_fault(survey) or Verdict(
         Status.PASS, faults=survey.findings_of(no_env_template)
@@ -132,13 +140,15 @@ def _without_fault(survey: Survey) -> Verdict | None:
     if not reads and not (survey.options.literal and codebase.lines):
         if not stack.services and (broken := stack.blind_spots):
             return Verdict(Status.UNKNOWN, unreadable(broken))
+        if stack.services and not is_parsed(stack.language):
+            return Verdict.of(Status.UNKNOWN, f"trueup can't find variables in {stack.language}")
         reason = "no service reads variables of its own, so none needs an env template"
         return Verdict.of(Status.PASS, reason)
     for path in candidates:
         words = set(re.findall(r"\w+", codebase.files.text(path)))
         lists_some = words and (not reads or any(read.name in words for read in reads))
         is_private = path.endswith(".envrc") or is_template(path) or path in untracked(codebase)
-        if lists_some and not is_private and not hits_in(codebase, path):
+        if lists_some and not is_private and not any(map(_is_real, hits_in(codebase, path))):
             reason = "an env file of placeholders serves as the template"
             return Verdict.of(Status.PASS, reason, Span(path))
     return None

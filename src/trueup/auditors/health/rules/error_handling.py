@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from trueup.auditors.health.codebase import Codebase, once
 from trueup.auditors.health.inputs import whole_tree
 from trueup.auditors.health.survey import Survey
-from trueup.auditors.health.tables import patterns, table
+from trueup.auditors.health.tables import is_parsed, patterns, table
 from trueup.auditors.health.verdict import Status, Verdict
 from trueup.facts.file_kinds import Role, is_script
 from trueup.model import Problem, Severity, Span
@@ -80,7 +80,7 @@ def _without_fault(survey: Survey) -> Verdict | None:
 
 
 def _parsable(codebase: Codebase) -> list[str]:
-    return [path for path in codebase.lines if patterns("handling", codebase.language(path))]
+    return [path for path in codebase.lines if is_parsed(codebase.language(path))]
 
 
 @once

@@ -25,7 +25,7 @@ def long_file(survey: Survey) -> Iterator[Problem]:
         if length > LIMIT:
             # The line that crosses the limit is the likeliest to be part of a change.
             span = Span(path, LIMIT + 1, 1, LIMIT + 1, 1)
-            message = f"`{path}` has {length:,} lines; the limit is {LIMIT}"
+            message = f"the file has {length:,} lines; the limit is {LIMIT}"
             yield Problem(span, "length", message, cause=cause, weight=length)
 
 
