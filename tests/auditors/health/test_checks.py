@@ -110,9 +110,13 @@ def test_only_source_files_are_long(audit):
     } | dict.fromkeys(
         ["a.gen.ts", "a.pb.go", "vendor/a.py", "dist/a.js", "tests/a.py", "a.css"], long
     )
-    found = [finding["message"] for finding in of_rule(audit(files), "long-file")]
+    found = [
+        (finding["path"], finding["message"]) for finding in of_rule(audit(files), "long-file")
+    ]
     expected = [("marked.py", 303), ("middle.rs", 301), ("unended.py", 301)]
-    assert found == [f"`{path}` has {count} lines; the limit is 300" for path, count in expected]
+    assert found == [
+        (path, f"the file has {count} lines; the limit is 300") for path, count in expected
+    ]
 
 
 @pytest.mark.parametrize(
@@ -210,3 +214,8 @@ def test_error_handling(audit, path, text, expected):
 def test_an_openapi_schema_may_be_written_as_code(audit):
     schema = {"docs/api/api.js": 'module.exports = {\n  openapi: "3.0.0",\n};\n'}
     assert statuses(audit(without(SERVICE, "openapi.yaml") | schema))["api_docs"] == "pass"
+
+
+def test_a_file_of_buildpacks_declares_an_image(audit):
+    files = without(SERVICE, "Dockerfile") | {"nixpacks.toml": 'providers = ["node"]\n'}
+    assert statuses(audit(files))["container"] == "pass"

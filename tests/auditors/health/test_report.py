@@ -40,7 +40,7 @@ def test_an_edited_tree_does_not_pass_for_its_commit(project):
 def test_long_files_and_variables_are_one_entry_each_with_the_worst_few(project, name):
     project.commit(SERVICE | LONG | READS | {"src/more.ts": "use(process.env.NAME_H);\n"})
     out = shown(project, name)
-    assert re.findall(r"f(\d\d).ts:301", out) == ["11", "10", "09", "08", "07"]
+    assert re.findall(r"f(\d\d).ts:301(?::1|`:)", out) == ["11", "10", "09", "08", "07"]
     assert re.findall(r"_(\w)`? is read here", out) == list("HABCD")
     assert all(part in out for part in ("12 places", "and 7 more", "8 places", "and 3 more"))
 

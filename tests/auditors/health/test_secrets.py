@@ -2,6 +2,7 @@
 
 import os
 import string
+from base64 import urlsafe_b64encode
 from pathlib import Path
 
 import pytest
@@ -195,6 +196,9 @@ def test_a_literal_signing_key(audit, project, path, text):
         ("a.py", 'jwt.encode(claims, algorithm="HS256", key=settings.key)', False),
         ("a.rb", 'JWT.encode(claims, ENV.fetch("KEY"), "HS256")', False),
         ("a.php", "<?php JWT::encode($claims, getenv('KEY'), 'HS256');", False),
+        ("bin/smoke.rb", "JWT.encode(claims, 'plainwords', 'HS256')", False),
+        ("knexfile.js", 'process.env.JWT_SECRET = "unused";', False),
+        (".env.test", "APP_SECRET='$ecretf0rt3st'", False),
         ("a.js", 'jwt.sign(claims, "v1" + key);', False),
         ("a.js", "jwt.sign(claims, `${{prefix}}-key`);", False),
     ],
@@ -245,6 +249,14 @@ def test_a_password(audit, path, text, rule):
 )
 def test_only_what_could_be_real_warns(audit, path, text, warns):
     assert rules(audit({path: text + "\n"})) == (["possible-secret"] if warns else [])
+
+
+@pytest.mark.parametrize(("seconds", "expected"), [(900, []), (10**9, ["possible-secret"])])
+def test_only_a_jwt_that_lasts_is_worth_a_look(audit, seconds, expected):
+    parts = dumps(alg="HS256", typ="JWT"), dumps(sub="a", iat=1700000000, exp=1700000000 + seconds)
+    compact = ("".join(part.split()).encode() for part in parts)
+    token = ".".join([*(urlsafe_b64encode(p).decode().rstrip("=") for p in compact), made_up(43)])
+    assert rules(audit({"a.py": f'use("{token}")\n'})) == expected
 
 
 def test_a_span_covers_the_whole_secret(audit):

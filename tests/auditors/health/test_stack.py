@@ -191,7 +191,7 @@ STACKS = {
         "pyproject.toml": '[build-system]\n[project]\nkeywords = []\ndependencies = ["fastapi"]\n',
         "main.py": "app = FastAPI()\n",
     },
-    "JavaScript||React||||library": {
+    "JavaScript||||||library": {
         "package.json": dumps(private=True, exports="./a.js", peerDependencies={"react": "*"}),
         "a.js": "a\n",
     },
@@ -243,3 +243,16 @@ def test_a_monorepo_gets_a_table_by_package(project, audit):
         "| `sdk` | library | Python |"
         in project.run("health", "--offline", "--format", "markdown").out
     )
+
+
+@pytest.mark.parametrize(
+    ("files", "kind"),
+    [
+        ({"a.gemspec": "s.executables = ['a']\n", "lib/a.rb": "a\n"}, "tool"),
+        ({"a.gemspec": "s.executables = []\n", "lib/a.rb": "a\n"}, "library"),
+        ({"a.gemspec": "s.executables = s.files.grep(%r{^exe/})\n", "lib/a.rb": "a\n"}, "library"),
+        ({"setup.py": "setup(\n  # 'console_scripts': []\n)\n", "a.py": "a\n"}, "library"),
+    ],
+)
+def test_a_command_that_a_template_left_behind_makes_no_tool(audit, files, kind):
+    assert audit(files)["kind"] == kind

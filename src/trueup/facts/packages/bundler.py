@@ -2,12 +2,13 @@
 
 import re
 
-from trueup.facts.files import Files, name_of
+from trueup.facts.files import Files, folder_of, name_of
 from trueup.facts.packages import formats
 from trueup.facts.packages.formats import registry_origin
 from trueup.facts.packages.model import Dependency, Lock, Manifest
 from trueup.model import UnreadableError
 from trueup.model.advisories import Origin, Release
+from trueup.repo.tree import join
 
 _GEM = re.compile(r"""(?:gem|\w+\.add_(\w+_)?dependency)[ (]+["']([\w.-]+)["'](.*)""")
 _OPENS_BLOCK = re.compile(r"\bdo\b(?:\s*\|.*\|)?$|^(?:if|unless|case|begin|def)\b")
@@ -39,7 +40,11 @@ def read_manifest(files: Files, path: str) -> Manifest:
             blocks.pop()
     is_gem = path.endswith(".gemspec")
     name = name_of(path).removesuffix(".gemspec") if is_gem else ""
-    return Manifest(path, "gem", tuple(dependencies), name, is_gem, ".executables" in text)
+    # Bundler's template lists whatever is in `exe`, a folder that most gems don't have.
+    commands = re.search(r"(?m)^[^#\n]*\.executables\b(?!\s*=\s*(?:%w)?[\[(]\s*[\])])(.*)", text)
+    has_exe = any(files.tree.under(join(folder_of(path), "exe")))
+    has_command = bool(commands and (has_exe or "exe/" not in commands[1]))
+    return Manifest(path, "gem", tuple(dependencies), name, is_gem, has_command)
 
 
 def _is_for_development(options: str) -> bool:

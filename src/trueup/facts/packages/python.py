@@ -178,7 +178,7 @@ def read_setup(files: Files, path: str) -> Manifest:
         "pypi",
         tuple(_requirements(path, lines, True)),
         is_published="classifiers" in text,
-        has_command="console_scripts" in text,
+        has_command=bool(re.search(r"(?m)^[^#\n]*console_scripts", text)),
     )
 
 

@@ -9,7 +9,7 @@ from trueup.facts.secrets import bindings
 from trueup.facts.secrets.bindings import Binding
 from trueup.facts.secrets.places import FOR_DEVELOPMENT, is_for_development
 from trueup.facts.secrets.tokens import PATTERNS, Hit
-from trueup.facts.secrets.values import Shape, letters_of, shape_of, words_of
+from trueup.facts.secrets.values import Shape, is_typed_in, letters_of, shape_of, words_of
 from trueup.text.code import Code
 from trueup.text.word_lists import matches_any_glob
 
@@ -35,13 +35,15 @@ def _judged(code: Code, binding: Binding, shape: Shape) -> Iterator[Hit]:
         return
     name = binding.name.rpartition(".")[2] if code.grammar else binding.name
     is_aside = binding.value.lower().startswith("test") or is_for_development(code, binding.offset)
+    # Where it is for development, a key matters only if it may be in use elsewhere too.
+    is_strong = shape is Shape.RANDOM and not is_typed_in(binding.value)
     yield Hit(
         code.span(binding.match, "value"),
         name if name and ":" not in name else "signing key",
         binding.value,
         is_signing_key=True,
         doubt=FOR_DEVELOPMENT if is_aside else None,
-        is_harmless=shape is not Shape.RANDOM and (is_aside or shape is not Shape.CHOSEN),
+        is_harmless=not is_strong if is_aside else shape not in (Shape.CHOSEN, Shape.RANDOM),
     )
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import re
+from base64 import urlsafe_b64decode
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -25,6 +27,7 @@ PATTERNS = bundled_table("trueup.facts.secrets", "secrets.toml")
 _SCANNER = PATTERNS["scanner"]
 _BATCH_BYTES = 2 * 1024 * 1024
 _WAITING_BATCHES = 24
+_YEAR = 365 * 24 * 60 * 60
 _KEY_MATERIAL = re.compile(r"(?=[A-Za-z+/_-]{0,39}\d)[\w+/-]{40}")
 _URL = re.compile(r"""\b\w+://[^\s"'`]+""")
 _SHAPELESS = re.compile(r"(?i)[0-9a-f-]+")
@@ -166,4 +169,18 @@ def _is_public(name: str, secret: str, before: str, after: str) -> bool:
 
 def _could_be_issued(secret: str) -> bool:
     """Passwords in URLs are left to `passwords.py`, which also asks where they lead."""
+    if secret.startswith("eyJ") and not _is_long_lived(secret):
+        return False
     return "://" not in secret and shape_of(secret) is Shape.RANDOM and not is_typed_in(secret)
+
+
+def _is_long_lived(token: str) -> bool:
+    """Whether a JWT is a key. One from a session has expired long before anyone reads it."""
+    try:
+        claims = json.loads(urlsafe_b64decode(token.split(".")[1] + "=="))
+        return bool(claims["exp"] - claims.get("iat", claims["exp"]) > _YEAR)
+    except KeyError:
+        # It never expires, unless it is the sample that JWT's documentation made famous.
+        return "John Doe" not in claims.values()
+    except (ValueError, IndexError, TypeError, RecursionError):
+        return True
