@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from trueup.text.code import Code
@@ -19,20 +20,22 @@ _LITERAL = r"""(?: \[\]byte\( | (?:Buffer\.|String::)from\( | Field\((?:default=
 _WHOLE = r"(?![ \t]*(?: [+%*\[] | \.(?!encode|getBytes|to_|toByteArray|into|as_) | if\b | in\b ))"
 _GIVES = r"""["'\]]{0,2}
     (?: \s*:\s*&?[\w\[\]|' ]{1,30}?\s*= | \ string\ = | \s*(?: := | => | = | : ) ) \s*\(?\s*"""
-_OR_ELSE = r"""["'\])]{0,2} \s* (?: ,\s*(?:(?:\w+=\w+,\s*)?default\s*=\s*)?
-    | \|\| | \?\? | \?: | \?\s*[\w.]{1,80}\s*: | or\b | \{ | \.unwrap_or(?:_else)?\((?:\|_\|)?
-    | (?:env-?)?[dD]efault: ) \s*"""
+# A comma counts only inside the call that reads the variable: after it comes another argument.
+_OR_ELSE = r"""(?: ["'] \s* ,\s*(?:(?:\w+=\w+,\s*)?default\s*=\s*)? | ["'\])]{0,2} \s*
+    (?: \|\| | \?\? | \?: | \?\s*[\w.]{1,80}\s*: | or\b | \{ | \.unwrap_or(?:_else)?\((?:\|_\|)?
+    | (?:env-?)?[dD]efault: ) ) \s*"""
 _VARIABLE = r"""[\w.]{0,20}(?:env|ENV|environ)\b[\w.]{0,20}?
     (?: [(\[]\s*["']\w+ | \.[A-Z_]+ ) (?![\w(])"""
 _ASSIGNED = re.compile(_GIVES + _LITERAL + _WHOLE, re.VERBOSE)
 _ARGUMENT = re.compile(_LITERAL, re.VERBOSE)
+_NEXT_ARGUMENT = re.compile(r",\s*" + _LITERAL, re.VERBOSE)
 _FALLBACK = re.compile(_OR_ELSE + _LITERAL, re.VERBOSE)
 _ASSIGNED_FALLBACK = re.compile(_GIVES + _VARIABLE + _OR_ELSE + _LITERAL, re.VERBOSE)
 _ARGUMENT_FALLBACK = re.compile(_VARIABLE + _OR_ELSE + _LITERAL, re.VERBOSE)
 # What comes before a name whose value is the next argument, or what `||` and the like give.
 _READS_VARIABLE = re.compile(
     r"""(?ix) (?: env\w*(?:[.:]+\w+)? | config\w*(?:\.get\w*(?:<\w+>)?)? | getOrDefault | setDefault
-    | define ) \s* (?: [(\[]\s*["'] | :" | \. )? \Z | \bset\ :\Z"""
+    | define ) \s* (?: [(\[]\s*["'] | :" | \. )? \Z"""
 )
 _DEFAULT_IN_BRACES = re.compile(r"""(?::-?)(?P<value>[^\s${}?"'][^${}\n]*)\}""")
 _SETTING = re.compile(
@@ -83,6 +86,8 @@ def _after(code: Code, start: int, name: str) -> Binding | None:
     text, end = code.text, start + len(name)
     if text.endswith("${", 0, start) and not code.path.endswith((".js", ".ts")):
         forms = [(_DEFAULT_IN_BRACES, True)]
+    elif text.endswith("set :", 0, start) and code.grammar == "ruby":
+        forms = [(_NEXT_ARGUMENT, True)]
     elif not code.grammar:
         forms = [(_SETTING, False)]
     else:
@@ -123,6 +128,7 @@ def argument(code: Code, call: re.Match[str], position: int) -> Binding | None:
     return _constant(code, constant[1]) if constant else None
 
 
+@lru_cache(maxsize=16)
 def _constant(code: Code, name: str) -> Binding | None:
     declaration = rf"(?m)\b(?:const|final \w+|var|let|static|^)\s*(?:string )?({name})\b"
     declared = re.search(declaration, code.text)

@@ -5,6 +5,7 @@ Only a random one for a remote host is certain.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from trueup.facts.environment import is_env_file, is_template
 from trueup.facts.secrets import bindings
@@ -22,6 +23,10 @@ _GO_DSN = re.compile(rf"""(?<=["'`= ])[\w.-]{{1,60}}:{_PASSWORD}@tcp\((?P<host>[
 _PARAMETER = re.compile(r"""(?i)(?<=[;&? "'])(?:password|pwd)=(?P<value>[^\s;&"'`]{4,200})""")
 _HOST = re.compile(r"""(?i)(?:\b(?:server|host|data source)=(?:tcp:)?|://)([^\s;&,:/"'`\\]+)""")
 _ENV_LINE = re.compile(r"""(?m)^[ \t]*(?:export )?(\w+)[ \t]*=[ \t]*["']?([^\s"']{12,})""")
+_ENV_HOST = re.compile(
+    r"""(?im)^(?:export )?(\w{1,80}?)(?:host(?:name)?|server|ur[il])[ \t]*=[ \t"']*"""
+    r"(?:[\w:+]+://)?([\w.-]+)"
+)
 _WORDS = re.compile(r"(?:[A-Z][a-z]{2,})+|(?i:[a-z]+(?:[-_][a-z]+)+\d*|\w*(?:password|secret)\w*)")
 
 
@@ -94,9 +99,13 @@ def _has_remote_host(code: Code, name: str) -> bool:
     stem = re.fullmatch(r"(?i)(\w+?_?)(?:pass(?:word)?|pwd)", name)
     if not stem or not is_env_file(code.path) or is_template(code.path):
         return False
-    line = rf"""(?im)^(?:export )?{stem[1]}(?:host(?:name)?|server|ur[il])[ \t]*=[ \t"']*"""
-    host = re.search(line + r"(?:[\w:+]+://)?([\w.-]+)", code.text)
-    return bool(host and _is_remote(host[1]))
+    return stem[1].lower() in _remote_services(code)
+
+
+@lru_cache(maxsize=1)
+def _remote_services(code: Code) -> set[str]:
+    """What comes before `HOST` in the names of an env file's remote hosts."""
+    return {stem.lower() for stem, host in _ENV_HOST.findall(code.text) if _is_remote(host)}
 
 
 def _is_remote(host: str) -> bool:
