@@ -1,9 +1,9 @@
 """One registry in three forms, and what it means."""
 
 from tests.auditors.protocol.workspace import IDS
-from trueup.auditors.protocol.places import folder_of
-from trueup.auditors.protocol.registry import read_registry
-from trueup.auditors.protocol.registry.known import known_failures
+from trueup.fleet.places import folder_of
+from trueup.fleet.registry import read_registry
+from trueup.fleet.registry.known import known_failures
 from trueup.model import Source
 
 PLAIN = """# Repositories

@@ -66,7 +66,7 @@ def run(args: Namespace) -> int:
 
 
 def _as_shard(report: Report, digest: str, args: Namespace) -> Report:
-    from trueup.auditors.protocol.shards import as_shard
+    from trueup.fleet.shards import as_shard
 
     index, count = args.shard
     if args.format != "json":

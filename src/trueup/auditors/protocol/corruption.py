@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from trueup.auditors.protocol.field_block import FieldBlock
-from trueup.auditors.protocol.outline import LEAD, Outline, Range
+from trueup.text.outline import LEAD, Outline, Range
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: .*)?$", re.MULTILINE)
 _NOT_PROSE = re.compile(r"[ \t>]*(?:#|\||<|!?\[[^\]]*\][:(]|```|~~~|@|[-=*_]{3,})")

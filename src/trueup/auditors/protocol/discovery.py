@@ -11,7 +11,6 @@ from trueup.auditors.protocol import sharing
 from trueup.auditors.protocol.checks.fields import dependencies_in
 from trueup.auditors.protocol.field_block import first_field, repo_field
 from trueup.auditors.protocol.inputs import CORE_FILE, is_core_text
-from trueup.auditors.protocol.outline import Outline, plain_title
 from trueup.auditors.protocol.packs import CORE, RESERVED_IDS, core_pack, ids_of
 from trueup.auditors.protocol.rule_set import registry_under
 from trueup.facts.agent_files import INSTRUCTION_FILES
@@ -19,6 +18,7 @@ from trueup.facts.foreign import foreign_folder
 from trueup.model import TrueupError
 from trueup.repo.checkout import FolderCheckout, subfolders
 from trueup.repo.folder import is_within
+from trueup.text.outline import Outline, plain_title
 
 MAX_DEPTH = 3
 _MAX_SECTIONS = 12

@@ -9,11 +9,11 @@ from functools import cached_property
 
 from trueup.auditors.protocol import patterns
 from trueup.auditors.protocol.field_block import FieldBlock, read_blocks
-from trueup.auditors.protocol.fleet import Fleet, Member
-from trueup.auditors.protocol.outline import Item, Outline, OutlineSection, Range
+from trueup.auditors.protocol.members import Fleet, Member
 from trueup.auditors.protocol.pack import Pack, Pattern
 from trueup.auditors.protocol.violations import Patch, Splice
 from trueup.repo.checkout import Checkout
+from trueup.text.outline import Item, Outline, OutlineSection, Range
 
 _UNKNOWN_HOST = {"host": "HOST", "host-path": "../HOST", "type": "TYPE"}
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from trueup.auditors.protocol.outline import Range
+from trueup.text.outline import Range
 
 _TOKEN = re.compile(
     # What shows that the file went on without closing the block.

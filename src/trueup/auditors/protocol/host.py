@@ -6,14 +6,14 @@ from functools import cached_property
 from trueup.auditors.protocol import sharing
 from trueup.auditors.protocol.corruption import corruption_in
 from trueup.auditors.protocol.document import Document
-from trueup.auditors.protocol.fleet import Fleet
-from trueup.auditors.protocol.outline import Outline
+from trueup.auditors.protocol.members import Fleet
 from trueup.auditors.protocol.pack import Pack, Shared
 from trueup.auditors.protocol.packs import ids_of
 from trueup.auditors.protocol.sharing import CanonicalText
 from trueup.repo.checkout import Checkout
 from trueup.repo.tree import join
 from trueup.text.globs import is_glob
+from trueup.text.outline import Outline
 
 
 class Host:

@@ -9,21 +9,21 @@ from trueup.auditors.protocol.corruption import corruption_in
 from trueup.auditors.protocol.document import Document
 from trueup.auditors.protocol.field_block import FieldBlock, first_field
 from trueup.auditors.protocol.fixes import spliced, whole_file
-from trueup.auditors.protocol.fleet import Fleet, Member
 from trueup.auditors.protocol.host import Host, source_of
 from trueup.auditors.protocol.judging import START, Judge, Part, applies
 from trueup.auditors.protocol.matrix import Row
-from trueup.auditors.protocol.outline import Range
+from trueup.auditors.protocol.members import Fleet, Member
 from trueup.auditors.protocol.pack import Invariant, Pack, Shared
 from trueup.auditors.protocol.problems import Fixed
-from trueup.auditors.protocol.registry.known import known_failures
 from trueup.auditors.protocol.violations import Patch
 from trueup.facts.foreign import is_foreign
+from trueup.fleet.registry.known import known_failures
 from trueup.model import Severity, Source, UnreadableError
 from trueup.repo.checkout import Checkout
 from trueup.repo.git import GitError
 from trueup.repo.tree import join
 from trueup.text.globs import compile_glob, is_glob
+from trueup.text.outline import Range
 
 _MAX_DUPLICATES = 5
 

@@ -6,14 +6,14 @@ from trueup.auditors.protocol import checks, sharing
 from trueup.auditors.protocol import matrix as cells
 from trueup.auditors.protocol.document import Document
 from trueup.auditors.protocol.fixes import Fixer, spliced
-from trueup.auditors.protocol.fleet import Member
 from trueup.auditors.protocol.host import Host
 from trueup.auditors.protocol.matrix import Row
-from trueup.auditors.protocol.outline import Range
+from trueup.auditors.protocol.members import Member
 from trueup.auditors.protocol.pack import Invariant, Shared
 from trueup.auditors.protocol.problems import Fixed, FleetProblem
 from trueup.auditors.protocol.violations import NO_REGISTRY, Patch, Unchecked, Violation
 from trueup.model import Rule, Severity, Source
+from trueup.text.outline import Range
 
 Part = Invariant | Shared
 START = Range(0, 0)

@@ -4,11 +4,11 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from trueup.auditors.protocol.fleet import Member
-from trueup.auditors.protocol.outline import Range
+from trueup.auditors.protocol.members import Member
 from trueup.auditors.protocol.problems import FleetProblem
 from trueup.auditors.protocol.violations import Patch
 from trueup.model import Edit, Fix, Rule, Section, Severity, Source
+from trueup.text.outline import Range
 
 PASS, FAIL, NOT_APPLICABLE, UNCHECKED = "PASS", "FAIL", "N/A", "UNCHECKED"
 MISSING, UNREADABLE, EMPTY, CORRUPT = STATES = "MISSING", "UNREADABLE", "EMPTY", "CORRUPT"

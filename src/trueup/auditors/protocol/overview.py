@@ -8,10 +8,10 @@ from hashlib import sha256
 from trueup.auditors.contract import Outcome
 from trueup.auditors.protocol import checks, selection, sharing
 from trueup.auditors.protocol import matrix as cells
-from trueup.auditors.protocol.fleet import Fleet
 from trueup.auditors.protocol.host import Host
 from trueup.auditors.protocol.inspection import FleetAudit
 from trueup.auditors.protocol.matrix import Matrix, Row
+from trueup.auditors.protocol.members import Fleet
 from trueup.auditors.protocol.problems import Fixed, FleetProblem
 from trueup.auditors.protocol.rules.built_in import INVARIANTS, check_of
 from trueup.auditors.protocol.settings import RunFacts

@@ -9,11 +9,11 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_va
 
 from trueup.auditors.contract import Table
 from trueup.auditors.protocol import patterns
-from trueup.auditors.protocol.outline import Outline, Range
 from trueup.auditors.protocol.patterns import PLACEHOLDER, check_regex
 from trueup.auditors.protocol.problems import pack_rule
 from trueup.model import Rule, nearest
 from trueup.text.globs import compile_glob, is_glob
+from trueup.text.outline import Outline, Range
 
 FORMAT = 1
 PLACEHOLDERS = ("name", "type", "host", "host-path")

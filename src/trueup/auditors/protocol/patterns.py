@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from trueup.auditors.protocol.outline import Outline, Range
+from trueup.text.outline import Outline, Range
 
 PLACEHOLDER = re.compile(r"\$\{([a-z][a-z-]*)\}")
 MAX_MATCHES = 1000

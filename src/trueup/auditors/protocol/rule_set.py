@@ -19,10 +19,10 @@ from trueup.auditors.protocol.inputs import (
 )
 from trueup.auditors.protocol.pack import Pack
 from trueup.auditors.protocol.packs import CORE, USUAL_TYPES, check_ids, core_pack, read_pack
-from trueup.auditors.protocol.places import is_url, slashed
-from trueup.auditors.protocol.registry import Registry, read_registry
-from trueup.auditors.protocol.registry.model import InlinePack, refusal
 from trueup.auditors.protocol.settings import Options, Settings
+from trueup.fleet.places import is_url, slashed
+from trueup.fleet.registry import Registry, read_registry
+from trueup.fleet.registry.model import InlinePack, refusal
 from trueup.model import Source, TrueupError, UnreadableError, nearest
 from trueup.repo.checkout import FolderCheckout, read_file, subfolders
 from trueup.repo.folder import is_within

@@ -4,18 +4,18 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 
 from trueup.auditors.contract import Context
-from trueup.auditors.protocol.fleet import Fleet, Member
 from trueup.auditors.protocol.host import Host, source_of
 from trueup.auditors.protocol.inputs import (
     CONFIG_FILES,
     CORE_FILE,
     follows_core_protocol,
 )
+from trueup.auditors.protocol.members import Fleet, Member
 from trueup.auditors.protocol.pack import Pack
-from trueup.auditors.protocol.places import is_url
 from trueup.auditors.protocol.rule_set import RuleSet
 from trueup.auditors.protocol.settings import Options
 from trueup.facts.agent_files import INSTRUCTION_FILES
+from trueup.fleet.places import is_url
 from trueup.model import TrueupError, nearest
 from trueup.repo.folder import is_within
 from trueup.repo.tree import join

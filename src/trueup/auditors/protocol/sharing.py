@@ -10,10 +10,10 @@ from trueup.auditors.protocol import three_way
 from trueup.auditors.protocol.checks import items
 from trueup.auditors.protocol.checks.wording import item_name
 from trueup.auditors.protocol.document import Document
-from trueup.auditors.protocol.outline import Outline, Range
 from trueup.auditors.protocol.pack import Shared
 from trueup.auditors.protocol.problems import Fixed
 from trueup.auditors.protocol.violations import Patch
+from trueup.text.outline import Outline, Range
 
 _CONFLICT = "The host and this file changed the same words. Both versions are kept; delete one."
 _DECLARE = "Give the reason. If there is none, undo the edit or make it in the host."

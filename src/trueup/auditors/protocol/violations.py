@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from trueup.auditors.protocol.outline import Range
+from trueup.text.outline import Range
 
 
 class Splice(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from trueup.auditors.protocol.checks import fields, items, references, text
 from trueup.auditors.protocol.checks.scopes import scope_of
 from trueup.auditors.protocol.document import Document, Scope, quoted
-from trueup.auditors.protocol.fleet import Member
+from trueup.auditors.protocol.members import Member
 from trueup.auditors.protocol.pack import Check, Invariant
 from trueup.auditors.protocol.packs import HOST
 from trueup.auditors.protocol.violations import NO_REGISTRY, Unchecked, Verdicts, Violation

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from trueup.auditors.protocol.document import Document, Scope
 from trueup.auditors.protocol.field_block import Field, FieldBlock, field_name
-from trueup.auditors.protocol.fleet import Member
-from trueup.auditors.protocol.outline import Range
+from trueup.auditors.protocol.members import Member
 from trueup.auditors.protocol.pack import Check
-from trueup.auditors.protocol.places import is_url, place_of, slashed
 from trueup.auditors.protocol.violations import NO_REGISTRY, Patch, Unchecked, Verdicts, Violation
+from trueup.fleet.places import is_url, place_of, slashed
 from trueup.repo.tree import join
+from trueup.text.outline import Range
 
 MAX_DEPENDENCIES = 2000
 _UNKNOWN = '"TODO"'

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 
 from trueup.auditors.protocol.checks import wording
 from trueup.auditors.protocol.document import Document, Scope
-from trueup.auditors.protocol.outline import Item, Range, plain_title
 from trueup.auditors.protocol.pack import Check
 from trueup.auditors.protocol.patterns import phrase_matches
 from trueup.auditors.protocol.violations import Patch, Splice, Verdicts, Violation
+from trueup.text.outline import Item, Range, plain_title
 
 MAX_ADDED = 50
 _MAX_RULES = 200

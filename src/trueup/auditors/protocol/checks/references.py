@@ -9,12 +9,12 @@ from urllib.parse import unquote
 
 from trueup.auditors.protocol.checks import wording
 from trueup.auditors.protocol.document import Document, Scope
-from trueup.auditors.protocol.outline import Range
 from trueup.auditors.protocol.pack import Check, HostFile
 from trueup.auditors.protocol.patterns import phrase_matches
-from trueup.auditors.protocol.places import place_of, slashed
 from trueup.auditors.protocol.violations import NO_REGISTRY, Patch, Splice, Verdicts, Violation
+from trueup.fleet.places import place_of, slashed
 from trueup.repo.tree import join
+from trueup.text.outline import Range
 
 MAX_PATHS = 500
 _MAX_MENTIONS = 20

@@ -7,9 +7,9 @@ from functools import partial
 
 from trueup.auditors.protocol.checks import items, wording
 from trueup.auditors.protocol.document import Document, Scope
-from trueup.auditors.protocol.outline import Range, plain_title
 from trueup.auditors.protocol.pack import Check
 from trueup.auditors.protocol.violations import Patch, Splice, Violation
+from trueup.text.outline import Range, plain_title
 
 # How alike a heading has to be to pass for a renamed one, with and without its content as witness.
 _ALIKE_WITH_CONTENT, _ALIKE_ALONE = 0.5, 0.8

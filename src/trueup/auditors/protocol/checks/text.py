@@ -7,10 +7,10 @@ from itertools import islice
 
 from trueup.auditors.protocol.checks import items, wording
 from trueup.auditors.protocol.document import Document, Scope, quoted
-from trueup.auditors.protocol.outline import Range
 from trueup.auditors.protocol.pack import Check, Pattern
 from trueup.auditors.protocol.patterns import PLACEHOLDER, fill, phrase_matches, regex_matches
 from trueup.auditors.protocol.violations import NO_REGISTRY, Patch, Verdicts, Violation
+from trueup.text.outline import Range
 
 MAX_FORBIDDEN = 20
 _NEXT_NAME = re.compile(r"[\s>]*[*_`\[]*([\w.-]*\w)")

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from trueup.auditors.protocol.document import Document, Scope
-from trueup.auditors.protocol.outline import LEAD, Range
 from trueup.auditors.protocol.pack import Check, Pattern, Shared
 from trueup.auditors.protocol.violations import Patch
+from trueup.text.outline import LEAD, Range
 
 _SENTENCE_GAP = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s[\s>]*(?=[A-Z*`\[(])")
 _PATH = re.compile(r"(?<=[`(\s])(?:\./)?((?:[\w.-]+/)+[\w.-]*\w)(?=[`)\s.,]|$)")

@@ -10,10 +10,10 @@ from pathlib import Path
 from trueup.auditors.contract import Context
 from trueup.auditors.protocol.field_block import repo_field
 from trueup.auditors.protocol.inputs import CORE_FILE, SKILL_FOLDER
-from trueup.auditors.protocol.places import Place, folder_of, is_url, place_of, without_credentials
-from trueup.auditors.protocol.registry import Entry
 from trueup.auditors.protocol.rule_set import RuleSet, shown_path
 from trueup.auditors.protocol.settings import Options, Settings
+from trueup.fleet.places import Place, folder_of, is_url, place_of, without_credentials
+from trueup.fleet.registry import Entry
 from trueup.model import Source
 from trueup.repo.checkout import Checkout, FolderCheckout, is_bare_repository, subfolders
 from trueup.repo.folder import is_within

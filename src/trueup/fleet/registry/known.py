@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from string import digits
 from typing import NamedTuple
 
-from trueup.auditors.protocol.registry.model import KnownIssue, Registry, refusal
+from trueup.fleet.registry.model import KnownIssue, Registry, refusal
 from trueup.model import nearest
 
 _WORD = re.compile(r"[\w@.+#-]+(?:/[\w.+#-]+)?")

@@ -1,8 +1,8 @@
 """The registry: which repositories take part, which is the host, and what is expected of each."""
 
-from trueup.auditors.protocol.registry.markdown import read_markdown
-from trueup.auditors.protocol.registry.model import Entry, Registry
-from trueup.auditors.protocol.registry.structured import read_structured
+from trueup.fleet.registry.markdown import read_markdown
+from trueup.fleet.registry.model import Entry, Registry
+from trueup.fleet.registry.structured import read_structured
 from trueup.model import Source
 from trueup.text.data_file import is_yaml, read_data_file
 

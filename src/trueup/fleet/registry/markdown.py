@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from trueup.auditors.protocol.outline import Outline, Range
-from trueup.auditors.protocol.registry.entries import HOST, NAME_COLUMN, read_tables
-from trueup.auditors.protocol.registry.known import NameFinder
-from trueup.auditors.protocol.registry.model import (
+from trueup.fleet.registry.entries import HOST, NAME_COLUMN, read_tables
+from trueup.fleet.registry.known import NameFinder
+from trueup.fleet.registry.model import (
     Draft,
     InlinePack,
     KnownIssue,
@@ -16,7 +15,7 @@ from trueup.auditors.protocol.registry.model import (
     at_line,
     refusal,
 )
-from trueup.auditors.protocol.registry.tables import (
+from trueup.fleet.registry.tables import (
     PipeTable,
     is_plainly_a_path,
     location_in,
@@ -27,6 +26,7 @@ from trueup.auditors.protocol.registry.tables import (
 )
 from trueup.model import Source
 from trueup.text.front_matter import body_start
+from trueup.text.outline import Outline, Range
 
 MAX_LINE = 10_000
 # The first that fits a heading, or a heading above it, says what a part of the file is about.

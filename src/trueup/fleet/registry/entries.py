@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from trueup.auditors.protocol.registry.model import Draft, Line, at_line, refusal
-from trueup.auditors.protocol.registry.tables import (
+from trueup.fleet.registry.model import Draft, Line, at_line, refusal
+from trueup.fleet.registry.tables import (
     PipeTable,
     TableRow,
     is_plainly_a_path,

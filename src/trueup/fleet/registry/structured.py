@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from trueup.auditors.protocol.registry.model import Draft, KnownIssue, refusal
-from trueup.auditors.protocol.registry.tables import names_in
+from trueup.fleet.registry.model import Draft, KnownIssue, refusal
+from trueup.fleet.registry.tables import names_in
 from trueup.model import TrueupError, nearest
 from trueup.text.data_file import DataFile
 

@@ -1,0 +1,1 @@
+"""Many repositories: the registry, auditing each, shards, and the report on them all."""
