@@ -1,9 +1,11 @@
 """Running the auditors as the Action's inputs ask."""
 
 from dataclasses import replace
+from functools import partial
 
 from trueup.action.job import Job
 from trueup.action.loosened_checks import loosened_checks
+from trueup.action.pinned_host import fetch_host
 from trueup.action.scope import Scope
 from trueup.auditors.health.command import advisory_options
 from trueup.auditors.recheck.command import report_beside
@@ -28,6 +30,7 @@ def audit(job: Job, scope: Scope) -> Report:
     options = {
         **advisory_options(offline=offline, osv_db=job.input("osv-db") or None),
         "overview": True,
+        "fetch_host": partial(fetch_host, job, scope),
         "workspace_boundary": job.variables.get("GITHUB_WORKSPACE") or target.repo.root,
     }
     request = Request(

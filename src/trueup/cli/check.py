@@ -1,6 +1,7 @@
 """`trueup check`."""
 
 import os
+import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,6 +9,7 @@ from dataclasses import replace
 from trueup.console import flags
 from trueup.engine import registry
 from trueup.engine.run import run as run_audit
+from trueup.model.phrases import counted
 from trueup.repo.repository import Target
 
 
@@ -28,7 +30,28 @@ def run(args: Namespace) -> int:
         named = ", ".join(args.files) if len(args.files) <= 3 else f"{len(args.files)} paths"
         scope = f"{named} in {report.scope}" if target.change else named
         report = replace(report, scope=scope, notes=(*report.notes, *_unread(args, target)))
+    report = replace(report, notes=(*_fleet_hints(args, target), *report.notes))
     return flags.finish(flags.as_asked_about_known(report, args), args)
+
+
+def _fleet_hints(args: Namespace, target: Target) -> Iterator[str]:
+    """Someone who means many repositories must not take this report for theirs."""
+    if len(folders := list(dict.fromkeys(args.folders))) > 1:
+        yield (
+            f"Only the last `-C` counts, so only `{args.folder}` was audited. "
+            f"`trueup fleet {shlex.join(folders)}` audits them all."
+        )
+    if target.change or args.files:
+        return
+    from trueup.fleet.members import clones_in
+
+    # Many a repository has a stray clone in it.
+    clones = clones_in(args.folder)
+    if len(clones) > bool(target.repo.git):
+        yield (
+            f"This folder holds {counted(len(clones), 'repository')}, whose history and settings "
+            f"were not read. `trueup fleet {shlex.quote(args.folder)}` audits each one."
+        )
 
 
 def _unread(args: Namespace, target: Target) -> Iterator[str]:

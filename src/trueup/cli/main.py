@@ -18,6 +18,7 @@ from trueup.version import __version__
 # Those that belong to no auditor.
 _COMMANDS = {
     "check": "audit the repository, some files, or a change (the default)",
+    "fleet": "audit many repositories, in one report",
     "explain": "list the rules, or explain one",
     "init": "print the patch that sets trueup up in this repository",
     "baseline": "print today's findings, so that only new ones fail",

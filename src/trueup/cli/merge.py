@@ -11,6 +11,7 @@ from trueup.engine import registry
 from trueup.engine.config import Config
 from trueup.engine.policy import Policy
 from trueup.engine.redaction import redacted
+from trueup.fleet.flags import add_patch_flag
 from trueup.model import Report, Source, TrueupError
 
 
@@ -18,16 +19,23 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "reports", nargs="+", metavar="REPORT", help="a shard's JSON report, or a folder of them"
     )
-    command.add_patch_flag(parser)
+    add_patch_flag(parser)
     flags.add_shared_flags(parser)
 
 
 def run(args: Namespace) -> int:
-    from trueup.auditors.protocol import shards
+    from trueup.auditors.protocol.shards import merge as merge_protocol
+    from trueup.fleet import writer
+    from trueup.fleet.shards import merge_fleet, read_set
 
     files = [file for name in args.reports for file in _files(name, args.folder)]
-    report = shards.merge((file, _text(file)) for file in files)
-    return command.finish(redacted(_judged_again(report, args)), args)
+    shards = read_set((file, _text(file)) for file in files)
+    if shards[0].is_of_fleet:
+        report, records = merge_fleet(shards)
+        return writer.finish(_judged_again(report, args, own_command=False), records, args)
+    report = _judged_again(merge_protocol(shards), args, own_command=True)
+    # A released shard may still hold a secret.
+    return command.finish(redacted(report), args)
 
 
 def _files(name: str, folder: str) -> Iterator[str]:
@@ -47,13 +55,15 @@ def _text(file: str) -> str:
         return Source.decode(file, stream.read()).text
 
 
-def _judged_again(report: Report, args: Namespace) -> Report:
+def _judged_again(report: Report, args: Namespace, *, own_command: bool) -> Report:
     """Each shard's verdicts stand, unless a flag of this command says otherwise."""
     registry.check_rules(args.select, "--select", report.rules)
     registry.check_rules(args.ignore, "--ignore", report.rules)
-    policy = Policy(Config(), flags.request_of(args, own_command=True))
+    policy = Policy(Config(), flags.request_of(args, own_command=own_command))
     kept = []
     for finding in report.findings:
-        if judged := policy.judge(finding, report.rules[finding.rule]):
-            kept.append(judged if args.fail_on else finding)
+        # Each is judged as in its own repository, which may have opted in to its rule.
+        rule = replace(report.rules[finding.rule], opt_in=False)
+        if judged := policy.judge(replace(finding, repo=None), rule):
+            kept.append(replace(finding, fails=judged.fails) if args.fail_on else finding)
     return replace(report, findings=tuple(kept))

@@ -1,7 +1,7 @@
 """The flags and the ending that the auditing commands share."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -24,8 +24,17 @@ def comma_list(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
+class _Folder(Action):
+    """The last `-C` counts. `folders` has them all, for a command to say so."""
+
+    def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, _: Any = None) -> None:
+        args.folder, args.folders = value, (*args.folders, value)
+
+
 def add_folder_flag(parser: ArgumentParser) -> None:
-    parser.add_argument("-C", dest="folder", default=".", metavar="DIR", help="run in this folder")
+    text = "run in this folder"
+    parser.add_argument("-C", dest="folder", action=_Folder, default=".", metavar="DIR", help=text)
+    parser.set_defaults(folders=())
 
 
 def add_only_flag(parser: ArgumentParser) -> None:

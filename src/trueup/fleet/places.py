@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from dataclasses import dataclass
 
+from trueup.facts.agent_files import COPILOT_INSTRUCTIONS
+from trueup.repo.folder import is_within
+
+_IN_A_TOOLS_FOLDER = re.compile(r"(.*)/\.[\w-]+/skills/protocol-audit/references")
 _URL = re.compile(r"([a-z][a-z0-9+.-]+)://(?:[^/@]*@)?([^/]*)(.*)", re.IGNORECASE)
 _SCP = re.compile(r"[\w.-]+@([\w.-]+):(.*)|([\w-]+(?:\.[\w-]+)+):(?![\\/ ])(.*)")
 _DRIVE = re.compile(r"([A-Za-z]:|//[^/]+)(/.*)?")
@@ -51,10 +56,6 @@ def is_url(location: str) -> bool:
     return bool(_URL.fullmatch(location) or _SCP.fullmatch(location))
 
 
-def without_credentials(text: str) -> str:
-    return re.sub(r"(?<=://)[^/@\s]*@", "", text)
-
-
 def place_of(location: str) -> Place | None:
     """None for a relative path."""
     if url := _URL.fullmatch(location):
@@ -70,3 +71,25 @@ def place_of(location: str) -> Place | None:
 def _on_server(server: str, path: str) -> Place:
     path = posixpath.normpath("/" + path.partition("#")[0].strip("/")).removesuffix(".git")
     return Place(f"git:{server.partition(':')[0].lower()}", path.rstrip("/") or "/")
+
+
+def holder_of(registry: str, audited_root: str) -> str:
+    """The root of the repository that holds a registry, which need not be a git repository."""
+    folder = os.path.realpath(os.path.dirname(registry))
+    if owner := _IN_A_TOOLS_FOLDER.fullmatch(folder.replace(os.sep, "/")):
+        return os.path.normpath(owner[1] or "/")
+    above = folder
+    while not any(
+        os.path.lexists(os.path.join(above, sign)) for sign in (".git", COPILOT_INSTRUCTIONS)
+    ):
+        if above == os.path.dirname(above):
+            break
+        above = os.path.dirname(above)
+    else:
+        return above
+    owner = re.fullmatch(
+        r"(.+?)(?:(?:/skills)?/protocol-audit)?/references", folder.replace(os.sep, "/")
+    )
+    if owner:
+        return os.path.normpath(owner[1])
+    return audited_root if is_within(folder, audited_root) else folder

@@ -5,13 +5,18 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, replace
-from typing import Any
+from functools import cached_property, reduce
+from hashlib import sha256
+from operator import getitem
+from typing import Any, TypeVar
 
+from trueup.fleet.rows import Record
 from trueup.model import Edit, Finding, Fix, Report, Rule, Severity, Source, Span, TrueupError
 from trueup.report.json import SCHEMA_VERSION
 
 KEY = "shard"
 FORMAT_VERSION = 1
+Value = TypeVar("Value")
 
 
 # The field names of the classes below are the stored format, so they don't follow the model's.
@@ -51,6 +56,8 @@ class _Finding:
     sensitive: bool
     fingerprint: str
     fails: bool
+    # Released shards have none.
+    cause: str = ""
 
     @classmethod
     def of(cls, f: Finding) -> _Finding:
@@ -58,15 +65,17 @@ class _Finding:
         if f.fix:
             fix = _Fix([_Edit(_Span(*astuple(e.span)), e.text) for e in f.fix.edits], f.fix.caveat)
         marks = f.judgment, f.advice, f.known, f.repo, f.sensitive, f.fingerprint, f.fails
-        return cls(f.rule, f.severity, _Span(*astuple(f.span)), f.subject, f.message, fix, *marks)
+        span = _Span(*astuple(f.span))
+        return cls(f.rule, f.severity, span, f.subject, f.message, fix, *marks, f.cause)
 
     def finding(self) -> Finding:
-        rule, severity, span, subject, message, _, *marks = astuple(self)
+        rule, severity, span, subject, message, _, *marks, cause = astuple(self)
         fix = None
         if self.fix:
             edits = (Edit(Span(*astuple(each.span)), each.text) for each in self.fix.edits)
             fix = Fix(tuple(edits), self.fix.caveat)
-        return Finding(rule, severity, Span(*span), subject, message, fix, *marks)
+        finding = Finding(rule, severity, Span(*span), subject, message, fix, *marks)
+        return replace(finding, cause=cause)
 
 
 @dataclass(frozen=True)
@@ -114,22 +123,60 @@ class _Shard:
 
 
 @dataclass(frozen=True)
-class _Facts:
-    position: int
-    type: str | None
-    host: bool
-    state: str | None
+class _FleetPart:
+    """What only the shards of `trueup fleet` have."""
+
+    notes: list[str]
+    records: list[Record]
 
 
 @dataclass(frozen=True)
-class _Document:
-    shard: _Shard
-    notes: list[str]
-    matrix: dict[str, dict[str, str]]
-    repositories: dict[str, _Facts]
+class Shard:
+    """One report of a set. Its command reads from `values` what it alone has stored."""
+
+    file: str
+    values: Mapping[str, Any]
+
+    def read(self, kind: type[Value], *keys: str) -> Value:
+        from pydantic import TypeAdapter, ValidationError
+
+        try:
+            return TypeAdapter(kind).validate_python(reduce(getitem, keys, self.values))
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, (*keys, *first["loc"])))
+            raise TrueupError(f"{self.file}: a damaged report: `{place}`: {first['msg']}") from None
+
+    def require(self, is_consistent: bool) -> None:
+        if not is_consistent:
+            cause = "its parts don't agree; run that shard again"
+            raise TrueupError(f"{self.file}: a damaged report: {cause}")
+
+    @property
+    def is_of_fleet(self) -> bool:
+        return "fleet" in self.values[KEY]
+
+    @cached_property
+    def stored(self) -> _Shard:
+        return self.read(_Shard, KEY)
+
+    @property
+    def report(self) -> Report:
+        stored = self.stored
+        return Report(
+            findings=tuple(each.finding() for each in stored.findings),
+            scope=stored.scope,
+            sources={(file.repo, file.path): _source(file) for file in stored.files},
+            rules={each.id: each.rule() for each in stored.rules},
+        )
 
 
-def as_shard(report: Report, index: int, count: int, run: str) -> Report:
+def digest_of(asked: object) -> str:
+    """What the shards of one run have in common, on whichever machines they run."""
+    return sha256(ascii(asked).encode()).hexdigest()[:20]
+
+
+def as_shard(report: Report, index: int, count: int, run: str, **own: object) -> Report:
     files = [
         _File(repo, path, source.raw, source.encoding, source.bom.hex(), source.exists)
         for (repo, path), source in report.sources.items()
@@ -137,85 +184,80 @@ def as_shard(report: Report, index: int, count: int, run: str) -> Report:
     findings = list(map(_Finding.of, report.findings))
     rules = list(map(_Rule.of, report.rules.values()))
     shard = _Shard(index, count, run, report.scope, findings, files, rules)
-    carried = {"format_version": FORMAT_VERSION, **asdict(shard)}
+    carried = {"format_version": FORMAT_VERSION, **asdict(shard), **own}
     return replace(report, data={**report.data, KEY: carried})
 
 
-def merge(texts: Iterable[tuple[str, str]]) -> Report:
-    """Join JSON reports, each given with its file's name, into that of the whole run."""
-    named = [(name, _read(name, text)) for name, text in texts]
-    _check_complete(named)
-    documents = sorted((document for _, document in named), key=lambda each: each.shard.index)
-    shards = [document.shard for document in documents]
-    facts = {name: each for document in documents for name, each in document.repositories.items()}
-    rows = {name: row for document in documents for name, row in document.matrix.items()}
-    names = sorted(facts, key=lambda name: facts[name].position)
-    findings = (each.finding() for shard in shards for each in shard.findings)
+def read_set(texts: Iterable[tuple[str, str]]) -> list[Shard]:
+    """The shards of one whole run, in order, from each file's name and text."""
+    shards = [_read(name, text) for name, text in texts]
+    _check_complete(shards)
+    return sorted(shards, key=lambda shard: shard.stored.index)
+
+
+def join(reports: Sequence[Report]) -> Report:
+    """The findings of reports on different repositories, with their files and rules."""
+    findings = (finding for report in reports for finding in report.findings)
     return Report(
         findings=tuple(sorted(findings, key=lambda finding: finding.order)),
-        notes=tuple(sorted({note for document in documents for note in document.notes})),
-        scope=shards[0].scope,
-        data={
-            "matrix": {name: rows[name] for name in names},
-            "repositories": {name: asdict(facts[name]) for name in names},
-        },
-        sources={(f.repo, f.path): _source(f) for shard in shards for f in shard.files},
-        rules={each.id: each.rule() for shard in shards for each in shard.rules},
+        scope=reports[0].scope if reports else "",
+        sources={key: source for each in reports for key, source in each.sources.items()},
+        # Packs may give one id to different rules. The choice must not depend on the sharding.
+        rules={r.id: r for r in sorted({r for e in reports for r in e.rules.values()}, key=repr)},
     )
+
+
+def merge_fleet(shards: Sequence[Shard]) -> tuple[Report, list[Record]]:
+    parts = [shard.read(_FleetPart, KEY, "fleet") for shard in shards]
+    for shard, part in zip(shards, parts, strict=True):
+        names = {record.name for record in part.records}
+        shard.require(all(finding.repo in names for finding in shard.stored.findings))
+    notes = tuple(sorted({note for part in parts for note in part.notes}))
+    report = replace(join([shard.report for shard in shards]), notes=notes)
+    return report, [record for part in parts for record in part.records]
 
 
 def _source(file: _File) -> Source:
     return Source(file.path, file.raw, file.encoding, bytes.fromhex(file.bom), file.exists)
 
 
-def _read(name: str, text: str) -> _Document:
-    from pydantic import TypeAdapter, ValidationError
-
+def _read(name: str, text: str) -> Shard:
     try:
         values: Any = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise TrueupError(f"{name}: not a JSON report ({error}); was it cut short?") from error
     if not isinstance(values, Mapping) or not isinstance(values.get(KEY), Mapping):
-        advice = "write it with `trueup protocol --shard I/N --format json`"
+        advice = "write it with `--shard I/N --format json`"
         raise TrueupError(f"{name}: not the report of a shard; {advice}")
     versions = values.get("schema_version"), values[KEY].get("format_version")
     if versions != (SCHEMA_VERSION, FORMAT_VERSION):
         raise TrueupError(f"{name}: this trueup can't read its format; use the one that wrote it")
-    try:
-        document = TypeAdapter(_Document).validate_python(values)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise TrueupError(f"{name}: a damaged report: `{place}`: {first['msg']}") from error
-    if not _is_consistent(document):
-        raise TrueupError(f"{name}: a damaged report: its parts don't agree; run that shard again")
-    return document
+    shard = Shard(name, values)
+    shard.require(_is_consistent(shard.stored))
+    return shard
 
 
-def _is_consistent(document: _Document) -> bool:
-    shard, rules = document.shard, {rule.id for rule in document.shard.rules}
+def _is_consistent(shard: _Shard) -> bool:
+    rules = {rule.id for rule in shard.rules}
     try:
         for file in shard.files:
             _source(file).data  # noqa: B018 - It raises if the text doesn't fit its encoding.
     except (ValueError, LookupError):
         return False
-    return (
-        1 <= shard.index <= shard.count
-        and document.matrix.keys() == document.repositories.keys()
-        and all(finding.rule in rules for finding in shard.findings)
+    return 1 <= shard.index <= shard.count and all(
+        finding.rule in rules for finding in shard.findings
     )
 
 
-def _check_complete(named: Sequence[tuple[str, _Document]]) -> None:
-    first_name, first = named[0][0], named[0][1].shard
+def _check_complete(shards: Sequence[Shard]) -> None:
+    first_name, first = shards[0].file, shards[0].stored
     seen: dict[int, str] = {}
-    for name, document in named:
-        shard = document.shard
+    for name, shard in ((each.file, each.stored) for each in shards):
         if shard.count != first.count:
             cause = f"one is of {first.count} shards, and the other of {shard.count}"
             raise TrueupError(f"{first_name} and {name} are from different runs: {cause}")
         if shard.run != first.run:
-            cause = "their registries, packs or flags differ"
+            cause = "their repositories, packs or flags differ"
             raise TrueupError(f"{first_name} and {name} are from different runs: {cause}")
         if shard.index in seen:
             cause = f"are both shard {shard.index}/{shard.count}; give each shard once"

@@ -13,7 +13,7 @@ from trueup.repo.git import Git
 from trueup.repo.git_trees import CommitTree
 from trueup.repo.history import History
 from trueup.repo.repository import Repository
-from trueup.repo.tree import MAX_FILE_BYTES, Tree, ancestors, join, leads_outside, too_large
+from trueup.repo.tree import MAX_FILE_BYTES, Tree, ancestors, join, leads_outside, peek, too_large
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -95,10 +95,21 @@ class FolderCheckout(Checkout):
         self._tree, self._prefix = FolderTree(self.root), ""
 
     def read(self, path: str) -> Source:
+        return read_file(*self._file(path))
+
+    def peek(self, path: str) -> bytes:
+        """As `Tree.peek`."""
+        try:
+            return peek(read_file_bytes(*self._file(path)))
+        except UnreadableError:
+            return b""
+
+    def _file(self, path: str) -> tuple[str, str]:
+        """Where a path leads: on disk, and from the root."""
         real = os.path.realpath(os.path.join(self.root, path))
         if not is_within(real, self.root) or os.path.islink(real):
             raise leads_outside(path)
-        return read_file(real, real[len(self.root) :].replace(os.sep, "/").lstrip("/"))
+        return real, real[len(self.root) :].replace(os.sep, "/").lstrip("/")
 
     def exists(self, path: str) -> bool:
         full = os.path.join(self.root, path)
@@ -141,6 +152,10 @@ def is_bare_repository(folder: str) -> bool:
 
 def read_file(file: str, shown: str) -> Source:
     """A file anywhere on disk, under the name that messages give it."""
+    return Source.decode(shown, read_file_bytes(file, shown))
+
+
+def read_file_bytes(file: str, shown: str) -> bytes:
     folder, name = os.path.split(os.path.realpath(file))
     try:
         data = read_from_disk(folder, name, MAX_FILE_BYTES)
@@ -148,7 +163,7 @@ def read_file(file: str, shown: str) -> Source:
         raise UnreadableError(shown, error.cause[0].lower() + error.cause[1:]) from error
     if len(data) > MAX_FILE_BYTES:
         raise too_large(shown, MAX_FILE_BYTES)
-    return Source.decode(shown, data)
+    return data
 
 
 def subfolders(folder: str) -> list[str]:

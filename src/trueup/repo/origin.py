@@ -9,19 +9,25 @@ _DEPTHS = (50, 500, 5000)
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")
 
 
+def login_settings(server: str, token: str) -> list[tuple[str, str]]:
+    """Git's settings for a job's fetch. The token goes to that server and no other."""
+    settings = [("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "60")]
+    if token:
+        # The empty value drops the header that actions/checkout may have left: two are refused.
+        key = f"http.{server.rstrip('/')}/.extraheader"
+        login = b64encode(f"x-access-token:{token}".encode()).decode()
+        settings += [(key, ""), (key, f"AUTHORIZATION: basic {login}")]
+        settings.append(("http.followRedirects", "false"))
+    return settings
+
+
 class Origin:
     def __init__(self, repo: Repository, server: str, token: str) -> None:
         assert repo.git
         self._repo = repo
         self._git = repo.git
         self.last_error = ""
-        settings = [("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "60")]
-        if token:
-            # The empty value drops the header that actions/checkout may have left: two are refused.
-            key = f"http.{server.rstrip('/')}/.extraheader"
-            login = b64encode(f"x-access-token:{token}".encode()).decode()
-            settings += [(key, ""), (key, f"AUTHORIZATION: basic {login}")]
-            settings.append(("http.followRedirects", "false"))
+        settings = login_settings(server, token)
         self._git.close()
         self._git.network = {
             "GIT_ALLOW_PROTOCOL": "https:http:ssh:file",

@@ -24,29 +24,44 @@ _VERDICTS = {"pass": "good", "fail": "bad", "missing": "bad", "unknown": "unsure
 
 
 def render(report: Report) -> str:
+    severities = Counter(finding.severity for finding in report.findings)
+    return fill(
+        "page",
+        _FOLDER,
+        report=report,
+        tally=tally(report),
+        title=title_of(report.headline) if report.headline else f"trueup: {tally(report)}",
+        groups=views_of(report),
+        severities={level: severities[level] for level in Severity if severities[level]},
+        rules=dict(sorted(Counter(finding.rule for finding in report.findings).items())),
+    )
+
+
+def fill(name: str, folder: str, **values: object) -> str:
+    """The page NAME.html.jinja of a folder, with its NAME.js, and its NAME.css after page.css."""
     environment = Environment(
-        loader=FileSystemLoader(_FOLDER),
+        loader=FileSystemLoader([folder, _FOLDER]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {"message": _message, "verdict": _verdict, "drawn": _drawn}
-    style, script = _asset("page.css"), _asset("page.js")
-    room = Allowance(report)
-    severities = Counter(finding.severity for finding in report.findings)
-    return environment.get_template("page.html.jinja").render(
-        report=report,
-        tally=tally(report),
+    sheets = dict.fromkeys([(_FOLDER, "page.css"), (folder, f"{name}.css")])
+    style, script = "".join(_asset(*each) for each in sheets), _asset(folder, f"{name}.js")
+    return environment.get_template(f"{name}.html.jinja").render(
+        values,
         version=__version__,
-        title=title_of(report.headline) if report.headline else f"trueup: {tally(report)}",
-        groups=[_view(report, group, room) for group in by_cause(report.findings)],
-        severities={level: severities[level] for level in Severity if severities[level]},
-        rules=dict(sorted(Counter(finding.rule for finding in report.findings).items())),
         style=Markup(style),
         script=Markup(script),
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}",
     )
+
+
+def views_of(report: Report) -> list[dict[str, Any]]:
+    """What finding.html.jinja shows of each cause."""
+    room = Allowance(report)
+    return [_view(report, group, room) for group in by_cause(report.findings)]
 
 
 def _view(report: Report, group: list[Finding], room: Allowance) -> dict[str, Any]:
@@ -94,8 +109,8 @@ def _drawn(graph: Graph) -> object:
     return lay_out(graph)
 
 
-def _asset(name: str) -> str:
-    with open(os.path.join(_FOLDER, name), encoding="utf-8") as file:
+def _asset(folder: str, name: str) -> str:
+    with open(os.path.join(folder, name), encoding="utf-8") as file:
         return file.read()
 
 

@@ -27,6 +27,8 @@ _NEW_UNIT = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t]|\||```|~~~|
 _ONE_LINE_UNIT = re.compile(r"[ \t>]*(?:#{1,6}[ \t]|\||```|~~~|<!--)")
 _UNINDENTED_PARAGRAPH = re.compile(r"\n[ \t]*\n(?![-*+][ \t])(?=\S)")
 _BOLD_TITLE = re.compile(r"\*\*(.{1,300}?)\*\*", re.DOTALL)
+_COMMENT_OR_CODE = re.compile(r"`[^`\n]*`|<!--")
+_MAX_INLINE_COMMENT = 2000
 LEAD = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
 
 
@@ -96,6 +98,40 @@ class Outline:
     def in_code(self, offset: int) -> bool:
         place = bisect_right(self.fences, (offset, len(self.text) + 1))
         return place > 0 and self.fences[place - 1].holds(offset)
+
+    def in_comment(self, offset: int) -> bool:
+        """A comment's opening mark counts as outside, so a search for a whole comment works."""
+        place = bisect_right(self._all_comments, (offset, 0))
+        return place > 0 and self._all_comments[place - 1].holds(offset)
+
+    @cached_property
+    def _all_comments(self) -> list[Range]:
+        """Also those that open within a line, which end within their paragraph."""
+        found, offset, last_end = list[Range](), 0, self.text.rfind("-->")
+        blocks = {self.text.index("<!--", each.start) for each in self.comments}
+        while offset < last_end and (mark := _COMMENT_OR_CODE.search(self.text, offset, last_end)):
+            start, offset = mark.span()
+            if mark[0] == "<!--" and not self.in_code(start):
+                limit = len(self.text) if start in blocks else offset + _MAX_INLINE_COMMENT
+                end = self.text.find("-->", offset, limit)
+                if end >= 0 and (start in blocks or "\n\n" not in self.text[offset:end]):
+                    found.append(Range(start, offset := end + 3))
+        return found
+
+    def with_subsections(self, item: Item) -> Range:
+        """A rule, with what stands under subheadings before the next rule or the section's end."""
+        later = (each.whole.start for each in self.items if each.whole.start > item.whole.start)
+        limit = next(later, len(self.text))
+        inner = [each for each in self._headings if item.whole.end <= each[2].start < limit]
+        if not inner or self.text[item.whole.end : inner[0][2].start].strip():
+            return item.whole
+        # The list's own heading is the one above its first rule. Later ones are other rules'.
+        firsts = (i for i in self.items if i.number <= 1 and i.whole.start <= item.whole.start)
+        start = max((each.whole.start for each in firsts), default=item.whole.start)
+        above = [level for level, _, line in self._headings if line.start < start]
+        depth = max([*above[-1:], 2])
+        end = next((line.start for level, _, line in inner if level <= depth), limit)
+        return self.trimmed(item.whole.start, end)
 
     @cached_property
     def sections(self) -> list[OutlineSection]:

@@ -58,7 +58,7 @@ def test_relative_paths_start_where_the_registry_puts_its_own_repository(acme):
 @pytest.fixture
 def served(fleet, project, monkeypatch):
     """The fleet as git URLs, in a registry that lies in a repository of its own."""
-    monkeypatch.setattr("trueup.services.clones.TIMEOUT_SECONDS", 20)
+    monkeypatch.setattr("trueup.services.remote_git.TIMEOUT_SECONDS", 20)
     fleet["api"].write({"data.bin": "not instructions\n" * 100})
     fleet.under_git("handbook", "api", "site")
     registry = fleet.host.read("REPOS.toml").replace('"."', '"../handbook"')
@@ -158,7 +158,7 @@ def test_a_web_server_and_a_bare_folder_serve_too_and_no_password_is_shown_or_ke
 
 
 def test_a_server_that_never_answers_is_given_up_on_and_let_go(served, monkeypatch):
-    monkeypatch.setattr("trueup.services.clones.TIMEOUT_SECONDS", 2)
+    monkeypatch.setattr("trueup.services.remote_git.TIMEOUT_SECONDS", 2)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with socket.create_server(("127.0.0.1", 0)) as server:
         url = f"http://127.0.0.1:{server.getsockname()[1]}/a.git"

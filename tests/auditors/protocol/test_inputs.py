@@ -63,3 +63,43 @@ def test_a_glob_skips_vendored_files_unless_it_names_their_folder(project, glob,
     settings = {"trueup.toml": '[protocol]\npacks = ["pack.toml"]\n'}
     project.commit(files | settings | {"pack.toml": PACK.format(glob)})
     assert rules(project) == [("protocol/tests", path)]
+
+
+SOURCE_PACK = '[[rules]]\nid = "quiet"\nsummary = "Quiet."\nforbid = "print"\nfile = "**/*.py"\n'
+LISTING = "## Primary\n\n| Name | Path |\n|---|---|\n| project (host) | . |\n\n## Packs\n\n"
+WAYS_TO_A_PACK = [
+    {"trueup.toml": '[protocol]\npacks = ["pack.toml"]\n', "pack.toml": SOURCE_PACK},
+    {"REPOS.md": f"{LISTING}- pack.toml\n", "pack.toml": SOURCE_PACK.encode("utf-16")},
+    {"REPOS.md": f"{LISTING}```toml\n{SOURCE_PACK}```\n"},
+]
+
+
+@pytest.mark.parametrize("files", WAYS_TO_A_PACK)
+def test_a_pack_that_reads_source_files_hears_of_their_commits(project, files):
+    project.commit(files | {"src/a.py": "x = 1\n"})
+    project.stage({"src/a.py": "print(1)\n"})
+    # The second run takes the pack's files from the cache.
+    for shortcuts in (True, True, False):
+        found = rules(project, staged=True, shortcuts=shortcuts)
+        assert found == [("protocol/quiet", "src/a.py")]
+
+
+def test_so_does_a_pack_that_only_a_sibling_has(acme):
+    acme.host.write({"more.toml": SOURCE_PACK})
+    acme.edit(HOST, "## Known issues", "## Packs\n\n- more.toml\n\n## Known issues", REGISTRY)
+    acme.under_git(WEB)
+    acme[WEB].stage({"a.py": "print(1)\n"})
+    assert rules(acme[WEB], staged=True) == [("protocol/quiet", "a.py")]
+
+
+@pytest.mark.parametrize("files", WAYS_TO_A_PACK)
+def test_a_commit_of_a_file_that_no_pack_reads_imports_nothing_heavy(project, files):
+    project.commit(files | {"main.go": "package main\n"})
+    project.stage({"main.go": "package app\n"})
+    code = (
+        "import sys; from trueup.cli.main import main; main(['--staged', '--only', 'protocol']);"
+        "print(sorted({'pydantic', 'bs4', 'ruamel.yaml'} & sys.modules.keys()))"
+    )
+    for _ in ("fills the cache", "uses it"):
+        output = subprocess.check_output([sys.executable, "-c", code], cwd=project.path, text=True)
+    assert output.endswith("no findings\n[]\n")

@@ -110,7 +110,6 @@ def test_discovery_gives_a_starting_pack_for_any_fleet(fleet):
     assert f"- `old` has {FILE}" in text
     assert list(fleet.report()["matrix"]["site"]) == [
         "testing",
-        "paths",
         "security",
         "reviews",
         "secrets",

@@ -46,15 +46,24 @@ def test_an_edit_is_told_from_being_behind_and_can_be_declared(shared):
     assert shared.unusual()["api", "reviews"] == "EDITED"
     edited = shared.only_finding()
     assert "it says `900 lines" in edited["message"]
-    assert edited["caveat"]
-    shared.mend("api")
+    assert "trueup:differs reviews" in edited["caveat"]
+    shared.write("api", shared.text("api") + "\n<!-- trueup:differs reviews: generated code -->\n")
     assert shared.unusual()["api", "reviews"] == "DECLARED"
-    assert "900 lines" in shared.text("api")
     assert shared.run().status == 0
 
 
-def test_a_declaration_needs_a_reason(shared):
-    shared.edit("site", ": one person maintains the site", "")
+def test_the_patch_for_an_edit_ends_the_difference_and_declares_nothing(shared):
+    original = shared.text("api")
+    shared.edit("api", "400 lines", "900 lines")
+    shared.mend("api")
+    assert shared.text("api") == original
+
+
+@pytest.mark.parametrize(
+    "reason", ["", ": TODO, say why", ": tbd", ": REASON", ": <reason>", ": …"]
+)
+def test_a_declaration_needs_a_reason(shared, reason):
+    shared.edit("site", ": one person maintains the site", reason)
     assert "gives no reason" in shared.only_finding()["message"]
 
 

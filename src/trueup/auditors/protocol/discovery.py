@@ -1,6 +1,5 @@
 """A registry and a starting pack, drawn from the instruction files under a folder."""
 
-import json
 import os
 import re
 from collections import Counter
@@ -10,18 +9,22 @@ from dataclasses import dataclass
 from trueup.auditors.protocol import sharing
 from trueup.auditors.protocol.checks.fields import dependencies_in
 from trueup.auditors.protocol.field_block import first_field, repo_field
-from trueup.auditors.protocol.inputs import CORE_FILE, is_core_text
-from trueup.auditors.protocol.packs import CORE, RESERVED_IDS, core_pack, ids_of
-from trueup.auditors.protocol.rule_set import registry_under
+from trueup.auditors.protocol.packs import core_pack
+from trueup.auditors.protocol.participation import CORE, CORE_FILE, is_core_text
+from trueup.auditors.protocol.rule_files import registry_under
+from trueup.auditors.protocol.starting_pack import propose
 from trueup.facts.agent_files import INSTRUCTION_FILES
 from trueup.facts.foreign import foreign_folder
 from trueup.model import TrueupError
 from trueup.repo.checkout import FolderCheckout, subfolders
 from trueup.repo.folder import is_within
+from trueup.repo.repository import Repository
 from trueup.text.outline import Outline, plain_title
 
 MAX_DEPTH = 3
-_MAX_SECTIONS = 12
+_GUESSED = (
+    "\nThe host is a guess, as this was run in no repository that has their instruction file."
+)
 _NAMED_HOST = re.compile(r"AI\s+Agent\s+Core\s+Protocol\s+defined\s+in[\s>*`\[]+([\w.-]*\w)")
 
 
@@ -33,47 +36,58 @@ class _Found:
     type: str = "primary"
 
 
-def discover(folder: str, saved_in: str) -> str:
+def discover(folder: str, runs_in: str, saved_in: str) -> str:
     """One Markdown file that holds both, and works as it is."""
     found = list(_repositories(os.path.realpath(folder), 0))
     if not found:
         raise TrueupError(
             f"no repository under {folder} has an instruction file, such as AGENTS.md"
         )
-    core = [each for each in found if is_core_text(each.texts.get(CORE_FILE, ""))]
+    home = _home(os.path.realpath(runs_in), found)
     counts = Counter(path for each in found for path in each.texts)
-    is_core = len(core) * 2 >= len(found)
-    file = CORE_FILE if is_core else max(INSTRUCTION_FILES, key=counts.__getitem__)
+    core = [each for each in found if is_core_text(each.texts.get(CORE_FILE, ""))]
+    files = [CORE_FILE] * (len(core) * 2 >= len(found))
+    files += sorted(counts, key=lambda path: (-counts[path], INSTRUCTION_FILES.index(path)))
+    if home and home not in found:
+        # From outside the folder, it is only their host if it has a file of theirs.
+        if any(path in home.texts for path in files):
+            found.insert(0, home)
+        else:
+            home = None
+    file = next(path for path in files if not home or path in home.texts)
+    is_core = file == CORE_FILE and len(core) * 2 >= len(found)
     members = [each for each in found if file in each.texts]
     outlines = {each.folder: Outline(each.texts[file]) for each in members}
     _name(members, is_core)
     if is_core:
         for each in members:
             each.type = _marked_type(outlines[each.folder])
-    host = _host(members, file, outlines)
+    host = home or _host(members, file, outlines)
     host.type = "primary"
     holder = next(
         (each for each in members if is_within(os.path.realpath(saved_in), each.folder)), None
     )
+    by_name = {each.name: outlines[each.folder] for each in members}
+    proposal = propose(by_name, host.name, file, beside_core=is_core)
     parts = [
         "# Repositories",
-        "Written by `trueup protocol --discover`. Check the host, and keep this file in it as\n"
-        "`references/REPOS.md`.",
+        "Written by `trueup protocol --discover`. Keep this file in the host, as `REPOS.md`."
+        + ("" if home else _GUESSED),
         *_tables(members, host, holder),
         *(_expectations(members) if is_core else ()),
         *_left_out([each for each in found if file not in each.texts], file),
-        "## Known issues\n\nNone.",
+        "## Known issues",
+        "\n".join(proposal.known_issues) or "None.",
         "## Rule packs",
         *([f"- {CORE}"] if is_core else []),
-        *_starting_pack(members, host, file, outlines, is_core),
+        *filter(None, [proposal.pack]),
     ]
     return "\n\n".join(parts) + "\n"
 
 
 def _repositories(folder: str, depth: int) -> Iterator[_Found]:
     checkout = FolderCheckout(folder)
-    sources = {path: checkout.try_read(path) for path in INSTRUCTION_FILES}
-    texts = {path: source.text for path, source in sources.items() if source}
+    texts = _texts(checkout)
     is_repository = bool(texts) or checkout.exists(".git")
     inner = []
     # The folder that was named may be a workspace with instructions of its own.
@@ -83,6 +97,23 @@ def _repositories(folder: str, depth: int) -> Iterator[_Found]:
     if texts and (not inner or checkout.exists(".git")):
         yield _Found(os.path.basename(folder), folder, texts)
     yield from inner
+
+
+def _home(folder: str, found: Sequence[_Found]) -> _Found | None:
+    """The repository that the command runs in."""
+    around = [each for each in found if is_within(folder, each.folder)]
+    if around:
+        return max(around, key=lambda each: len(each.folder))
+    root = Repository.open(folder).root
+    texts = _texts(FolderCheckout(root))
+    # A folder that only holds the repositories is none itself.
+    is_workspace = any(is_within(each.folder, root) for each in found)
+    return _Found(os.path.basename(root), root, texts) if texts and not is_workspace else None
+
+
+def _texts(checkout: FolderCheckout) -> dict[str, str]:
+    sources = {path: checkout.try_read(path) for path in INSTRUCTION_FILES}
+    return {path: source.text for path, source in sources.items() if source}
 
 
 def _name(members: Sequence[_Found], is_core: bool) -> None:
@@ -154,39 +185,3 @@ def _left_out(others: Sequence[_Found], file: str) -> Iterator[str]:
     if others:
         lines = (f"- `{each.name}` has {' and '.join(each.texts)}" for each in others)
         yield f"## Not audited\n\nThese have no `{file}`.\n\n" + "\n".join(lines)
-
-
-def _starting_pack(
-    members: Sequence[_Found], host: _Found, file: str, outlines: dict[str, Outline], is_core: bool
-) -> Iterator[str]:
-    """Share what most copy from the host, and require the sections that all have."""
-    everyones = [_sections(outlines[each.folder]) for each in members]
-    covered = [rule.section for rule in core_pack().rules] + [core_pack().rules_heading]
-    skipped = {plain_title(title) for title in covered if title and is_core}
-    taken = {*(key.lower() for key in ids_of(core_pack())), *RESERVED_IDS, "paths"}
-    taken |= {name.lower() for name in sharing.marked_names(outlines[host.folder])}
-    tables = []
-    for title, text in reversed(_sections(outlines[host.folder]).items()):
-        holders = [sections[title] for sections in everyones if title in sections]
-        key = "-".join(re.findall(r"[a-z][a-z0-9]*", title))[:40].strip("-")
-        section = outlines[host.folder].section(title, exact=True)
-        if title in skipped or not key or key in taken or not section or "${" in section.title:
-            continue
-        taken.add(key)
-        head = f"id = {_toml(key)}\nsection = {_toml(section.title[:200])}"
-        if text and holders.count(text) > 1 and holders.count(text) * 2 >= len(holders):
-            optional = "\noptional = true" if len(holders) < len(members) else ""
-            tables.append(f"[[shared]]\n{head}{optional}")
-        elif len(holders) == len(members):
-            summary = _toml(f"There is a section on {title}.")
-            tables.append(f"[[rules]]\n{head}\nsummary = {summary}")
-    tables = tables[:_MAX_SECTIONS]
-    tables.append(
-        '[[rules]]\nid = "paths"\npaths = "resolve"\nseverity = "minor"\n'
-        'summary = "Each path that the file names exists."'
-    )
-    yield "\n\n".join([f"```toml\nformat = 1\nfile = {_toml(file)}", *tables]) + "\n```"
-
-
-def _toml(text: str) -> str:
-    return json.dumps(text.replace("\x7f", ""), ensure_ascii=False)

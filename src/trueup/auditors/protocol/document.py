@@ -28,6 +28,13 @@ class Scope:
     anchor: Range
     section: OutlineSection | None = None
     item: Item | None = None
+    # A numbered rule with its subsections. A patch still goes into the rule itself.
+    extent: Range | None = None
+
+    @property
+    def searched(self) -> Range:
+        """Where a phrase counts."""
+        return self.extent or self.stretch
 
 
 @dataclass(frozen=True)

@@ -124,7 +124,7 @@ def _scope_texts(rule: Invariant, doc: Document) -> list[str | None] | None:
     if rule.unambiguous or any(c.dependencies or not (c.section or c.item) for c in rule.checks):
         return None
     scopes = (find_scope(check, doc) for check in rule.checks)
-    return [doc.outline.of(scope.stretch) if scope else None for scope in scopes]
+    return [doc.outline.of(scope.searched) if scope else None for scope in scopes]
 
 
 def _is_unscoped(rule: Invariant) -> bool:

@@ -1,80 +1,29 @@
-"""Telling quickly that a repository takes part in a protocol, and that a change concerns it."""
+"""Whether a change concerns the protocol audit."""
 
-import os
-import re
-
-from trueup.auditors.contract import Context, Reach
-from trueup.auditors.protocol.settings import Settings
-from trueup.facts.agent_files import COPILOT_INSTRUCTIONS
-from trueup.facts.foreign import is_foreign
-from trueup.repo.tree import Tree
-
-CORE_FILE = COPILOT_INSTRUCTIONS
-CONFIG_FILES = ("trueup.toml", ".trueup.toml", "pyproject.toml")
-REGISTRY_NAMES = ("REPOS.md", "REPOS.yaml", "REPOS.yml", "REPOS.toml")
-SKILL_FOLDER = "protocol-audit/references"
-_ROOT_FOLDERS = ("references", "")
-_CORE_SIGNS = ("own-dep-repos", "AI AGENT CORE PROTOCOL", "AI Agent Core Protocol defined in")
-# Instruction files, registries and packs. `.cursorrules` and its kind have no extension.
-_EXTENSIONS = ("", ".md", ".mdc", ".markdown", ".txt", ".rst", ".toml", ".yaml", ".yml", ".json")
+from trueup.auditors.contract import Context
+from trueup.auditors.protocol.participation import CONFIG_FILES, takes_part
+from trueup.text.globs import is_glob, matches_any_path
 
 
-def documents(context: Context) -> bool | Reach:
-    """A file that a pack may read, or a removed one, which an instruction file may name."""
+def files_of_packs(context: Context) -> bool:
+    """A file that a pack reads, or a removed one, which an instruction file may name."""
     change = context.change
-    if change is None or change.removed:
-        return takes_part(context)
-    paths = frozenset(p for p in change.touched if os.path.splitext(p)[1].lower() in _EXTENSIONS)
-    has_rules = takes_part if CORE_FILE in paths else _has_rule_set
-    return Reach(paths) if paths and has_rules(context) else False
+    return takes_part(context) and (not change or bool(change.removed) or is_concerned(context))
 
 
-def takes_part(context: Context) -> bool:
-    return follows_core_protocol(context) or _has_rule_set(context)
+def is_concerned(context: Context) -> bool:
+    """Whether the change, if there is one, edits a file that this audit reads."""
+    if not context.change:
+        return True
+    from trueup.auditors.protocol.packs_read import files_read
+    from trueup.auditors.protocol.rule_files import RuleFiles
 
-
-def _has_rule_set(context: Context) -> bool:
-    settings = Settings.of(context.settings)
-    return bool(settings.registry or settings.packs or registries_in(context))
-
-
-def follows_core_protocol(context: Context) -> bool:
-    trees, change = [context.tree], context.change
-    # The base counts too, or a commit that empties the file would pass.
-    if change and CORE_FILE in change.paths:
-        trees.append(change.base)
-    return any(is_core_text(_peek(tree, CORE_FILE)) for tree in trees)
-
-
-def is_core_text(text: str) -> bool:
-    flat = " ".join(text.replace(">", " ").split())
-    return any(sign in flat for sign in _CORE_SIGNS)
-
-
-def registries_in(context: Context) -> list[str]:
-    """The registries in a tree, nearest to the root first.
-
-    Any project may keep a REPOS.md at its root. Outside `trueup protocol`, it has to name a host.
-    """
-    tree = context.tree
-    endings = tuple(name.lower() for name in REGISTRY_NAMES)
-    found = []
-    for path in [path for path in tree.entries if path[-10:].lower().endswith(endings)]:
-        folder, _, name = path.rpartition("/")
-        in_skill = f"/{folder}".endswith(f"/{SKILL_FOLDER}")
-        if name.lower() not in endings or context.is_excluded(path) or is_foreign(path):
-            continue
-        if in_skill or folder in _ROOT_FOLDERS:
-            is_certain = in_skill or reads_as_registry(_peek(tree, path))
-            if is_certain or context.own_command:
-                found.append((not is_certain, path.count("/"), path))
-    return [path for *_, path in sorted(found)]
-
-
-def _peek(tree: Tree, path: str) -> str:
-    return tree.peek(path).decode(errors="replace")
-
-
-def reads_as_registry(text: str) -> bool:
-    patterns = (r"\bhost\b", r"\b(?:primary|inherit|packs?|own-dep-repos)\b", r"\b(?:path|url)\b")
-    return all(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
+    files = files_read(RuleFiles(context), context.repo.root) | set(CONFIG_FILES)
+    files |= {context.tree.resolve(path) or path for path in files if not is_glob(path)}
+    paths = context.change.paths
+    # Registered repositories may be folders of this one, so a file counts at any depth.
+    endings = tuple(f"/{each}" for each in files)
+    globs = (f"**/{each}" for each in files if is_glob(each))
+    return any(f"/{path}".endswith(endings) for path in paths) or any(
+        matches_any_path(pattern, paths) for pattern in globs
+    )

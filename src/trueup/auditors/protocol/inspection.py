@@ -79,7 +79,7 @@ class Inspection:
 
     def run(self) -> None:
         for pack in self._fleet.rule_set.packs:
-            if not self._fleet.rule_set.registry:
+            if not self._fleet.rule_set.registry or self._member is self._fleet.newcomer:
                 self._go_by_own_text(pack)
             by_file: dict[str, list[Part]] = {}
             shared = [each for owner, each in self._host.shared if owner is pack]
@@ -96,7 +96,9 @@ class Inspection:
         sources = [self._checkout.try_read(pack.file), change and change.base.try_read(pack.file)]
         docs = [self._document(pack, pack.file, source.text) for source in sources if source]
         member.type = member.type or next((name for d in docs for name in d.marked_types), None)
-        if member.type == "inherit":
+        if member is self._fleet.newcomer:
+            member.type = member.type or "primary"
+        elif member.type == "inherit":
             member.is_host = False
         elif pack.host_sign and self._checkout.exists(pack.host_sign):
             member.is_host = True

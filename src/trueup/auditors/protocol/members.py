@@ -9,14 +9,16 @@ from pathlib import Path
 
 from trueup.auditors.contract import Context
 from trueup.auditors.protocol.field_block import repo_field
-from trueup.auditors.protocol.inputs import CORE_FILE, SKILL_FOLDER
-from trueup.auditors.protocol.rule_set import RuleSet, shown_path
+from trueup.auditors.protocol.participation import CORE_FILE, SKILL_FOLDER
+from trueup.auditors.protocol.rule_files import shown_path
+from trueup.auditors.protocol.rule_set import RuleSet
 from trueup.auditors.protocol.settings import Options, Settings
-from trueup.fleet.places import Place, folder_of, is_url, place_of, without_credentials
+from trueup.fleet.places import Place, folder_of, is_url, place_of
 from trueup.fleet.registry import Entry
 from trueup.model import Source
 from trueup.repo.checkout import Checkout, FolderCheckout, is_bare_repository, subfolders
 from trueup.repo.folder import is_within
+from trueup.repo.stored_clones import without_credentials
 from trueup.text.globs import is_glob
 
 
@@ -58,14 +60,23 @@ class Fleet:
         self.members: dict[str, Member] = {}
         self.host: Member | None = None
         self._ways: dict[tuple[Member, Member], str] = {}
+        # The audited repository, if it names a host whose registry doesn't list it.
+        self.newcomer: Member | None = None
         if registry := rule_set.registry:
             self.members = {key: self._locate(entry) for key, entry in registry.entries.items()}
             self.host = self.members[registry.host.name.lower()]
             self._recognise_current()
             self._anchor_relative_places()
+            if rule_set.pinned and self.host.prefix is None:
+                self._take_pinned_host(rule_set.pinned.folder)
         else:
-            name = self._given_name or self._stated_name or os.path.basename(self._root)
+            name = self._own_name
             self.members = {name.lower(): Member(name, folder=self._root, prefix="")}
+
+    @property
+    def is_member_alone(self) -> bool:
+        """The registry is the pinned host's, so its paths lead nowhere on this machine."""
+        return bool(self.rule_set.pinned and self.rule_set.pinned.folder == self.rule_set.holder)
 
     def find(self, name: str) -> Member | None:
         return self.members.get(name.lower()) if self.rule_set.registry else None
@@ -93,7 +104,7 @@ class Fleet:
     def _way(self, start: Member, end: Member) -> str:
         follows_registry = self.options.workspace or self.options.cloner
         on_disk = None
-        if start.folder and end.folder:
+        if start.folder and end.folder and not self.rule_set.pinned:
             on_disk = _on_disk(start.folder).way_to(_on_disk(end.folder))
         registered = None
         if start.place and end.place and not is_url(end.location):
@@ -205,6 +216,19 @@ class Fleet:
             yield self.find(_name_in(change.base.try_read(CORE_FILE)) or "")
         for name in (os.path.basename(self._root), remote.last_folder if remote else None):
             yield next((member for member in members if name in member.folder_names), None)
+
+    def _take_pinned_host(self, folder: str) -> None:
+        """Whoever names a host asks to be held to it, whether or not its registry has heard."""
+        assert self.host
+        self.host.folder = folder
+        if not any(member.prefix is not None for member in self.members.values()):
+            name, place = self._own_name, _on_disk(folder).joined(f"../{self._own_name}")
+            self.newcomer = Member(name, None, False, place=place, folder=self._root, prefix="")
+            self.members[""] = self.newcomer  # No entry has this key.
+
+    @property
+    def _own_name(self) -> str:
+        return self._given_name or self._stated_name or os.path.basename(self._root)
 
     @cached_property
     def _stated_name(self) -> str | None:

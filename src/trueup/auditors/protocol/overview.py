@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from hashlib import sha256
 
 from trueup.auditors.contract import Outcome
-from trueup.auditors.protocol import checks, selection, sharing
+from trueup.auditors.protocol import checks, sharing
 from trueup.auditors.protocol import matrix as cells
 from trueup.auditors.protocol.host import Host
+from trueup.auditors.protocol.inputs import is_concerned
 from trueup.auditors.protocol.inspection import FleetAudit
 from trueup.auditors.protocol.matrix import Matrix, Row
 from trueup.auditors.protocol.members import Fleet
@@ -16,6 +16,7 @@ from trueup.auditors.protocol.problems import Fixed, FleetProblem
 from trueup.auditors.protocol.rules.built_in import INVARIANTS, check_of
 from trueup.auditors.protocol.settings import RunFacts
 from trueup.auditors.protocol.survey import Survey
+from trueup.fleet.shards import digest_of
 from trueup.model import Finding, Section
 from trueup.model.phrases import joined
 
@@ -34,7 +35,7 @@ def conclude(survey: Survey, findings: list[Finding]) -> Outcome:
             notes += [*audit.notes, *_notes(audit.fleet, audit.host, audit.rows, audit.known)]
             outcome = _with_table(outcome, audit)
     # What is absent stays so, and a commit that has nothing to do with it needn't hear of it.
-    if selection.is_concerned(context, rule_set):
+    if notes and is_concerned(context):
         for note in notes:
             context.note(note)
     return outcome
@@ -55,7 +56,7 @@ def _with_table(outcome: Outcome, audit: FleetAudit) -> Outcome:
         here = [row for row in rows if row.member.is_here]
         sections += Matrix(_data(fleet, here, audit.columns)).sections()
     if fleet.options.on_run:
-        fleet.options.on_run(RunFacts(_scope(fleet), _digest(fleet)))
+        fleet.options.on_run(RunFacts(_scope(fleet, rows), _digest(fleet)))
     sources = {(row.label, path): each for row in rows for path, each in row.sources.items()}
     return replace(outcome, sections=sections, sources=sources)
 
@@ -76,10 +77,17 @@ def _data(fleet: Fleet, rows: Sequence[Row], ids: Sequence[str]) -> dict[str, ob
     }
 
 
-def _scope(fleet: Fleet) -> str:
+def _scope(fleet: Fleet, rows: Sequence[Row]) -> str:
     registry, count = fleet.rule_set.registry, len(fleet.members)
     if not registry:
         return "this repository alone"
+    if (
+        fleet.is_member_alone
+        and len(rows) == 1
+        and not fleet.options.shard
+        and fleet.rule_set.pinned
+    ):
+        return f"{rows[0].member.name}, against its host {fleet.rule_set.pinned.label}"
     if fleet.options.repos:
         return _listed(fleet.options.repos)
     return f"the {count:,} repositories of the registry" if count > 1 else "one repository"
@@ -90,7 +98,7 @@ def _digest(fleet: Fleet) -> str:
     registry = fleet.rule_set.registry
     expected = registry and (registry.expected, [issue[:2] for issue in registry.known_issues])
     packs = [pack.model_dump_json(exclude_defaults=True) for pack in fleet.rule_set.packs]
-    return sha256(ascii((members, expected, packs, fleet.options.repos)).encode()).hexdigest()[:20]
+    return digest_of((members, expected, packs, fleet.options.repos))
 
 
 def _notes(
@@ -98,7 +106,10 @@ def _notes(
 ) -> Iterator[str]:
     """Under `trueup protocol` no note may span repositories, or shards could not be merged."""
     context, registry = fleet.context, fleet.rule_set.registry
-    if not context.own_command:
+    if fleet.is_member_alone:
+        if fleet.newcomer and registry:
+            yield f"{registry.path} does not list {fleet.newcomer.name}, so its type is a guess."
+    elif not context.own_command:
         yield from _unseen(fleet, rows)
     elif registry and not fleet.options.repos:
         yield from fleet.unregistered()

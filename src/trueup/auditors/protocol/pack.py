@@ -109,7 +109,9 @@ class Pattern(PackTable):
                     m for m in found if not re.match(r"[._-]\w", outline.text[m.end : m.end + 2])
                 )
         for match in islice(found, patterns.MAX_MATCHES):
-            if self.outside_code and outline.in_code(match.start):
+            if outline.in_comment(match.start) or (
+                self.outside_code and outline.in_code(match.start)
+            ):
                 continue
             if not self.listed or patterns.is_listed(outline, match.start):
                 yield match

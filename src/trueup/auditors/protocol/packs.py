@@ -1,6 +1,5 @@
 """Reading rule packs, with errors that name the line."""
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -9,13 +8,12 @@ from pydantic import BaseModel, ValidationError
 
 from trueup.auditors.protocol import pack as models
 from trueup.auditors.protocol.pack import FORMAT, Pack
+from trueup.auditors.protocol.participation import CORE, CORE_PACK_FILE
 from trueup.auditors.protocol.problems import Fixed
 from trueup.model import Source, TrueupError, nearest
 from trueup.text.data_file import DataFile, Keys, is_yaml, read_data_file
 from trueup.text.globs import is_glob
 
-CORE = "core"
-CORE_PACK_FILE = os.path.join(os.path.dirname(__file__), "core.toml")
 RESERVED_IDS = frozenset({"protocol", *(rule_id.partition("/")[2] for rule_id in Fixed)})
 USUAL_TYPES = ("primary", "inherit")
 HOST = "host"

@@ -5,21 +5,18 @@ from contextlib import closing
 
 from trueup.auditors.contract import Context
 from trueup.auditors.protocol.host import Host, source_of
-from trueup.auditors.protocol.inputs import (
-    CONFIG_FILES,
+from trueup.auditors.protocol.members import Fleet, Member
+from trueup.auditors.protocol.pack import Pack
+from trueup.auditors.protocol.participation import (
     CORE_FILE,
     follows_core_protocol,
 )
-from trueup.auditors.protocol.members import Fleet, Member
-from trueup.auditors.protocol.pack import Pack
 from trueup.auditors.protocol.rule_set import RuleSet
-from trueup.auditors.protocol.settings import Options
-from trueup.facts.agent_files import INSTRUCTION_FILES
+from trueup.auditors.protocol.settings import Options, Settings
 from trueup.fleet.places import is_url
 from trueup.model import TrueupError, nearest
 from trueup.repo.folder import is_within
 from trueup.repo.tree import join
-from trueup.text.globs import is_glob, matches_any_path
 
 
 def files_of(packs: Sequence[Pack]) -> set[str]:
@@ -28,38 +25,16 @@ def files_of(packs: Sequence[Pack]) -> set[str]:
     return checked | {shared.file or pack.file for pack in packs for shared in pack.shared}
 
 
-def is_concerned(context: Context, rule_set: RuleSet) -> bool:
-    """Whether the change, if there is one, edits a file that this audit reads."""
-    if not context.change:
-        return True
-    files = files_of(rule_set.packs) | _canonical_files(rule_set.packs) | rule_set.own_files
-    files |= {context.tree.resolve(path) or path for path in files if not is_glob(path)}
-    # Without its registry nobody knows which files a fleet's packs read.
-    files |= {
-        *CONFIG_FILES,
-        *(INSTRUCTION_FILES if rule_set.is_default and not rule_set.registry else ()),
-    }
-    paths = context.change.paths
-    # Registered repositories may be folders of this one, so a file counts at any depth.
-    endings = tuple(f"/{each}" for each in files)
-    globs = (f"**/{each}" for each in files if is_glob(each))
-    return any(f"/{path}".endswith(endings) for path in paths) or any(
-        matches_any_path(pattern, paths) for pattern in globs
-    )
-
-
 def fleet_to_audit(context: Context, rule_set: RuleSet) -> Fleet | None:
-    # A removed file may be one that an instruction file names.
-    is_due = context.reach.everything or (context.change and context.change.removed)
-    if (is_due or is_concerned(context, rule_set)) and (
-        rule_set.registry or _can_go_alone(context, rule_set)
-    ):
-        return Fleet(context, rule_set)
-    return None
+    is_possible = rule_set.registry or _can_go_alone(context, rule_set)
+    return Fleet(context, rule_set) if is_possible else None
 
 
 def _can_go_alone(context: Context, rule_set: RuleSet) -> bool:
     options = context.options_as(Options)
+    if context.own_command and rule_set.notes and Settings.of(context.settings).host:
+        # What was asked for is the audit against that host.
+        raise TrueupError(" ".join(rule_set.notes))
     if options.shard or options.repos or options.cloner:
         raise TrueupError("--shard, --repo and --clone need a registry; name one with --registry")
     if rule_set.packs and not rule_set.is_default:
@@ -84,6 +59,8 @@ def chosen(fleet: Fleet) -> list[Member]:
                 raise TrueupError(f"--repo: `{name}` is not a registered repository{hint}")
         if named := set(map(fleet.find, options.repos)):
             members = [member for member in members if member in named]
+        elif fleet.is_member_alone and not (options.shard or options.workspace):
+            members = [member for member in members if member.prefix is not None]
         index, count = options.shard or (1, 1)
         return members[index - 1 :: count]
     if context.is_base:

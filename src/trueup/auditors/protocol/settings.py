@@ -18,6 +18,10 @@ class Settings(Table):
     """Rule packs, from this repository's root, in place of the registry's. `core` is built in."""
     name: str | None = None
     """This repository's name in the registry, where its folder and its remote don't tell."""
+    host: str | None = None
+    """The host's git URL. The Action and `--clone` fetch it, and a hook reads it from the cache."""
+    host_commit: str | None = None
+    """The full id of the host's commit that this repository is held to."""
 
 
 class Cloner(Protocol):
@@ -28,6 +32,9 @@ class Cloner(Protocol):
 
         `past_of` names, by URL, the files whose earlier versions are needed too.
         """
+
+    def fetch_host(self, url: str, commit: str) -> str:
+        """The folder of a work tree at that commit."""
 
 
 class RunFacts(NamedTuple):
@@ -50,6 +57,8 @@ class Options(NamedTuple):
     # Audit only these repositories.
     repos: Sequence[str] = ()
     cloner: Cloner | None = None
+    # Takes the URL and the commit that the configuration names, and gives their folder.
+    fetch_host: Callable[[str, str], str] | None = None
     on_run: Callable[[RunFacts], None] | None = None
 
     def may_read(self, path: str) -> bool:

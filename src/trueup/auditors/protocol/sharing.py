@@ -16,7 +16,7 @@ from trueup.auditors.protocol.violations import Patch
 from trueup.text.outline import Outline, Range
 
 _CONFLICT = "The host and this file changed the same words. Both versions are kept; delete one."
-_DECLARE = "Give the reason. If there is none, undo the edit or make it in the host."
+_PLACEHOLDER = re.compile(r"\W*(?:(?:todo|tbd|fixme|xxx)\b.*|(?:the |a )?reason)?\W*", re.I)
 _UNCOMMITTED = "an edit there that is not committed"
 _MARKER = re.compile(r"<!--\s*trueup:\s*(begin|end)\b[ \t]*([A-Za-z][\w-]{0,59})?\s*-->", re.I)
 _DECLARATION = re.compile(
@@ -103,20 +103,18 @@ def drift_of(canon: CanonicalText, doc: Document) -> Iterator[Drift]:
             yield Drift(Fixed.BEHIND, message + kept, line, patch, bool(reason))
     if not is_edited or reason or shared.on_change:
         return
-    if not canon.doc.checkout.has_whole_history() and not origin:
-        message = f"{name_of(shared)} differs from {host}'s, whose history is not here to say why"
-        caveat = "This takes the host's text, and drops any edit that was made here."
-        yield Drift(Fixed.EDITED, message, line, _replaced(place, mine, canon.text, caveat))
-        return
-    comment = f"<!-- trueup:differs {shared.id}: TODO, say why -->"
     if declared_at:
         message = f"{name_of(shared)} was edited here, and its declaration gives no reason"
-        yield Drift(
-            Fixed.EDITED, message, declared_at, Patch.replace(declared_at, comment, _DECLARE)
-        )
-    else:
+    elif origin or canon.doc.checkout.has_whole_history():
         message = f"{name_of(shared)} was edited here: {_first_difference(said, gist(base))}"
-        yield Drift(Fixed.EDITED, message, line, _declared(comment, shared, place, doc))
+    else:
+        message = f"{name_of(shared)} differs from {host}'s, whose history is not here to say why"
+    # Only a person can give the reason for a difference, so the patch ends the difference.
+    caveat = (
+        "This takes the host's text, and drops the edit. To keep it, write "
+        f"`<!-- trueup:differs {shared.id}: REASON -->` in the file."
+    )
+    yield Drift(Fixed.EDITED, message, line, _replaced(place, mine, canon.text, caveat))
 
 
 def differs_on_purpose(canon: CanonicalText, doc: Document) -> bool:
@@ -173,16 +171,6 @@ def _new_copy(canon: CanonicalText, doc: Document) -> Patch:
     if number is None:
         number = max((item.number for item in items.within(doc, stretch)), default=0) + 1
     return Patch(items.inserted({number: canon.text}, stretch, doc))
-
-
-def _declared(comment: str, shared: Shared, place: Range, doc: Document) -> Patch:
-    """Above the text, and outside of it, so that a patch of the text itself can go along."""
-    section = doc.outline.section(shared.section, exact=True) if shared.section else None
-    if section and section.heading.end < place.start:
-        return Patch.insert(section.heading.end, f"\n{comment}", _DECLARE)
-    if shared.is_marked and (opening := opening_marker(shared, doc.outline)):
-        return Patch.insert(opening.start, f"{comment}\n", _DECLARE)
-    return doc.at_the_end(comment, _DECLARE)
 
 
 def _replaced(place: Range, old: str, new: str, caveat: str | None) -> Patch:
@@ -246,10 +234,11 @@ def _is_marker(marker: re.Match[str], edge: str, shared: Shared) -> bool:
 
 
 def declaration(shared: Shared, outline: Outline) -> tuple[Range, str] | None:
-    """Where a file declares that it differs on purpose, and the reason that it gives."""
+    """Where a file declares that it differs on purpose, and the reason. A TODO is none."""
     for found in _DECLARATION.finditer(outline.text):
         if found[1].lower() == shared.id.lower() and not outline.in_code(found.start()):
-            return Range(*found.span()), " ".join(found[2].strip("- ").split())
+            reason = " ".join(found[2].strip("- ").split())
+            return Range(*found.span()), "" if _PLACEHOLDER.fullmatch(reason) else reason
     return None
 
 

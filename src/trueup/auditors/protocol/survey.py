@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from trueup.auditors.contract import BaseSurvey
-from trueup.auditors.protocol.inputs import takes_part
+from trueup.auditors.protocol.participation import takes_part
 from trueup.auditors.protocol.problems import FleetProblem
 
 if TYPE_CHECKING:

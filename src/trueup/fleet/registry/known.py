@@ -1,7 +1,7 @@
 """Which repositories and invariants the registry's known issues name."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from string import digits
 from typing import NamedTuple
@@ -47,7 +47,7 @@ class NameFinder:
 
 
 def known_failures(
-    registry: Registry, ids: Iterable[str], note: Callable[[str], None]
+    registry: Registry, ids: Collection[str], note: Callable[[str], None]
 ) -> set[tuple[str, str]]:
     """Each known issue, as a repository's name and an id."""
     spellings = {each.lower(): each for each in ids}
@@ -64,8 +64,8 @@ def known_failures(
                 text = text[:start] + " " * (end - start) + text[end:]
         named = list(_invariants(registry, issue, text, spellings, bool(mentions)))
         if not named:
-            if mentions:
-                note(f"{registry.path}:{issue.line()}: this known issue names no invariant.")
+            what = "no invariant" if mentions else "no repository and no invariant"
+            note(f"{registry.path}:{issue.line()}: this known issue names {what}.")
             continue
         # A repository that is named after the invariants may be part of the reason.
         leading = [each for each in mentions if not is_prose or each.start < named[0].start]
@@ -75,6 +75,14 @@ def known_failures(
             cause = f"this known issue names no registered repository{nearest(guess, registered)}"
             raise refusal(registry.path, issue.line, cause)
         known |= {(repo.name, each.name) for repo in leading or mentions[:1] for each in named}
+    for line, text in registry.remarks:
+        # A sentence may as well say that something no longer fails, so none is taken for an entry.
+        is_specific = finder.within(text) or any(word in ids for word in _ID.findall(text))
+        if is_specific and not _NO_ISSUE.match(text):
+            note(
+                f"{registry.path}:{line}: this was not read as a known issue. Write each as a list "
+                "item, such as `- NAME: ID, the reason`."
+            )
     return known
 
 

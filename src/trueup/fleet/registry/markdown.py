@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import groupby, takewhile
 
 from trueup.fleet.registry.entries import HOST, NAME_COLUMN, read_tables
 from trueup.fleet.registry.known import NameFinder
@@ -84,6 +85,8 @@ def read_markdown(source: Source) -> Draft:
         tables = tables_in(part.lines)
         if part.topic == "known":
             draft.known_issues += _known_issues(part, tables)
+            draft.remarks += _remarks(part, tables)
+            draft.remarks += [(source.line_of(f.start), outline.of(f)) for f in part.fences]
         elif part.topic == "packs":
             draft.packs += _packs(part, source, outline)
         elif part.topic not in ("retired", "aside"):
@@ -97,6 +100,16 @@ def read_markdown(source: Source) -> Draft:
     if not draft.hosts and len(hints) == 1:
         draft.hosts = hints
     return draft
+
+
+def read_locations(draft: Draft, source: Source) -> None:
+    """A path or a URL on each line, or in each item of a list. Sentences are remarks."""
+    for number, line in enumerate(source.lines, 1):
+        item = _LIST_ITEM.match(line)
+        location = location_in((item[2] if item else line).strip())
+        is_remark = line.lstrip().startswith(("#", "<!--", "|", "```")) or " " in location
+        if location and (not is_remark or is_plainly_a_path(location)):
+            draft.add_unnamed(location, "primary", at_line(number))
 
 
 def _parts(source: Source, outline: Outline) -> Iterator[_Part]:
@@ -204,6 +217,18 @@ def _known_issues(part: _Part, tables: list[PipeTable]) -> Iterator[KnownIssue]:
         if not re.match(r"~~|\[[xX]\]", text):
             entry = subheading + plain(text.removeprefix("[ ]"))
             yield KnownIssue(entry, entry, at_line(number))
+
+
+def _remarks(part: _Part, tables: list[PipeTable]) -> Iterator[tuple[int, str]]:
+    """Each paragraph that belongs to no list item and no table."""
+    rows = {row.line for table in tables for row in (table.header, *table.rows)}
+    has_list = False
+    for _, group in groupby(part.lines, key=lambda each: bool(each[1].strip())):
+        lines = [each for each in group if each[0] not in rows and each[1].strip()]
+        prose = list(takewhile(lambda each: not _LIST_ITEM.match(each[1]), lines))
+        if prose and not (has_list and prose[0][1][0] in " \t"):
+            yield prose[0][0], plain(" ".join(line for _, line in prose)[:5000])
+        has_list |= len(prose) < len(lines)
 
 
 def _packs(part: _Part, source: Source, outline: Outline) -> Iterator[str | InlinePack]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from trueup.fleet.places import Place, folder_of, place_of
 from trueup.model import Source, TrueupError, nearest
 
 # Gives a line number. In YAML and TOML that takes a search, which only an error is worth.
@@ -45,6 +46,8 @@ class Registry:
     expected: Mapping[str, Sequence[str]]
     known_issues: Sequence[KnownIssue]
     packs: Sequence[str | InlinePack]
+    # What stands among the known issues, but in no list and no table.
+    remarks: Sequence[tuple[int, str]] = ()
 
 
 def at_line(number: int) -> Line:
@@ -65,6 +68,7 @@ class Draft:
     expected: list[tuple[str, list[str], Line]] = field(default_factory=list)
     known_issues: list[KnownIssue] = field(default_factory=list)
     packs: list[str | InlinePack] = field(default_factory=list)
+    remarks: list[tuple[int, str]] = field(default_factory=list)
 
     def add(self, name: str, location: str, kind: str, line: Line) -> None:
         if not name:
@@ -79,6 +83,13 @@ class Draft:
             raise refusal(self.path, line, cause)
         self.entries[name.lower()] = Entry(name, location, kind, line)
 
+    def add_unnamed(self, location: str, kind: str, line: Line) -> None:
+        """It goes by its last folder, or by its last two where that name is taken."""
+        path = (place_of(location) or Place("", folder_of(location))).path
+        folders = path.strip("/").split("/")
+        is_taken = folders[-1].lower() in self.entries
+        self.add("/".join(folders[-2:]) if is_taken else folders[-1], location, kind, line)
+
     def finish(self) -> Registry:
         if not self.entries:
             cause = "it lists no repositories; `trueup protocol --discover DIR` prints a start"
@@ -90,8 +101,8 @@ class Draft:
             if set(expected.setdefault(entry.name, spelt)) != set(spelt):
                 cause = f"duplicate name: `{name}` has two lists of dependencies; keep one"
                 raise refusal(self.path, line, cause)
-        host = self._host()
-        return Registry(self.path, self.entries, host, expected, self.known_issues, self.packs)
+        rest = self.known_issues, self.packs, self.remarks
+        return Registry(self.path, self.entries, self._host(), expected, *rest)
 
     def _spelt(self, written: str) -> list[str]:
         """As the entries have it. Spaces part names only where each word is one."""

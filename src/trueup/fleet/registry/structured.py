@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from trueup.fleet.places import slashed
 from trueup.fleet.registry.model import Draft, KnownIssue, refusal
 from trueup.fleet.registry.tables import names_in
 from trueup.model import TrueupError, nearest
@@ -109,6 +110,9 @@ def read_structured(data: DataFile) -> Draft:
 
 
 def _add_entry(draft: Draft, name: str | None, node: _Node, group: str) -> None:
+    if name is None and isinstance(node.value, str) and "/" in slashed(node.text):
+        draft.add_unnamed(node.text, group.replace("repos", "primary"), node.line)
+        return
     is_short = name is not None and not isinstance(node.value, dict)
     fields = {"path": node} if is_short else node.fields(_ENTRY)
     texts = {key: fields[key].text for key in ("name", "path", "type", "host") if key in fields}

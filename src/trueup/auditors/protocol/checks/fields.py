@@ -220,7 +220,7 @@ def _leads_to_dependency(name: str, path: str, doc: Document) -> bool | None:
         if target:
             return is_as_registered
         return is_folder or (False if is_inner else None)
-    if fleet.context.own_command and fleet.rule_set.registry:
+    if fleet.context.own_command and fleet.rule_set.registry and not fleet.is_member_alone:
         return is_as_registered and bool(fleet.options.shard)
     if target:
         return is_as_registered if target.is_here else None

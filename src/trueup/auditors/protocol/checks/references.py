@@ -29,7 +29,11 @@ def paths(check: Check, scope: Scope, doc: Document) -> Verdicts:
     seen = set()
     for match in islice(_NAMED_PATH.finditer(doc.text, *scope.stretch), MAX_PATHS):
         written, is_link = match[1] or match[2], bool(match[2])
-        if written in seen or doc.outline.in_code(match.start()):
+        if (
+            written in seen
+            or doc.outline.in_code(match.start())
+            or doc.outline.in_comment(match.start())
+        ):
             continue
         if _is_dead_link(unquote(written), doc) if is_link else _is_dead_path(match, doc):
             seen.add(written)
@@ -114,7 +118,9 @@ def _mentions(path: str, scope: Scope, doc: Document) -> Iterator[Range]:
     """Each path in the text that ends as this one does. Deep files need their folder to tell."""
     segments = path.split("/")
     tail = "/".join(segments[-2:] if len(segments) > 2 else segments[-1:])
-    for match in islice(phrase_matches(tail, doc.text, scope.stretch), _MAX_MENTIONS):
+    for match in islice(phrase_matches(tail, doc.text, scope.searched), _MAX_MENTIONS):
+        if doc.outline.in_comment(match.start):
+            continue
         before = doc.text[max(match.start - 300, scope.stretch.start) : match.start]
         lead = _PATH_BACKWARDS.match(before[::-1])
         yield Range(match.start - (lead.end() if lead else 0), match.end)

@@ -36,7 +36,7 @@ def title(check: Check, scope: Scope, doc: Document) -> Verdicts:
 def require(check: Check, scope: Scope, doc: Document) -> Verdicts:
     for pattern in check.require:
         wanted = fill(str(pattern), doc.values)
-        if wanted is not None and doc.first_match(pattern, scope.stretch):
+        if wanted is not None and doc.first_match(pattern, scope.searched):
             continue
         lead_in = _lead_in(pattern, scope, doc)
         if wanted is None and (lead_in or pattern.regex or str(pattern).startswith("${")):
@@ -56,7 +56,8 @@ def _lead_in(pattern: Pattern, scope: Scope, doc: Document) -> Range | None:
     words, *rest = PLACEHOLDER.split(pattern.text or "")
     if not rest or not words.strip():
         return None
-    return next(phrase_matches(words, doc.text, scope.stretch, pattern.ignore_case), None)
+    found = phrase_matches(words, doc.text, scope.searched, pattern.ignore_case)
+    return next((each for each in found if not doc.outline.in_comment(each.start)), None)
 
 
 def _additions(check: Check, pattern: Pattern, scope: Scope, doc: Document) -> Iterator[Patch]:
@@ -87,7 +88,7 @@ def forbid(check: Check, scope: Scope, doc: Document) -> Verdicts:
             yield NO_REGISTRY
             continue
         seen: dict[str, int] = {}
-        for match in islice(doc.matches(pattern, scope.stretch), MAX_FORBIDDEN):
+        for match in islice(doc.matches(pattern, scope.searched), MAX_FORBIDDEN):
             shown = quoted(doc.outline.of(match))
             seen[shown] = count = seen.get(shown, 0) + 1
             yield Violation(
@@ -102,7 +103,7 @@ def _removals(
     check: Check, pattern: Pattern, match: Range, scope: Scope, doc: Document
 ) -> Iterator[Patch]:
     for required in check.require:
-        if not doc.first_match(required, scope.stretch):
+        if not doc.first_match(required, scope.searched):
             yield from wording.host_patches(check, required, scope, doc, outdated=match)
     if pattern.patch is not None:
         text, caveat = doc.render(pattern.patch)
@@ -129,6 +130,7 @@ def stated_number(check: Check, scope: Scope, doc: Document) -> Verdicts:
     ways = check.stated_number.regex if right is not None else ()
     found = (m for each in ways for m in regex_matches(each, text, doc.values))
     stated = [each for each in found if each.lastindex and each[1] is not None]
+    stated = [each for each in stated if not doc.outline.in_comment(start + each.start())]
     # A text may give other numbers too, such as those of an earlier step or of another type.
     if stated and all(each[1] != str(right) for each in stated):
         match = [each for each in stated if each.re is stated[0].re][-1]

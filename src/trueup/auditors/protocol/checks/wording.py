@@ -55,7 +55,8 @@ def _find_scope(check: Check, doc: Document) -> Scope | None:
         anchor = Range(
             item.whole.start, min(outline.line_at(item.whole.start).end, item.title.end + 2)
         )
-        scope = Scope(item_name(check), item.whole, anchor, scope.section, item)
+        extent = outline.with_subsections(item)
+        scope = Scope(item_name(check), item.whole, anchor, scope.section, item, extent)
     return scope
 
 
@@ -79,10 +80,10 @@ def host_patches(
     """Bring in the host's sentence that has the pattern, in place of the one at `outdated`."""
     canon = doc.canon
     original = find_scope(check, canon) if canon else None
-    match = canon.first_match(pattern, original.stretch) if canon and original else None
+    match = canon.first_match(pattern, original.searched) if canon and original else None
     if not (canon and original and match):
         return
-    near = canon.outline.unit_at(match.start) if outdated else original.stretch
+    near = canon.outline.unit_at(match.start) if outdated else original.searched
     theirs = _sentences(canon, near, doc)
     mine = _sentences(doc, doc.outline.unit_at(outdated.start) if outdated else scope.stretch)
     held = [

@@ -1,6 +1,6 @@
 """The built-in pack's invariants, and the rules that hold under any pack."""
 
-from trueup.auditors.protocol.inputs import documents
+from trueup.auditors.protocol.inputs import files_of_packs
 from trueup.auditors.protocol.problems import Fixed, pack_rule
 from trueup.auditors.protocol.survey import Survey
 from trueup.model import Check, Rule
@@ -8,7 +8,7 @@ from trueup.text.bundled import bundled_table
 
 
 def check_of(rule: Rule) -> Check[[Survey]]:
-    return Check(rule, lambda survey: survey.problems_of(rule.id), [documents])
+    return Check(rule, lambda survey: survey.problems_of(rule.id), [files_of_packs])
 
 
 # Read without validation, which would import pydantic.

@@ -1,0 +1,86 @@
+"""Which files the packs read, known without validating them. Each text is parsed only once."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from trueup.auditors.protocol.participation import CORE, CORE_PACK_FILE
+from trueup.auditors.protocol.rule_files import RuleFile, RuleFiles
+from trueup.facts.agent_files import INSTRUCTION_FILES
+from trueup.fleet.places import holder_of
+from trueup.model import Source, TrueupError
+from trueup.repo import cache
+from trueup.repo.checkout import read_file_bytes
+
+# The keys of a pack whose values are paths or globs.
+_PATH_KEYS = ("file", "source", "host-sign")
+
+
+def files_read(files: RuleFiles, root: str) -> set[str]:
+    """Paths and globs, with the registry and the packs themselves."""
+    # Where the packs are out of reach, a commit of these has to hear so, in a note or an error.
+    usual, found = set(INSTRUCTION_FILES), set[str]()
+    try:
+        chosen, listed = files.chosen_packs(), list[str]()
+        if files.registry:
+            holder = holder_of(files.registry, root)
+            with suppress(TrueupError):  # The audit goes on without a sibling's broken registry.
+                names, inline = _cached("registry-packs", files.read(files.registry), _of_registry)
+                listed = [files.located(name, holder) for name in names]
+                listed += [] if names or inline else files.holders_packs(holder)
+                found, usual = set(inline), set()
+        for pack in filter(None, chosen or listed or [CORE] * (not found)):
+            found.update(_cached("pack-files", _read(pack, files), _of_pack))
+    except TrueupError:
+        usual = set(INSTRUCTION_FILES)
+    return found | usual | files.own
+
+
+def _read(pack: str, files: RuleFiles) -> RuleFile:
+    if pack == CORE:
+        return RuleFile(CORE, read_file_bytes(CORE_PACK_FILE, CORE))
+    return files.read(pack)
+
+
+def _cached(kind: str, file: RuleFile, parse: Callable[[Source], Any]) -> Any:
+    if (known := cache.load(kind, key := repr(file))) is None:
+        from trueup.facts.secrets.masking import without_secrets
+
+        known = parse(file.decode())
+        if without_secrets(text := repr(known)) == text:
+            cache.store(kind, key, known)
+    return known
+
+
+def _of_registry(source: Source) -> tuple[list[str], list[str]]:
+    """The packs that it lists, and the files that those written into it read."""
+    from trueup.fleet.registry import read_registry
+
+    names, files = [], []
+    for pack in read_registry(source).packs:
+        if isinstance(pack, str):
+            names.append(pack)
+        else:
+            files += _of_pack(pack.source, pack.is_yaml)
+    return names, files
+
+
+def _of_pack(source: Source, in_yaml: bool = False) -> list[str]:
+    from trueup.text.data_file import is_yaml, read_data_file
+
+    values = read_data_file(source, yaml=in_yaml or is_yaml(source.path)).value
+    return sorted(
+        set(_paths_in({"file": "AGENTS.md"} | values if isinstance(values, dict) else {}))
+    )
+
+
+def _paths_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        named = (value.get(key) for key in _PATH_KEYS)
+        yield from (n.replace("\\", "/").removeprefix("./") for n in named if isinstance(n, str))
+        if "paths" in value:
+            yield ".gitignore"  # A path that it ignores need not exist.
+        value = list(value.values())
+    if isinstance(value, list):
+        for each in value:
+            yield from _paths_in(each)

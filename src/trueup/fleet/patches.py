@@ -1,0 +1,27 @@
+"""One patch file a repository."""
+
+import os
+import re
+from dataclasses import replace
+
+from trueup.console.output import write
+from trueup.model import Finding, Report, TrueupError
+from trueup.report import patch
+
+
+def patch_name(repo: str | None) -> str:
+    return re.sub(r"[^\w.+@ -]|^\.", "_", repo or "here") + ".patch"
+
+
+def write_patches(report: Report, folder: str) -> None:
+    os.makedirs(folder, exist_ok=True)
+    by_repo: dict[str | None, list[Finding]] = {}
+    for finding in report.findings:
+        if finding.fix:
+            by_repo.setdefault(finding.repo, []).append(finding)
+    owners: dict[str, str | None] = {}
+    for repo, findings in by_repo.items():
+        name = patch_name(repo)
+        if owners.setdefault(name.lower(), repo) != repo:
+            raise TrueupError(f"--patch-dir: {owners[name.lower()]} and {repo} would share {name}")
+        write(patch.render(replace(report, findings=tuple(findings))), os.path.join(folder, name))
