@@ -21,7 +21,7 @@ def test_the_table_sorts_opens_findings_and_fits_a_phone(org, tmp_path):
             return page.locator(".summary th").all_inner_texts()
 
         assert names() == [MARKUP, "api", "web", "docs"]
-        assert page.locator("meter.failing").evaluate_all("m => m.map(e => e.position)") == [
+        assert page.locator("meter.failing").evaluate_all("m => m.map(e => e.value / e.max)") == [
             1,
             0.5,
             0,

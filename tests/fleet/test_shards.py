@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+from unittest.mock import patch
 
 from tests.fleet.organisation import fleet
 from tests.support import COMMAND, ROOT, Project, program, trueup
@@ -22,10 +23,17 @@ def shards(org, folder, count, *args):
 def test_merged_shards_equal_the_whole_in_every_format(org, tmp_path):
     Project(org.path / "broken").write({"trueup.toml": "["})
     org.web.commit({"AGENTS.md": f"Café.\n\n{org.web.read('AGENTS.md')}".encode("utf-16")})
+    org.docs.commit({f"src/long{n}.py": "x = 1\n" * (600 + n) for n in range(7)})
     (org.path / "notes").mkdir()
     folder = shards(org, tmp_path / "shards", 2)
+    # One audit of the whole serves every format.
+    with patch("trueup.fleet.writer.finish", return_value=0) as finish:
+        org.run()
+    report, records, _ = finish.call_args.args
     for name in FORMATS:
-        assert trueup("merge", folder, "--format", name) == org.run("--format", name)
+        with patch("trueup.fleet.run.run_fleet", return_value=(report, records)):
+            whole = org.run("--format", name)
+        assert trueup("merge", folder, "--format", name) == whole
     # Only the cause joins the two findings of `api`.
     assert "2 places" in trueup("merge", folder).out
 

@@ -95,8 +95,9 @@ def unreadable(rows: Sequence[Row]) -> list[Record]:
     return [row.record for row in rows if row.record.reason]
 
 
-def is_advice(finding: Finding) -> bool:
-    return finding.advice and not finding.fails
+def is_aside(finding: Finding) -> bool:
+    """Advice, or a known finding. These are many, and would bury the others."""
+    return finding.known or (finding.advice and not finding.fails)
 
 
 def age(days: int | None) -> str:

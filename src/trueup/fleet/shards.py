@@ -56,8 +56,9 @@ class _Finding:
     sensitive: bool
     fingerprint: str
     fails: bool
-    # Released shards have none.
+    # Released shards have neither.
     cause: str = ""
+    weight: int = 0
 
     @classmethod
     def of(cls, f: Finding) -> _Finding:
@@ -66,16 +67,16 @@ class _Finding:
             fix = _Fix([_Edit(_Span(*astuple(e.span)), e.text) for e in f.fix.edits], f.fix.caveat)
         marks = f.judgment, f.advice, f.known, f.repo, f.sensitive, f.fingerprint, f.fails
         span = _Span(*astuple(f.span))
-        return cls(f.rule, f.severity, span, f.subject, f.message, fix, *marks, f.cause)
+        return cls(f.rule, f.severity, span, f.subject, f.message, fix, *marks, f.cause, f.weight)
 
     def finding(self) -> Finding:
-        rule, severity, span, subject, message, _, *marks, cause = astuple(self)
+        rule, severity, span, subject, message, _, *marks, cause, weight = astuple(self)
         fix = None
         if self.fix:
             edits = (Edit(Span(*astuple(each.span)), each.text) for each in self.fix.edits)
             fix = Fix(tuple(edits), self.fix.caveat)
         finding = Finding(rule, severity, Span(*span), subject, message, fix, *marks)
-        return replace(finding, cause=cause)
+        return replace(finding, cause=cause, weight=weight)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from trueup.console import flags
 from trueup.console.output import shielded, write
 from trueup.engine.fingerprints import fingerprint
 from trueup.fleet.patches import patch_name, write_patches
-from trueup.fleet.rows import Record, Row, age, is_advice, rows_of, unreadable, verdict
+from trueup.fleet.rows import Record, Row, age, is_aside, rows_of, unreadable, verdict
 from trueup.model import Report, Section
 from trueup.model.phrases import counted, joined
 from trueup.report import markdown, text
@@ -101,16 +101,16 @@ def _table(rows: Sequence[Row], title: str, *, with_reasons: bool = False) -> Se
 
 
 def _with_details(rows: Sequence[Row]) -> Iterator[Report]:
-    """The repositories that have more than advice. That is only counted, or it would bury them."""
+    """The repositories that have findings to list. What is set aside is only counted."""
     for row in rows:
-        if shown := tuple(each for each in row.report.findings if not is_advice(each)):
-            yield replace(row.report, findings=shown, notes=tuple(_advice(row.report)))
+        if shown := tuple(each for each in row.report.findings if not is_aside(each)):
+            yield replace(row.report, findings=shown, notes=tuple(_asides(row.report)))
 
 
-def _advice(report: Report) -> Iterator[str]:
-    if counts := Counter(each.rule for each in report.findings if is_advice(each)):
+def _asides(report: Report) -> Iterator[str]:
+    if counts := Counter(each.rule for each in report.findings if is_aside(each)):
         rules = ", ".join(f"{count:,} `{rule}`" for rule, count in counts.most_common())
-        yield f"It also has advice: {rules}."
+        yield f"Not listed, as they are advice or known: {rules}."
 
 
 def _notes(report: Report, rows: Sequence[Row]) -> tuple[str, ...]:
@@ -120,8 +120,7 @@ def _notes(report: Report, rows: Sequence[Row]) -> tuple[str, ...]:
         for note in row.record.notes:
             owners.setdefault(note, []).append(row.record.name)
     notes = [*report.notes, *(f"{joined(names)}: {note}" for note, names in owners.items())]
-    if advice := sum(map(is_advice, report.findings)):
-        notes.append(
-            f"Advice makes up {counted(advice, 'finding')}, which the HTML and JSON formats list."
-        )
+    if count := sum(map(is_aside, report.findings)):
+        what = counted(count, "finding")
+        notes.append(f"The HTML and JSON formats also list what is advice or known: {what}.")
     return tuple(notes)

@@ -19,8 +19,8 @@ def pin(host):
 @pytest.fixture
 def member(fleet, tmp_path):
     fleet.under_git("handbook")
-    member = Project(tmp_path / "alone/api")
-    member.commit({"AGENTS.md": fleet.text("api"), **pin(fleet.host)})
+    member = Project(shutil.copytree(fleet["api"].path, tmp_path / "alone/api"))
+    member.commit(pin(fleet.host))
     return member
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from trueup.fleet.rows import Row, age, is_advice, unreadable, verdict
+from trueup.fleet.rows import Row, age, is_aside, unreadable, verdict
 from trueup.model import Report
 from trueup.report.html import fill, views_of
 
@@ -25,12 +25,12 @@ def render(report: Report, rows: Sequence[Row]) -> str:
 
 def _view(row: Row) -> dict[str, Any]:
     findings = row.report.findings
-    advice = tuple(filter(is_advice, findings))
-    others = tuple(each for each in findings if not is_advice(each))
+    asides = tuple(filter(is_aside, findings))
+    others = tuple(each for each in findings if not is_aside(each))
     return {
         "row": row,
         "age": age(row.days),
         "groups": views_of(replace(row.report, findings=others)),
-        "advice": views_of(replace(row.report, findings=advice)),
-        "advice_count": len(advice),
+        "asides": views_of(replace(row.report, findings=asides)),
+        "aside_count": len(asides),
     }
