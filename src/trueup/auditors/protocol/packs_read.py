@@ -13,7 +13,7 @@ from trueup.repo import cache
 from trueup.repo.checkout import read_file_bytes
 
 # The keys of a pack whose values are paths or globs.
-_PATH_KEYS = ("file", "source", "host-sign")
+_PATH_KEYS = ("file", "source")
 
 
 def files_read(files: RuleFiles, root: str) -> set[str]:
@@ -30,7 +30,9 @@ def files_read(files: RuleFiles, root: str) -> set[str]:
                 listed += [] if names or inline else files.holders_packs(holder)
                 found, usual = set(inline), set()
         for pack in filter(None, chosen or listed or [CORE] * (not found)):
-            found.update(_cached("pack-files", _read(pack, files), _of_pack))
+            paths, signs = _cached("pack-files", _read(pack, files), _of_pack)
+            # Where a registry names the host, the file that marks one decides nothing.
+            found.update(paths, signs if usual else ())
     except TrueupError:
         usual = set(INSTRUCTION_FILES)
     return found | usual | files.own
@@ -61,17 +63,17 @@ def _of_registry(source: Source) -> tuple[list[str], list[str]]:
         if isinstance(pack, str):
             names.append(pack)
         else:
-            files += _of_pack(pack.source, pack.is_yaml)
+            files += _of_pack(pack.source, pack.is_yaml)[0]
     return names, files
 
 
-def _of_pack(source: Source, in_yaml: bool = False) -> list[str]:
+def _of_pack(source: Source, in_yaml: bool = False) -> tuple[list[str], list[str]]:
+    """The files that its rules read, and its `host-sign` if it has one."""
     from trueup.text.data_file import is_yaml, read_data_file
 
     values = read_data_file(source, yaml=in_yaml or is_yaml(source.path)).value
-    return sorted(
-        set(_paths_in({"file": "AGENTS.md"} | values if isinstance(values, dict) else {}))
-    )
+    pack = {"file": "AGENTS.md"} | (values if isinstance(values, dict) else {})
+    return sorted(set(_paths_in(pack))), list(_paths_in({"file": pack.get("host-sign")}))
 
 
 def _paths_in(value: object) -> Iterator[str]:

@@ -41,7 +41,9 @@ def propose(
         holders = {name: each[title] for name, each in bodies.items() if title in each}
         if section.whole.start < covered or len(tables) == _MAX_SECTIONS:
             continue
-        strangers = [name for name, text in holders.items() if not _is_copy(text, holders[host])]
+        # Under the built-in pack, texts rightly differ in their paths to the host.
+        is_copy = str.__eq__ if beside_core else _is_copy
+        strangers = [name for name, text in holders.items() if not is_copy(text, holders[host])]
         copies = len(holders) - len(strangers)
         head = f"id = {_toml(key)}\nsection = {_toml(section.title)}"
         if holders[host] and copies > 1 and copies >= len(strangers):
