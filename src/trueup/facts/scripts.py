@@ -252,7 +252,7 @@ def read_rakefile(source: Source, state: Snapshot) -> Scripts:
 
 
 def _rake_tasks(text: str, prefix: str = "") -> dict[str, str]:
-    tasks = {}
+    tasks: dict[str, str] = {}
     for _, keyword, name, body in _RAKE_LINE.findall(text):
         if keyword == "namespace":
             tasks |= _rake_tasks(body, f"{prefix}{name}:")

@@ -12,8 +12,15 @@ from trueup.model import Edit, Source, Span
 MASK = "[secret]"
 _LONG_WORD = re.compile(r"[A-Za-z0-9_+/=-]{16,}")
 _SYLLABLES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-# A long run in one case, or a digit among letters of both.
-_UNLIKE_A_NAME = re.compile(r"[a-z0-9]{16}|[A-Z0-9]{16}|^(?=.*[0-9])(?=.*[a-z]).*[A-Z]")
+# Twelve letters and digits with no break, or more letters than any word has.
+_UNBROKEN = re.compile(r"(?=[A-Za-z]{0,15}[0-9])[A-Za-z0-9]{12}|[a-z]{21}|[A-Z]{16}")
+# What the scanner can find, besides random words. It is looked for in lower case.
+_FOR_THE_SCANNER = re.compile(
+    r"""(?:passw|pwd|secret|token|key|credential|auth|bearer)\w{0,40}["']?\s*[:= ]\s*["']?
+      (?=[\w+/.=-]{0,80}\d) [\w+/.=-]{8}
+    | ://[^/\s:]*:[^/\s]+@ | private\ key- | curl\b.*\s(?:-u|--user)\b | password[=:>]""",
+    re.VERBOSE,
+)
 # What gives away a secret that is short, or made of words. It is looked for in lower case.
 _SIGN = re.compile(
     r"""(?:passw|pass\b|pwd|passphrase|secret|token|key|credential|auth)\w{0,40}["'\])]{0,2}\s*
@@ -28,14 +35,27 @@ def random_words(text: str) -> Iterator[str]:
     """Long words that don't read like a name or a path."""
     for match in _LONG_WORD.finditer(text):
         word = match[0]
-        sizes = list(map(len, _SYLLABLES.findall(word)))
-        is_choppy = sum(sizes) < 4 * len(sizes)
-        if is_choppy or sum(map(str.isdigit, word)) > 4 or _UNLIKE_A_NAME.search(word):
+        if _UNBROKEN.search(word) or _is_choppy(word, 2.7) or any(map(_is_odd, word.split("/"))):
             yield word
 
 
+def _is_odd(segment: str) -> bool:
+    has_both_cases = segment not in (segment.lower(), segment.upper())
+    return len(segment) >= 16 and has_both_cases and _is_choppy(segment, 4)
+
+
+def _is_choppy(word: str, least: float) -> bool:
+    """Whether it changes between cases and digits sooner than every `least` characters."""
+    sizes = list(map(len, _SYLLABLES.findall(word)))
+    return sum(sizes) < least * len(sizes)
+
+
+def _needs_scanner(text: str) -> bool:
+    return bool(_FOR_THE_SCANNER.search(text.lower())) or any(random_words(text))
+
+
 def may_hold_secret(text: str) -> bool:
-    return bool(_SIGN.search(text.lower())) or any(random_words(text))
+    return bool(_SIGN.search(text.lower())) or _needs_scanner(text)
 
 
 class Secrets:
@@ -54,7 +74,7 @@ class Secrets:
             return
         from trueup.facts.secrets.scan import everything_to_hide
 
-        hits = everything_to_hide(source)
+        hits = everything_to_hide(source, with_scanner=_needs_scanner(source.text))
         self._spans[source] = [hit.span for hit in hits]
         lines = (line.strip() for hit in hits for line in hit.value.split("\n"))
         # A weak key such as "secret" is hidden where it is set, and stays a word elsewhere.

@@ -33,11 +33,12 @@ def secret_lines(code: Code) -> set[int]:
     return {line for hit in hits for line in range(hit.span.line, hit.span.end_line + 1)}
 
 
-def everything_to_hide(source: Source) -> list[Hit]:
+def everything_to_hide(source: Source, *, with_scanner: bool = True) -> list[Hit]:
     """Every match, however doubtful, and whatever a comment says of it."""
     code = Code(source.path, source.text)
     literals = [Hit(code.span(m, 1), "literal", m[1]) for m in LITERAL.finditer(source.text)]
-    return [*find_tokens(code), *find_named_secrets(code), *env_values(code), *literals]
+    tokens = list(find_tokens(code)) if with_scanner else []
+    return [*tokens, *find_named_secrets(code), *env_values(code), *literals]
 
 
 def lines_without_secrets(text: str) -> list[str]:
