@@ -15,7 +15,7 @@ from trueup.engine.run import run
 from trueup.facts.secrets.masking import without_secrets
 from trueup.fleet.members import Member
 from trueup.fleet.places import place_of
-from trueup.fleet.rows import Record
+from trueup.fleet.rows import Record, is_aside
 from trueup.model import Finding, Report, Source, TrueupError
 from trueup.model.phrases import counted
 from trueup.model.report import SourceKey
@@ -80,7 +80,7 @@ def _audit(member: Member, repo: Repository, plan: Plan) -> Audit:
     if others := len(report.findings) - len(own):
         what = counted(others, "finding")
         notes.append(f"`trueup protocol` there lists {what} in the repositories of its registry.")
-    dated = [f for f in own if f.fails or (plan.is_shard and not f.known)]
+    dated = [f for f in own if f.fails or (plan.is_shard and not is_aside(f))]
     score = report.data.get("health_score")
     record = Record(
         member.name,
@@ -111,7 +111,7 @@ def _days(git: Git, findings: Iterable[Finding]) -> dict[str, str]:
         names = set(_COMMIT_ID.findall(finding.message)) - set(_COMMIT_ID.findall(finding.subject))
         if cited := [time for name in names if (time := commit_time(git, name))]:
             times[finding.fingerprint] = max(cited)
-        elif finding.fails or not finding.advice:
+        else:
             by_file[finding.path].append(finding)
     for path, rest in by_file.items():
         edited = line_times(git, path, (each.span.line for each in rest))

@@ -96,8 +96,8 @@ def unreadable(rows: Sequence[Row]) -> list[Record]:
 
 
 def is_aside(finding: Finding) -> bool:
-    """Advice, or a known finding. These are many, and would bury the others."""
-    return finding.known or (finding.advice and not finding.fails)
+    """Advice, a known finding, or one of a weighed heap. They would bury the others."""
+    return not finding.fails and (finding.known or finding.advice or bool(finding.weight))
 
 
 def age(days: int | None) -> str:
