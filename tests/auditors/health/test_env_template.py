@@ -109,3 +109,8 @@ def test_a_name_is_not_added_inside_a_value_of_several_lines(project):
 def test_a_default_password_leaves_an_env_file_a_template(audit, password, status):
     env = {".env": f"DATABASE_URL=\nADMIN_PASSWORD={password}\n"}
     assert statuses(audit(without(SERVICE, ".env.example") | env))["secrets"] == status
+
+
+def test_a_template_may_be_one_of_several_variants(audit):
+    files = without(SERVICE, ".env.example") | {"env-example-relational": "DATABASE_URL=\n"}
+    assert statuses(audit(files))["secrets"] == "pass"

@@ -201,6 +201,7 @@ def test_a_literal_signing_key(audit, project, path, text):
         ("a.rb", 'JWT.encode(claims, ENV.fetch("KEY"), "HS256")', False),
         ("a.php", "<?php JWT::encode($claims, getenv('KEY'), 'HS256');", False),
         ("bin/smoke.rb", "JWT.encode(claims, 'plainwords', 'HS256')", False),
+        ("a.ts", "const PLACEHOLDERS = {{\n  JWT_SECRET: 'secret',\n}};", False),
         ("knexfile.js", 'process.env.JWT_SECRET = "unused";', False),
         (".env.test", "APP_SECRET='$ecretf0rt3st'", False),
         ("a.js", 'jwt.sign(claims, "v1" + key);', False),

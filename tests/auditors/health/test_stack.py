@@ -203,6 +203,12 @@ STACKS = {
         "A.xcodeproj/project.pbxproj": "com.apple.product-type.application\n",
         "A/MainApp.swift": "import SwiftUI\n",
     },
+    "Rust|Axum|||||tool": {
+        "Cargo.toml": '[package]\ncategories = []\n[dependencies]\naxum = "1"\nclap = "4"\n',
+        "src/main.rs": "fn main() {}\n",
+        "Dockerfile": "FROM scratch\n",
+    },
+    "Go|||MySQL|||library": {"a.go": 'package a\nimport _ "a.test/gorm/dialects/mysql"\n'},
     "Python||||||tool": {"convert.py": 'if __name__ == "__main__":\n    main()\n'},
     "Dart||Flutter|SQLite|||client": {
         "pubspec.yaml": "dependencies:\n  flutter:\n    sdk: flutter\n  sqflite: any\n",

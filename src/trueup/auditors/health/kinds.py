@@ -45,6 +45,8 @@ class Traits:
 
     def _serves(self, entry: dict[str, Any]) -> bool:
         package, starts = self._package, entry.get("entry", ())
+        if package.is_published and self._declares_command and self._depends_on("argument_parser"):
+            return False
         # A tool may serve HTTP on the side, for a login or a profiler.
         is_tool = self._depends_on("terminal") or (self._has_commands and "needs" in entry)
         is_aside = package.is_published or is_tool

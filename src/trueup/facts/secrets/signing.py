@@ -54,6 +54,8 @@ def _shape_for_its_name(code: Code, binding: Binding) -> Shape:
     if binding.is_fallback or "django-insecure" in value:
         # A placeholder to fall back on is the key wherever the variable is forgotten.
         return {Shape.PLACEHOLDER: Shape.CHOSEN, Shape.REFERENCE: Shape.LABEL}.get(shape, shape)
+    if code.grammar and re.search(_SIGNING["refused"], _parent_key(code.text, binding.offset)):
+        return Shape.LABEL
     if value == "secret" and binding.match.groupdict().get("quote"):
         return Shape.CHOSEN
     if _names_a_slot(value, binding.name):
