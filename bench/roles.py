@@ -1,6 +1,6 @@
 """Measure the role audit: agreement with the answer key, the patches, and growth with size.
 
-Usage: python bench/roles.py FOLDER [--no-speed]
+Usage: python bench/roles.py FOLDER [--no-speed] [--cells-only]
 
 FOLDER holds a labels.json, and a folder for each configuration that it names. For each of them,
 labels.json has `nodes`, with a cell for each labelled check, and may have `edges` and `era`.
@@ -154,6 +154,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("keys", type=Path, nargs="?")
     parser.add_argument("--no-speed", action="store_true")
+    parser.add_argument("--cells-only", action="store_true", help="skip the patches and timings")
     args = parser.parse_args()
     folder = args.keys / "roles" if args.keys else args.folder
     if not (folder / "labels.json").is_file():
@@ -165,8 +166,9 @@ def main():
             shutil.copytree(folder / each, scratch / each, copy_function=shutil.copyfile)
         reports = {each: audit(scratch / each) for each in labels}
         results = [agreement(labels, reports)]
-        results += [patches_hold(each, scratch / each, reports[each]) for each in labels]
-        layouts = () if args.no_speed else ("files", "inline", "markdown")
+        if not args.cells_only:
+            results += [patches_hold(each, scratch / each, reports[each]) for each in labels]
+        layouts = () if args.no_speed or args.cells_only else ("files", "inline", "markdown")
         results += [scales(scratch, layout) for layout in layouts]
     print("Every target is met." if all(results) else "A target is missed.")
     return int(not all(results))

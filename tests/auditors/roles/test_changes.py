@@ -154,7 +154,10 @@ def test_a_rule_with_the_default_input_sees_every_team(project, monkeypatch):
             roles = (role for role in survey.roles if role.name == "boss")
             yield from (Problem(role.node.span, role.name, "Nobody listens") for role in roles)
 
-    checks_of = registry.checks_of
+    checks_of, inputs_of = registry.checks_of, registry.inputs_of
+    # The stored inputs know only of the rules in trueup's own code.
+    ours = [*inputs_of("roles"), *boss.inputs]
+    monkeypatch.setattr(registry, "inputs_of", lambda n: ours if n == "roles" else inputs_of(n))
     monkeypatch.setattr(registry, "checks_of", lambda n: checks_of(n) + [boss] * (n == "roles"))
     project.commit(toml_team())
     project.stage({"strike.txt": ""})

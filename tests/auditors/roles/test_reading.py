@@ -53,6 +53,10 @@ def test_only_a_plain_order_is_no_judgment(folder, text, is_judgment):
         ("If lead is absent, hold the report and retry every minute.", "PASS"),
         ("If lead is offline, tell the user.", "PASS"),
         ("While lead is away, continue with the next task.", "PASS"),
+        ("If lead is away, tidy the changelog.", "PASS"),
+        ("While lead is offline, drafts are kept on disk.", "PASS"),
+        ("if_lead_offline: save the patch", "PASS"),
+        ("If lead is away, sit tight.", "FAIL"),
         ("If lead is absent, keep waiting.", "FAIL"),
         ("If lead is absent, hold your work and send when lead reappears.", "FAIL"),
         ("If lead is absent, send BLOCKED to lead.", "FAIL"),
@@ -94,6 +98,12 @@ def test_a_signal_that_nobody_sends(folder, waiter, sender, is_found):
 def test_a_new_template_sends_what_a_neighbour_waits_for(folder, waiter):
     folder.write(toml_team({"worker": waiter, "critic": ""}))
     assert_patches_hold(folder)
+
+
+@pytest.mark.parametrize(("start", "cell"), [("", "PASS"), ("lead -> ", "FAIL")])
+def test_arrows_that_start_at_the_reader_are_hops(folder, start, cell):
+    folder.write(toml_team({"lead": f"Tell desk.\n\n{start}worker-alt -> critic -> boss"}))
+    assert config_of(folder)["nodes"]["lead"]["cross_edge"] == cell
 
 
 def test_names_in_another_script(folder):

@@ -8,10 +8,12 @@ from trueup.auditors.roles.prose.clauses import Clause
 from trueup.auditors.roles.prose.routes import Route
 from trueup.auditors.roles.prose.sentences import REACH, Kind, Sentence
 from trueup.auditors.roles.prose.tokens import Token
-from trueup.auditors.roles.prose.words import WORDS, words_of
+from trueup.auditors.roles.prose.words import VERBS, WORDS, words_of
 
 _DENIALS = words_of("negators denials")
 _LINKS = _DENIALS | words_of("links copulas determiners adverbs modals present")
+_WORK = words_of("judging owned products").union(VERBS)
+_NO_STEP = words_of("negators copulas pronouns conditions").union(VERBS, ["you"])
 _UNNAMED = words_of("contacts pronouns conditions breaks") | {"", "(", ","}
 # The place of a word that speaks of absence, and the nodes that it is said of, if any are named.
 Cue = tuple[int, set[str]]
@@ -34,7 +36,7 @@ def read_absences(
     written_to: set[str | None] = set()
     for number, sentence in enumerate(sentences):
         own = clauses[sentence]
-        cues = list(_absences(sentence, own))
+        cues = list(_absences(sentence, own)) or list(_supposed_states(sentence, own))
         if cues := cues or list(_second_choices(sentence, sentences[max(0, number - 1)])):
             absent = set().union(*(names for _, names in cues))
             earlier = written_to | {token.node for token in sentence.tokens[: cues[0][0]]}
@@ -87,8 +89,25 @@ def _absences(sentence: Sentence, clauses: list[Clause]) -> Iterator[Cue]:
                 yield place, set()
 
 
+def _supposed_states(sentence: Sentence, clauses: list[Clause]) -> Iterator[Cue]:
+    """ "If lead is ..." is an absence in whatever words, unless it is clearly about the work."""
+    for place, clause in enumerate(clauses):
+        if not (clause.is_condition and sentence.node(place)):
+            continue
+        is_subject = sentence.skip(place - 1, -1, {"the", "that", "of"}) == clause.start
+        if not is_subject or sentence[clause.start] not in WORDS["supposing"]:
+            continue
+        ahead = zip(sentence.ahead(place, 6), clauses[place + 1 : place + 7], strict=True)
+        said = [word for word, each in ahead if each.start == clause.start]
+        is_state = sentence[place + 1] in WORDS["states"] and sentence[place + 2] not in ("a", "an")
+        if (is_state or not WORDS["absent"].isdisjoint(said[:3])) and _WORK.isdisjoint(said):
+            yield place, _listed(sentence, place)
+
+
 def _is_about_a_node(sentence: Sentence, place: int, subject: int) -> bool:
     if "talks_to_line" in sentence.ahead(place - 1, 5) or sentence[subject] in WORDS["contacts"]:
+        return True
+    if sentence[place - 1] == "no" and sentence[place] in WORDS["replies"]:
         return True
     # "If it is missing" may as well be about a file.
     return sentence[subject] in _UNNAMED and sentence[place] not in ("missing", "fails", "failing")
@@ -120,6 +139,17 @@ def _second_choices(sentence: Sentence, previous: Sentence) -> Iterator[Cue]:
             )[-2 * REACH :]
             if name := _first_choice(context, needs_condition=word == "instead"):
                 yield place, {name}
+            elif word != "instead" and _asks_for_presence([token.word for token in context]):
+                yield place, set()
+
+
+def _asks_for_presence(words: list[str]) -> bool:
+    """For "If it is there, ..." and a look into talks_to_line, with the node named earlier."""
+    triples = zip(words, words[1:], words[2:], strict=False)
+    return "talks_to_line" in words or any(
+        subject in WORDS["pronouns"] and verb in ("is", "are") and state in WORDS["present"]
+        for subject, verb, state in triples
+    )
 
 
 def _first_choice(tokens: list[Token], *, needs_condition: bool) -> str | None:
@@ -148,7 +178,8 @@ def _consequences(
             return
         if goes_on or (is_open and sentence.block == condition.block):
             yield sentence
-        is_open = False
+        # A remark in between, which names nobody and orders no wait, settles nothing.
+        is_open &= WORDS["idling"].isdisjoint(own) and not any(t.node for t in sentence.tokens)
 
 
 def _turned_to(sentence: Sentence, clauses: list[Clause], routes: list[Route]) -> Iterator[str]:
@@ -167,11 +198,17 @@ def _turned_to(sentence: Sentence, clauses: list[Clause], routes: list[Route]) -
 
 
 def _copes(sentence: Sentence, clauses: list[Clause]) -> bool:
+    """Whether it orders a known way to cope, or anything that is neither waiting nor writing."""
+    is_idle = not WORDS["idling"].isdisjoint(sentence.words)
     for place, clause in enumerate(clauses):
         word = sentence[place]
         is_verb = sentence[place - 1] not in WORDS["determiners"]
         is_verb &= sentence[place + 1] != "waiting"
         acts = word in WORDS["humans"] or (word in WORDS["coping"] and is_verb)
+        if place == clause.start > 0 and not is_idle and sentence.is_english:
+            order = sentence.skip(place, 1, WORDS["adverbs"])
+            is_other = sentence[order] not in _NO_STEP and not sentence.node(order)
+            acts |= is_other and sentence[order].isalpha() and clauses[0].is_condition
         if acts and not (clause.is_negated or clause.is_condition):
             return True
     return False

@@ -149,5 +149,6 @@ def _negates(sentence: Sentence, place: int, clause: Clause) -> bool:
     if word == "no":
         return after in WORDS["after-no"] or bool(sentence.node(place + 1)) or before in VERBS
     # In "Report what you cannot fix to lead", it belongs to the thing that is sent.
-    is_in_object = clause.verb and before not in VERBS and before not in (",", "and", "do", "but")
+    lead = sentence[sentence.skip(place - 1, -1, WORDS["modals"])]
+    is_in_object = clause.verb and before not in VERBS and lead not in (",", "and", "do", "but")
     return not is_in_object or after in ("to", "than") or bool(sentence.node(place + 1))

@@ -7,10 +7,10 @@ from trueup.auditors.roles.inputs import DAEMON
 from trueup.auditors.roles.prose.absences import AbsencePlan, read_absences
 from trueup.auditors.roles.prose.clauses import Clause, read_clauses
 from trueup.auditors.roles.prose.routes import Route, read_routes
-from trueup.auditors.roles.prose.sentences import Sentence, split_sentences
+from trueup.auditors.roles.prose.sentences import REACH, Sentence, split_sentences
 from trueup.auditors.roles.prose.signals import Signal, read_signals
 from trueup.auditors.roles.prose.tokens import Names
-from trueup.auditors.roles.prose.words import WORDS
+from trueup.auditors.roles.prose.words import WORDS, words_of
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Reading:
     signals: list[Signal] = field(default_factory=list)
     # The nodes that it names for whatever reason, in the order of their first mention.
     mentions: list[str] = field(default_factory=list)
-    # Those that it answers without naming them again: "When lead asks, reply to them".
+    # Those that it writes to with no route: "When lead asks, reply to them", or a handshake.
     answered: list[str] = field(default_factory=list)
 
 
@@ -36,13 +36,44 @@ def read_template(text: str, names: Names, reader: str | None = None) -> Reading
     }
     items = list(clauses.items())
     answered = (_answered(s, dict(items[n : n + 2]), reader) for n, s in enumerate(clauses))
+    greeted = [DAEMON for sentence, each in items if _may_greet(sentence, each, reader)]
     return Reading(
         [route for found in routes.values() for route in found],
         list(read_absences(clauses, routes)),
         [s for sentence, each in clauses.items() for s in read_signals(sentence, each, reader)],
         list(dict.fromkeys(t.node for sentence in clauses for t in sentence.tokens if t.node)),
-        list(filter(None, answered)),
+        [*filter(None, answered), *greeted],
     )
+
+
+def _may_greet(sentence: Sentence, clauses: list[Clause], reader: str | None) -> bool:
+    """Whether postman stands with a word of the handshake, and nothing clearly rules it out.
+
+    A missing handshake blocks, so no particular construction is asked for.
+    """
+    if WORDS["handshake"].isdisjoint(sentence.words) and "from you" not in " ".join(sentence.words):
+        return False
+    for place, token in enumerate(sentence.tokens):
+        # Some languages put an ending on the name.
+        if not (token.word.startswith(DAEMON) and token.word.replace("'", "").isalpha()):
+            continue
+        clause, near = clauses[place], {*sentence.behind(place, 4), *sentence.ahead(place, 4)}
+        marker = sentence[sentence.skip(place - 1, -1, WORDS["determiners"])]
+        is_means = marker in WORDS["means"] and sentence[place + 1] != "as"
+        is_means |= not WORDS["carrying"].isdisjoint(near)
+        is_source = marker == "from" or {"ping", "pings"} & {*sentence.ahead(place, 4)}
+        said = sentence.behind(place, min(REACH, place - clause.start))
+        is_denied = clause.is_negated and WORDS["negated-away"].isdisjoint(said)
+        is_denied |= not words_of("negators prohibitions").isdisjoint(sentence.ahead(place, 3))
+        is_anothers = (
+            clause.actor and clause.actor.node not in (reader, DAEMON) and "you" not in said
+        )
+        is_thing = sentence[place + 1] in WORDS["tooling"] or (
+            sentence[place + 1] == "'s" and sentence[place + 2] in WORDS["tooling"]
+        )
+        if not (is_means or is_source or is_denied or is_anothers or is_thing):
+            return True
+    return False
 
 
 def _answered(

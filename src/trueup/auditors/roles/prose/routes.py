@@ -242,11 +242,10 @@ def _is_carrier(route: Route, place: int, is_addressed: bool) -> bool:
     sentence = route.sentence
     if route.way is Way.GO_BETWEEN or (sentence[place + 1] == ARROW and sentence.node(place + 2)):
         return True
-    if not WORDS["handshake"].isdisjoint(sentence.behind(place) + sentence.ahead(place)):
+    if "pong" in sentence.words:
         return False
     marker = sentence[sentence.skip(place - 1, -1, _FILLERS)]
     is_addressed = (is_addressed and marker != "use") or marker == "to" or marker in VERBS
-    is_addressed |= "from you" in " ".join(sentence.ahead(place))
     purpose = sentence.skip(place + 1, 1, {",", "for", "to", "which", "who", "and", "it", "will"})
     is_task = sentence[place - 2] in WORDS["carrying"]
     return not is_addressed or is_task or sentence[purpose] in WORDS["carrying"]

@@ -78,8 +78,9 @@ def _is_signal(sentence: Sentence, place: int) -> bool:
     )
     if is_plain_word or not _SHAPE.fullmatch(token.text):
         return False
-    if after not in WORDS["literally"]:
-        is_modifier = sentence.is_english and not sentence.ends_phrase(place + 1)
+    if WORDS["literally"].isdisjoint((before, after)):
+        is_whole = sentence.ends_phrase(place + 1) or after in WORDS["modals"]
+        is_modifier = sentence.is_english and not is_whole
         if is_modifier or before in ("a", "an", "the", "use", "in", "of"):
             return False
     is_paired = not {"or", "/"}.isdisjoint((before, after))
@@ -109,8 +110,9 @@ def _is_awaited(sentence: Sentence, place: int) -> bool:
     for back in range(place - 1, place - 7, -1):
         word = sentence[back]
         if word in WORDS["awaiting"]:
-            # "lead receives DONE" is an order to send it.
-            return not sentence.node(sentence.skip(back - 1, -1, WORDS["modals"]))
+            # "lead receives DONE" and "end on DONE" are orders to send it.
+            is_ending = word == "on" and sentence[back - 1] in WORDS["emit"] - {":", "→"}
+            return not (is_ending or sentence.node(sentence.skip(back - 1, -1, WORDS["modals"])))
         is_passed = word in _FILLERS - {","} or word in ("'s", "from") or sentence.node(back)
         if not (is_passed or (word and sentence.tokens[back].text.isupper())):
             return False

@@ -1,7 +1,7 @@
 """Cutting text into words and marks, and knowing a node's name among them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 OPEN_QUOTE, CLOSE_QUOTE, ARROW = "“", "”", "→"
@@ -17,6 +17,11 @@ _TOKEN = (
     r"|[❌✗✘🚫⛔](?=\W{0,3}[A-Z][a-z])"
     r"""|[.!?](?=["'`*_)]{0,4}(?:\s|$))"""
 )
+# A key such as `if_lead_absent:` is a phrase, whose words are read one by one.
+_KEY = re.compile(
+    r"(?<![\w-])(?!talks_to_line)[a-z][a-z0-9-]*+(?:_[a-z0-9-]++)++(?=[`*\"]*+ ?[:=])"
+)
+_KEY_WORD = re.compile(r"talks_to_line|[^_]+")
 _SPELLINGS = (
     dict(zip("、，。：；？（）!", ",,.:;?().", strict=True))
     | dict.fromkeys(["->", "-->", "=>", "==>", *"⇒➜➔➡"], ARROW)
@@ -65,9 +70,16 @@ class Names:
         """The nodes that a word such as "observers" can mean."""
         return self._families.get(word, set())
 
+    def _matches(self, text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+        for match in self._token.finditer(text, start, end):
+            if match[0] not in self._by_word and _KEY.match(text, match.start(), end):
+                yield from _KEY_WORD.finditer(text, *match.span())
+            else:
+                yield match
+
     def tokens(self, text: str, start: int, end: int) -> list[Token]:
         found = []
-        for match in self._token.finditer(text, start, end):
+        for match in self._matches(text, start, end):
             written, (first, last) = match[0], match.span()
             word = _SPELLINGS.get(written) or written.lower().replace("’", "'")
             if word == '"':

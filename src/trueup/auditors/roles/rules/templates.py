@@ -142,8 +142,9 @@ def _is_possible(role: Role, route: Route, beside: list[Route]) -> bool:
         return role.name in family or not near.isdisjoint(family)
     if not sender or sender == recipient or DAEMON in (sender, recipient):
         return True
-    # "a → b → c" lists the stages of work that the reader hands round.
-    is_stage = route.way is Way.ARROW and sum(each.way is Way.ARROW for each in beside[:9]) > 1
+    # "a → b → c" lists the stages of work that the reader hands round, unless it is one of them.
+    arrows = [each for each in beside[:9] if each.way is Way.ARROW]
+    is_stage = route.way is Way.ARROW and len(arrows) > 1 and all(each.sender for each in arrows)
     runs_through = (is_stage or route.way is Way.FLOW) and sender in near and recipient in near
     return runs_through or role.team.graph.links(sender, recipient)
 
