@@ -61,7 +61,7 @@ def _push(job: Job, repo: Repository, origin: Origin) -> Scope:
         # A merge or a rebase brings the default branch's debt along.
         shared = trunk and origin.has(after) and origin.merge_base(trunk, after)
         if shared and origin.merge_base(shared, before) != shared:
-            return Scope(repo.between(shared, after, before), origin, after)
+            return Scope(repo.between(shared, after, [before]), origin, after)
         return _change(repo, origin, before, after)
     # A new branch, or a forced push whose old tip is gone.
     if is_topic:

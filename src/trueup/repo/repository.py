@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -175,7 +175,7 @@ class Repository:
         changes = [self._working_change(tree, commit) for commit in bases]
         return self._target(tree, f"the changes since {base[:7]}", changes)
 
-    def between(self, base: str, head: str, *other_bases: str) -> Target:
+    def between(self, base: str, head: str, other_bases: Sequence[str] = ()) -> Target:
         """What one commit has that its bases don't. All are full commit ids."""
         git = self._need_git("a range of commits")
         changes = [
@@ -194,7 +194,7 @@ class Repository:
         if len(edges) > 1:
             edges = git.run("merge-base", "--independent", *edges).split()
         if bases := [*edges, *filter(None, [old_tip])]:
-            return self.between(bases[0], head, *bases[1:])
+            return self.between(bases[0], head, bases[1:])
         self.note(f"`{remote}` has none of this history yet, so no finding stops the push.")
         return replace(self.at(head), is_blind=True)
 
