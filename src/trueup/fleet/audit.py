@@ -1,7 +1,6 @@
 """Auditing one repository of a fleet, as `trueup check` would, and with health."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -23,8 +22,6 @@ from trueup.repo.dates import commit_time, line_times
 from trueup.repo.git import Git
 from trueup.repo.repository import Repository
 from trueup.services.clones import fetch_host
-
-_COMMIT_ID = re.compile(r"\b[0-9a-f]{7,64}\b")
 
 
 class Audit(NamedTuple):
@@ -104,13 +101,12 @@ def _fetch_host(repo: Repository, folder: str, url: str, commit: str) -> str:
 
 
 def _days(git: Git, findings: Iterable[Finding]) -> dict[str, str]:
-    """A finding dates from the last commit that it cites, or else from its line's last edit."""
+    """A finding dates from the commit that caused it, or else from its line's last edit."""
     times: dict[str, int] = {}
     by_file = defaultdict(list)
     for finding in findings:
-        names = set(_COMMIT_ID.findall(finding.message)) - set(_COMMIT_ID.findall(finding.subject))
-        if cited := [time for name in names if (time := commit_time(git, name))]:
-            times[finding.fingerprint] = max(cited)
+        if finding.commit and (time := commit_time(git, finding.commit)):
+            times[finding.fingerprint] = time
         else:
             by_file[finding.path].append(finding)
     for path, rest in by_file.items():

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Protocol, Self
 
 
 class Severity(StrEnum):
@@ -48,6 +49,13 @@ class Fix:
         return cls((Edit(span, text),), caveat)
 
 
+class Event(Protocol):
+    """Something that a commit did, such as a `Removal`."""
+
+    @property
+    def commit(self) -> str: ...
+
+
 @dataclass(frozen=True)
 class Problem:
     """What a rule's function yields. `severity` and `judgment` override the rule's own."""
@@ -64,6 +72,11 @@ class Problem:
     cause: str = ""
     # How bad it is among the many of its cause. Those reports then list only the heaviest few.
     weight: int = 0
+    # The commit that made it a fault, where history shows one.
+    commit: str = ""
+
+    def since(self, event: Event | None) -> Self:
+        return replace(self, commit=event.commit) if event else self
 
 
 @dataclass(frozen=True)
@@ -91,6 +104,7 @@ class Finding:
     # As in `Problem`.
     cause: str = ""
     weight: int = 0
+    commit: str = ""
 
     @property
     def path(self) -> str:

@@ -39,6 +39,7 @@ class Rule:
             sensitive=self.sensitive,
             problem=problem,
             cause=problem.cause,
+            commit=problem.commit,
             weight=problem.weight,
         )
 

@@ -55,7 +55,8 @@ def absence_problem(
     is_sure = absence.removal or is_verified(entry.field.evidence)
     severity = None if is_sure else Severity.MINOR
     cause = absence.text if absence.removal else ""
-    return Problem(span, subject, f"{absence.text}, so {outcome}", fix, severity, cause=cause)
+    problem = Problem(span, subject, f"{absence.text}, so {outcome}", fix, severity, cause=cause)
+    return problem.since(absence.removal)
 
 
 def rewritten(span: Span, value: Value, text: str) -> Fix | None:

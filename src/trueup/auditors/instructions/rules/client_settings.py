@@ -200,4 +200,5 @@ def _unprotected(
         return None
     span, cause = span_of(file.source, entry.value, *rule.span(3)), removal.describe(place)
     message = f"{cause}, so this rule no longer keeps {file.client} away from it"
-    return Problem(span, rule[0], message, rewritten(span, entry.value, moved), cause=cause)
+    fix = rewritten(span, entry.value, moved)
+    return Problem(span, rule[0], message, fix, cause=cause).since(removal)

@@ -139,7 +139,7 @@ class _Inquiry:
             severity = Severity.MINOR if self.runner.is_open else None
             message = f"{what} was removed from `{removal.path}` {removal.when}"
             problem = self._problem(message, severity=severity)
-        return replace(problem, cause=message)
+        return replace(problem, cause=message).since(removal)
 
     def leaves_a_program(self, removal: Removal) -> bool:
         """A script that only started the program of its own name leaves that program to run."""
@@ -208,7 +208,7 @@ class _Inquiry:
             return None
         ending = removal.describe(removal.path)
         problem = self._problem(f"`{self.subject}` has nothing to run: {ending}")
-        return replace(problem, cause=page.cause_of(removal))
+        return replace(problem, cause=page.cause_of(removal)).since(removal)
 
     def _lost_package(self) -> Problem | None:
         page, package = self.page, f"{self.call.package}"

@@ -198,7 +198,7 @@ def _lost_script(survey: Survey, call: Call, script: Invocation, outcome: str) -
         cause = f"{what} {ending} {removal.when}"
         spelled = script.spelling_of(new) if new else ""
         fix = rewritten(span, value, spelled) if new and (call.in_shell or spelled == new) else None
-        return Problem(span, subject, f"{cause}, so {outcome}", fix, cause=cause)
+        return Problem(span, subject, f"{cause}, so {outcome}", fix, cause=cause).since(removal)
     if not script.needs_a_definition or any(w.text == "--if-present" for w in call.command.words):
         return None
     severity = None if is_verified(call.entry.field.evidence) else Severity.MINOR

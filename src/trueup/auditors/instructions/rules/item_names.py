@@ -151,4 +151,5 @@ def _problem(span: Span, subject: str, loss: Loss, client: str, is_sure: bool) -
     fix = Fix.replace(span, new) if new and re.fullmatch(r"[\w-]+", new) else None
     message = cause + (f", so {client} finds nothing by this name" if client else "")
     is_sure = is_sure and bool(new or loss.noun != "server")
-    return Problem(span, subject, message, fix, None if is_sure else Severity.MINOR, cause=cause)
+    severity = None if is_sure else Severity.MINOR
+    return Problem(span, subject, message, fix, severity, cause=cause).since(loss.removal)

@@ -69,7 +69,8 @@ def _dead_url(page: Page, link: FileLink) -> Problem | None:
         return Problem(span, link.text, message, severity=Severity.MINOR)
     new = removal.successor
     fix = Fix.replace(span, quote(respell_from(link.path, "", new))) if new else None
-    return Problem(span, link.text, removal.describe(link.text), fix, cause=page.cause_of(removal))
+    cause = page.cause_of(removal)
+    return Problem(span, link.text, removal.describe(link.text), fix, cause=cause).since(removal)
 
 
 def _lost_heading(page: Page, link: FileLink) -> Problem | None:
@@ -145,7 +146,8 @@ def dead_target(
             return None
         place, new = through_link(tree, places, removal)
         fix = _fix(page, link, starts[place], new, is_import)
-        return problem(removal.describe(link.text, new), fix, cause=page.cause_of(removal))
+        message = removal.describe(link.text, new)
+        return problem(message, fix, cause=page.cause_of(removal)).since(removal)
     if meant := page.meant_before_move(link.path):
         message = f"this file moved, so `{link.text}` now leads to `{places[0]}`, which is nothing"
         return problem(message, _fix(page, link, bases[0], meant, is_import))

@@ -70,7 +70,9 @@ def _problem(found: Diagnosis, message: str) -> Problem:
     text = _rewritten(found, found.right) if found.right else None
     fix = Fix.replace(span, text) if text else None
     cause = found.path.page.cause_of(found.removal) if found.removal else ""
-    return Problem(span, mention.text, message, fix, found.severity, cause=cause)
+    return Problem(span, mention.text, message, fix, found.severity, cause=cause).since(
+        found.removal
+    )
 
 
 def _rewritten(found: Diagnosis, new: str) -> str | None:

@@ -118,7 +118,7 @@ def _judge(page: Page, pattern: Word, never_loads: bool) -> Problem | None:
     fix = Fix.replace(span, mended) if mended else None
     severity = None if sure and is_known else Severity.MINOR
     cause = removal.describe(removal.path) if removal else ""
-    return Problem(span, text, message, fix, severity, cause=cause)
+    return Problem(span, text, message, fix, severity, cause=cause).since(removal)
 
 
 def _last_match(page: Page, pattern: str, folder: str, recent_only: bool) -> Removal | None:
