@@ -85,6 +85,19 @@ def test_a_spelling_that_is_named_as_wrong_is_kept(project):
     assert verdicts(project) == []
 
 
+@pytest.mark.parametrize("is_older", [True, False])
+def test_a_heading_keeps_its_age_when_its_package_is_renamed(project, is_older):
+    page = "# Pool\n\nKeep the pool small, and its tests quick.\n"
+    naming = f"{page}\n## Config (`src/config/index.ts`)\n"
+    files = {"pool/src/config/index.ts": "a\n", "other/src/config/index.ts": "b\n"}
+    project.commit({"pool/AGENTS.md": naming if is_older else page, "pool/a.ts": "c\n", **files})
+    project.commit({"pool/src/config/index.ts": None})
+    project.commit({"pool/AGENTS.md": naming, "notes": "Later."})
+    project.move("pool", "plugin")
+    project.commit()
+    assert verdicts(project) == [("src/config/index.ts", True)] * is_older
+
+
 def test_the_reason_is_named(project):
     moved_then_written(project, "Be brief.", f"Find the commit that still has `{OLD}`.")
     notes = project.report("--verbose")["notes"]

@@ -12,6 +12,7 @@ from trueup.auditors.instructions.page import Page, holds_word
 from trueup.model import Source
 from trueup.repo.history import Removal
 from trueup.repo.removals import markdown_lines_with
+from trueup.repo.tree import ancestors, join
 
 _CODE = re.compile(r"`[^`]*`|\]\([^)]*\)")
 _SENTENCE_END = re.compile(r"[.!?] |[。！？]")
@@ -58,9 +59,20 @@ def wording_since(removal: Removal, page: Page, start: int, end: int) -> Wording
 
 def _page_before(removal: Removal, page: Page) -> Source | None:
     if removal.commit and not removal.before:
-        return page.history.text_before(removal, page.doc.path)
+        earlier = page.history.text_before(removal, page.doc.path)
+        return earlier or _page_before_its_move(removal, page)
     state = page.history.state_before(removal)
     return state.try_read(page.doc.path) if state else None
+
+
+def _page_before_its_move(removal: Removal, page: Page) -> Source | None:
+    """A page that stood above the removed path, in a package that has been renamed since."""
+    within_home = page.doc.path.removeprefix(page.doc.home).lstrip("/")
+    for folder in ancestors(removal.path):
+        move = page.history.find_removal(join(folder, within_home))
+        if move and move.successor == page.doc.path:
+            return page.history.text_before(removal, move.path)
+    return None
 
 
 def _lines_of_other_pages(removal: Removal, page: Page, word: str) -> list[str]:
