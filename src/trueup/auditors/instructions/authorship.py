@@ -7,6 +7,7 @@ may well have known.
 import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from functools import lru_cache
 
 from trueup.auditors.instructions.page import Page, holds_word
 from trueup.model import Source
@@ -89,6 +90,7 @@ def _sentences(lines: Iterable[str], word: str) -> Iterator[str]:
                 yield _sentence(line[: match.start()], line[match.end() :])
 
 
+@lru_cache(maxsize=1024)
 def _sentence(before: str, after: str) -> str:
     """Without its layout and its other code, which a patch may have mended meanwhile."""
     line = f"{before[-_MAX_LENGTH:]}{_SUBJECT}{after[:_MAX_LENGTH]}"

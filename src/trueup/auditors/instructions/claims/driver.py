@@ -24,13 +24,18 @@ class Inquiry:
             self._histories[page] = PageHistory(timeline, page.doc.path, self._horizon)
         return self._histories[page]
 
-    def claims(self, kind: Kind[AnyClaim]) -> list[AnyClaim]:
+    def suspects(self, kind: Kind[AnyClaim]) -> list[AnyClaim]:
+        """The claims that are false now."""
         found = (claim for page in self.pages for claim in kind.claims_in(page))
-        return [claim for claim in found if claim.page.is_wanted(claim.subject)]
+        claims = [claim for claim in found if claim.page.is_wanted(claim.subject)]
+        return list(kind.false_now(claims)) if claims else []
 
     def endings(self, kind: Kind[AnyClaim]) -> Iterator[Ending[AnyClaim]]:
-        claims = self.claims(kind)
-        suspects = list(kind.false_now(claims)) if claims else []
+        return self.endings_of(kind, self.suspects(kind))
+
+    def endings_of(
+        self, kind: Kind[AnyClaim], suspects: Sequence[AnyClaim]
+    ) -> Iterator[Ending[AnyClaim]]:
         if not suspects or not (timeline := self.context.history.timeline):
             return
         witnesses = self._witnesses(kind, suspects, timeline)

@@ -26,9 +26,10 @@ def stale_version(survey: Survey) -> Iterator[Problem]:
     written, or it is a stated floor below that of the manifest.
     """
     versions = Versions(survey.context.tree)
-    endings = {each.claim.span: each for each in survey.inquiry.endings(versions)}
-    for claim in versions.false_now(survey.inquiry.claims(versions)):
-        if ending := endings.get(claim.span):
+    suspects = survey.inquiry.suspects(versions)
+    endings = {each.claim: each for each in survey.inquiry.endings_of(versions, suspects)}
+    for claim in suspects:
+        if ending := endings.get(claim):
             pins = [pin for path, pin in versions.present_pins(claim) if path == ending.path]
             if pins and claim.line_holds(claim.restated(pins[0])):
                 claim.pass_over("names_its_successor")
