@@ -26,7 +26,9 @@ def test_past_a_limit_there_is_one_finding_that_names_it(project, path, text, li
 
 
 def test_a_pattern_that_could_hang_is_a_note(project):
-    project.commit({".cursor/rules/a.mdc": f"---\nglobs: {'*a' * 30}b*\n---\n", "a" * 90: ""})
+    project.commit(
+        {".cursor/rules/a.mdc": f"---\nglobs: {'*a' * 30}b*\n---\n", "ab" + "a" * 90: ""}
+    )
     assert "too many wildcards" in project.report()["notes"][0]
 
 
