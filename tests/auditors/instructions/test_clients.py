@@ -181,3 +181,17 @@ def test_a_link_says_where_its_target_went(project):
     (finding,) = project.findings("--staged")
     assert finding["fails"]
     assert "moved to `shared/skills`" in finding["message"]
+
+
+def test_front_matter_below_a_quotation_is_moved_up(project):
+    path, credit = ".agents/skills/ship/SKILL.md", "# Credit\n> From the wiki.\n"
+    project.commit({path: f"{credit}\n{SKILL}"})
+    assert "has to open the file" in project.findings()[0]["message"]
+    project.mend()
+    assert (project.read(path), project.found()) == (f"{SKILL}\n{credit}", [])
+
+
+@pytest.mark.parametrize(("name", "expected"), [("judge", [("front-matter", False)]), ("MAP", [])])
+def test_a_page_in_capitals_is_not_meant_as_an_agent(project, name, expected):
+    project.commit({".claude-plugin/plugin.json": "{}", f"agents/{name}.md": RULES})
+    assert verdicts(project, "--select", "front-matter") == expected

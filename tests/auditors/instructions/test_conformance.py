@@ -103,11 +103,13 @@ def test_claude_code(project):
         manifest, path = json.dumps({"name": name}), f"{name}/hooks/hooks.json"
         project.write({f"{name}/.claude-plugin/plugin.json": manifest, path: text})
         fixtures.add(name, f"{name}/say.sh", "#!/bin/sh\necho NAME\n", path)
-    for name, entry in {"byfolder": "./own", "byfile": "./own/SKILL.md"}.items():
+    listed = {"byfolder": "./own", "byfile": "./own/SKILL.md", "anyway": "./skills/own/SKILL.md"}
+    for name, entry in listed.items():
         path = f"{name}/.claude-plugin/plugin.json"
         project.write({path: json.dumps({"name": name, "skills": [entry]})})
-        fixtures.add(name, f"{name}/own/SKILL.md", "---\ndescription: NAME\n---\n", path)
-    flags = (f"--plugin-dir={name}" for name in (*plugins, "byfolder", "byfile"))
+        skill = f"{name}/{entry.removesuffix('/SKILL.md')}/SKILL.md"
+        fixtures.add(name, skill, "---\ndescription: NAME\n---\n", path)
+    flags = (f"--plugin-dir={name}" for name in (*plugins, *listed))
     fixtures.compare("claude", "-p", "Look at @pkg/tests/a.py and @app/[id]/a.py", *flags)
 
 

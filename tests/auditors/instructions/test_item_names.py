@@ -81,6 +81,7 @@ def test_an_agent_is_renamed_in_its_front_matter_alone(project, flags):
         ("judge", {".claude/commands/court/judge.md": "Weigh it.\n"}),
         ("judge", {".gitignore": ".claude/commands/\n"}),
         ("review", {}),
+        ("code-review", {}),
     ],
 )
 def test_a_name_that_outlives_its_file(project, name, edit):
@@ -107,3 +108,12 @@ def test_a_line_that_tells_of_the_rename_is_left_alone(project):
     renamed = dict.fromkeys(item("command", "judge")) | item("command", "referee")
     project.stage(renamed | {"CLAUDE.md": "Run `/referee`, which used to be `/judge`.\n"})
     assert project.found("--staged") == []
+
+
+def test_a_sentence_that_was_rewritten_for_a_deletion_is_left_alone(project):
+    project.commit({"CLAUDE.md": "Run `/judge`.\n", **item("skill", "judge")})
+    text = "Prefer the official `judge` skill, if it is installed.\n"
+    project.stage(dict.fromkeys(item("skill", "judge")) | {"CLAUDE.md": text})
+    assert project.found("--staged") == []
+    project.commit()
+    assert project.found() == []

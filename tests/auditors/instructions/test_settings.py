@@ -219,6 +219,15 @@ def test_a_path_that_only_looks_right(project, path, wrong, right):
     assert (project.read(path), project.found()) == (right, [])
 
 
+@pytest.mark.parametrize(("folder", "fails"), [("skills/ship", False), ("skills/a/ship", True)])
+def test_a_skill_named_by_its_file_may_load_anyway(project, folder, fails):
+    manifest = plugin(skills=[f"./{folder}/SKILL.md"])
+    project.commit({PLUGIN: manifest, f"kit/{folder}/SKILL.md": SKILL})
+    assert verdicts(project, "--select", "dead-plugin-path") == [("dead-plugin-path", fails)]
+    project.mend()
+    assert project.found() == []
+
+
 def test_a_manifest_leads_to_hooks_in_any_file(project):
     hooks = hook("sh ${CLAUDE_PLUGIN_ROOT}/run.sh; sh $CLAUDE_PROJECT_DIR/theirs.sh; ./theirs.sh")
     project.commit({PLUGIN: plugin(hooks="./my.json"), "kit/my.json": hooks, "kit/run.sh": SCRIPT})

@@ -90,7 +90,8 @@ def dead_plugin_path(survey: Survey) -> Iterator[Problem]:
 
     With a dead `source`, nobody can install the plugin. With a dead entry in `skills`, `agents`,
     `commands`, `hooks` or `mcpServers`, it loads without that part. A skill is named by its folder,
-    and an agent by its file.
+    and an agent by its file. Naming the `SKILL.md` is minor if the plugin loads that skill anyway,
+    from its `skills` folder.
     """
     for entry in survey.entries("file", "folder", "path"):
         # A dead source is one fault, however many paths start from it.
@@ -150,7 +151,7 @@ def _dead(
 
 
 def _wrong_sort(context: Context, entry: Entry) -> Problem | None:
-    path, value, fix = entry.path, entry.value, None
+    path, value, fix, severity = entry.path, entry.value, None, None
     if path is None:
         return None
     span = span_of(entry.file.source, value, 0, len(value.text))
@@ -159,11 +160,21 @@ def _wrong_sort(context: Context, entry: Entry) -> Problem | None:
         if value.text.endswith("/SKILL.md"):
             folder = value.text.removesuffix("/SKILL.md")
             fix = rewritten(span, value, "./" if folder == "." else folder)
+        if _is_in_skills_folder(entry, path):
+            fault += ", so it shows an error, though it finds the skill by itself"
+            severity = Severity.MINOR
     elif entry.field.holds == "file" and context.tree.is_folder(path):
         fault = "is a folder, where {} takes only files"
     else:
         return None
-    return Problem(span, value.text, f"`{value.text}` {fault.format(entry.file.client)}", fix)
+    message = f"`{value.text}` {fault.format(entry.file.client)}"
+    return Problem(span, value.text, message, fix, severity)
+
+
+def _is_in_skills_folder(entry: Entry, path: str) -> bool:
+    """A plugin's own list adds to that folder, while a marketplace's may choose from it."""
+    folder = re.escape(join(entry.file.home, "skills"))
+    return entry.field.at == "skills" and bool(re.fullmatch(rf"{folder}/[^/]+/SKILL\.md", path))
 
 
 @Survey.rule("instructions/unprotected-path", Severity.IMPORTANT, [inputs.client_settings])

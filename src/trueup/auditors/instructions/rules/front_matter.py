@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.document import AgentFile, is_for_copying
@@ -41,8 +42,9 @@ def _counts(doc: AgentFile, fault: Fault) -> bool:
     if doc.kind.client == CLAUDE and not doc.published:
         # roles/incomplete-agent reports these, if the front matter parses.
         return bool(doc.front_matter and doc.front_matter.error)
-    # A page in a subfolder may be a reference that the agents read.
-    is_agent = doc.path.endswith(COPILOT_SUFFIXES) or posixpath.basename(doc.folder) == "agents"
+    # A page in a subfolder, or one named in capitals, may be a reference that the agents read.
+    is_page = posixpath.basename(doc.folder) != "agents" or PurePosixPath(doc.path).stem.isupper()
+    is_agent = doc.path.endswith(COPILOT_SUFFIXES) or not is_page
     return fault.name != "no-front-matter" or is_agent
 
 

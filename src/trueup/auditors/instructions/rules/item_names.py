@@ -119,7 +119,8 @@ def _in_text(page: Page, mention: Mention, loss: Loss) -> Iterator[Problem]:
     # Whoever wrote the sentence afterwards knew, and may mean the past, or an item of their own.
     line = doc.source.line(span.line)
     names_both = removal.successor and re.search(rf"\b{re.escape(removal.successor)}\b", line)
-    if wording is Wording.NEW or (wording is not Wording.UNCHANGED and names_both):
+    knew = wording is Wording.NEW or (wording is Wording.REWRITTEN and not removal.successor)
+    if knew or (wording is not Wording.UNCHANGED and names_both):
         return
     if loss.noun != "server" and ":" not in mention.name and _is_out_of_sight(doc, removal.path):
         return
