@@ -20,6 +20,7 @@ RUNNERS = [
     ("hatch run qa:lint", {"pyproject.toml": '[tool.hatch.envs.qa.scripts]\nlint = "ruff"\n'}),
     ("uv run --with x lint", {"pyproject.toml": '[project.scripts]\nlint = "a:main"\n'}),
     ("shop-lint --all", {"pyproject.toml": '[project.scripts]\nshop-lint = "a:main"\n'}),
+    ("poe api-lint", {"pyproject.toml": '[tool.poe.tasks]\napi-lint = "ruff check"\n'}),
     ("composer lint", {"composer.json": '{"scripts": {"lint": ["phpcs"]}}'}),
     ("bundle exec rake code:lint", {"Rakefile": RAKE}),
     ("bin/rails code:lint", {"Rakefile": "", "bin/rails": "", "lib/tasks/code.rake": RAKE}),

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from trueup.auditors.instructions import inputs
+from trueup.auditors.instructions.claims.model import Claim, Ending
 from trueup.auditors.instructions.claims.names import sort_of
 from trueup.auditors.instructions.claims.renames import successor_of
+from trueup.auditors.instructions.command_index import is_manifest
+from trueup.auditors.instructions.invocations import invocations_of
 from trueup.auditors.instructions.survey import Survey
 from trueup.facts.definitions import Sort, word_of
 from trueup.model import Fix, Problem, Severity
@@ -58,10 +61,23 @@ def _removed(survey: Survey, *sorts: Sort) -> Iterator[Problem]:
         if (sort := sort_of(ending)) not in sorts:
             continue
         what = f"the {sort} `{claim.text}`"
-        if not (successor := word_of(successor_of(ending) or "")):
+        if sort is Sort.KEY and _was_a_task(survey, ending):
+            claim.pass_over("reported_as_a_dead_command")
+        elif not (successor := word_of(successor_of(ending) or "")):
             yield claim.problem(f"{what} was removed from `{ending.path}` {ending.when}")
         elif claim.line_holds(successor):
             claim.pass_over("names_its_successor")
         else:
             cause = f"{what} was renamed to `{successor}` {ending.when}"
             yield claim.problem(cause, Fix.replace(claim.span, successor))
+
+
+def _was_a_task(survey: Survey, ending: Ending[Claim]) -> bool:
+    """Whether the text runs the name, and the key was what defined that command."""
+    claim, path = ending.claim, ending.path
+    calls = (call for command in claim.page.commands for call in invocations_of(command))
+    return any(
+        survey.commands.removal(call.runner, path, claim.name, recent=not ending.step)
+        for call in calls
+        if call.name.start == claim.start and is_manifest(call.runner, path)
+    )
