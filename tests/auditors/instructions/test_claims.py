@@ -264,3 +264,14 @@ def test_the_search_is_right_for_few_names_and_for_many(project, count):
     project.commit({"AGENTS.md": "".join(f"- Call `{name}`.\n" for name in names), **files})
     project.commit({"rows0.py": None, "rows1.py": None, "test_rows.py": "load_rows1()\n"})
     assert project.found("--only", "instructions") == [("removed-identifier", "load_rows0")]
+
+
+@pytest.mark.parametrize("flags", [["--staged"], []])
+@pytest.mark.parametrize(
+    ("locked", "expected"), [("rubocop", []), ("rake", [("removed-dependency", "rubocop")])]
+)
+def test_a_tool_that_another_package_installs_still_runs(project, flags, locked, expected):
+    lock = f"GEM\n  remote: https://gems.example/\n  specs:\n    {locked} (1.0.0)\n"
+    project.commit({"AGENTS.md": "Run `bundle exec rubocop`.\n", "Gemfile": 'gem "rubocop"\n'})
+    project.stage({"Gemfile": 'gem "house-style"\n', "Gemfile.lock": lock})
+    assert project.found(*flags) == expected

@@ -60,3 +60,10 @@ def test_a_patch_copies_no_fault_even_if_its_rule_is_not_selected(project):
     (finding,) = project.findings("--staged", "--select", "copy-drift")
     assert finding["path"] == "CLAUDE.md"
     assert project.run("--staged", "--select", "copy-drift", "--format", "patch").out == ""
+
+
+@pytest.mark.parametrize("flags", [["--staged"], []])
+def test_a_change_that_explains_the_two_copies_is_minor(project, flags):
+    project.commit({"AGENTS.md": RULES, "CLAUDE.md": RULES})
+    project.stage({"AGENTS.md": RULES + "- This file, AGENTS.md, leads. CLAUDE.md may lag.\n"})
+    assert [(f["severity"], f["patch"]) for f in project.findings(*flags)] == [("minor", None)]

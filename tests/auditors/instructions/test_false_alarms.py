@@ -94,3 +94,70 @@ def test_fixtures_and_templates_are_not_instructions(project):
     paths = ("tests/fixtures/a/AGENTS.md", "vendor/x/CLAUDE.md", "templates/app/AGENTS.md")
     project.commit({**FILES, **dict.fromkeys(paths, text)})
     assert project.found() == []
+
+
+BOTH_WAYS = pytest.mark.parametrize("flags", [["--staged"], []])
+BODY = "one\ntwo\nthree\n"
+
+
+def verdicts(project, flags):
+    return [(f["subject"], f["fails"], bool(f["patch"])) for f in project.findings(*flags)]
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    ("other", "expected"), [("test_helpers.go", []), ("store.go", [("helpers.go", True, True)])]
+)
+def test_a_choice_of_names_is_no_file(project, flags, other, expected):
+    text = f"Helpers belong in `{other}` or `helpers.go`.\n"
+    project.commit({"AGENTS.md": text, "env/helpers.go": BODY, "env/store.go": ""})
+    project.stage({"env/helpers.go": None, "env/setup.go": BODY})
+    assert verdicts(project, flags) == expected
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    ("held", "code", "fails"),
+    [("a.md", ".kit/notes", False), ("a.md", "other", True), ("a.py", ".kit/notes", True)],
+)
+def test_a_folder_of_data_that_the_code_names_may_come_back(project, flags, held, code, fails):
+    files = {"src/app.py": f"FOLDER = '{code}'\n", f".kit/notes/{held}": BODY}
+    project.commit({"AGENTS.md": "Your notes are in `.kit/notes/`.\n", **files})
+    project.stage({f".kit/notes/{held}": None})
+    assert verdicts(project, flags) == [(".kit/notes/", fails, False)]
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(("first_home", "is_sure"), [("src/a/checks", False), (None, True)])
+def test_a_tail_of_several_folders_gets_no_patch_to_one(project, flags, first_home, is_sure):
+    first, second = "packages/a/src/checks/a.py", "packages/b/src/checks/b.py"
+    project.commit({"AGENTS.md": "The tests are in `src/checks/`.\n", first: "a\n", second: BODY})
+    project.commit({first: None, **({f"{first_home}/a.py": "a\n"} if first_home else {})})
+    project.stage({second: None, "src/b/checks/b.py": BODY})
+    assert verdicts(project, flags) == [("src/checks/", is_sure, is_sure)]
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize("folder", ["$1", "<feature>", "{feature}", "*"])
+def test_a_name_under_a_placeholder_is_no_one_file(project, flags, folder):
+    text = f"Read `specs/{folder}/spec.json`.\n\nThen set the phase in `spec.json`.\n"
+    project.commit({"AGENTS.md": text, "specs/cart/spec.json": "{}", "specs/README.md": ""})
+    project.stage({"specs/cart/spec.json": None})
+    assert ("stale-path", "spec.json") not in project.found(*flags)
+
+
+@BOTH_WAYS
+def test_the_results_of_a_past_run_stay_as_they_are(project, flags):
+    text = "# Release\n\n## Recent test results\n\n### Summary\n\n- Passed: `checks/run.sh`\n"
+    project.commit({"AGENTS.md": text, "checks/run.sh": BODY})
+    project.stage({"checks/run.sh": None})
+    assert project.found(*flags) == []
+
+
+@BOTH_WAYS
+def test_a_tail_of_a_folder_that_moved_twice_keeps_its_patch(project, flags):
+    project.commit({"app/shop/cart/a.py": BODY})
+    moved = {"app/shop/cart/a.py": None, "src/app/shop/cart/a.py": BODY}
+    project.commit({"AGENTS.md": "The cart is in `shop/cart/`.\n", **moved})
+    project.stage({"src/app/shop/cart/a.py": None, "src/app/shop/basket/a.py": BODY})
+    assert verdicts(project, flags) == [("shop/cart/", True, True)]

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from trueup.auditors.instructions.authorship import Wording, wording_since
-from trueup.auditors.instructions.mentions import Markup
-from trueup.auditors.instructions.spelling import moved_folder, through_link
+from trueup.auditors.instructions.mentions import Markup, has_extension
+from trueup.auditors.instructions.spelling import moved_folder, respell, through_link
 from trueup.auditors.instructions.unresolved import Diagnosis, Reasons, UnresolvedPath
 from trueup.facts.agent_files import classify
 from trueup.facts.definitions import is_source
@@ -65,9 +65,10 @@ _MEANT_ANOTHER = Reasons[UnresolvedPath, Removal](
     # `packages/<name>/` is as true of the folders that are left.
     loose_prefix=lambda p, old: p.mention.is_partial and p.mention.is_bare and p.has_namesake,
 )
-_MAY_COME_BACK = Reasons[UnresolvedPath](
-    naming_pattern=lambda p: p.words.says("pattern"),
-    emptied_folder=lambda p: p.mention.is_folder and p.words.says("filled"),
+_MAY_COME_BACK = Reasons[UnresolvedPath, Removal](
+    naming_pattern=lambda p, old: p.words.says("pattern"),
+    emptied_folder=lambda p, old: p.mention.is_folder and p.words.says("filled"),
+    made_by_the_program=lambda p, old: _held_only_data(p, old) and p.is_named_by_code,
 )
 # The same, for a name without a folder.
 _NAME_MEANT_ANOTHER = Reasons[UnresolvedPath, Removal](
@@ -76,6 +77,8 @@ _NAME_MEANT_ANOTHER = Reasons[UnresolvedPath, Removal](
 )
 _NAME_MEANS_NO_ONE_FILE = Reasons[UnresolvedPath, Removal](
     alternative=lambda p, old: not old.successor and p.words.says("alternative"),
+    choice_of_names=lambda p, old: p.words.says("alternative") and _is_beside_a_mere_name(p),
+    one_in_each_folder=lambda p, old: old.path not in p.starts and _is_under_a_placeholder(p),
     example=lambda p, old: _is_example(p, old),
     agent_file=lambda p, old: p.mention.markup is Markup.PROSE and classify(p.mention.path),
     common_name=lambda p, old: old.path not in p.starts and _is_common(p),
@@ -112,6 +115,8 @@ def stale(path: UnresolvedPath) -> Diagnosis | None:
     if severity and wording is Wording.TOUCHED_UP and not path.is_taken_for_alive:
         severity = Severity.MINOR
     place, right = through_link(path.page.tree, path.places, old)
+    if severity and right and _had_other_successors(path, old.path, right):
+        severity, right = Severity.MINOR, None
     return Diagnosis("stale", path, place, right, old, severity) if severity else None
 
 
@@ -129,6 +134,35 @@ def _lives_on(path: UnresolvedPath, old: Removal) -> bool:
         return True
     is_older = path.page.history.text_before(old, path.namesakes[0])
     return path.namesakes[0] == old.successor or not is_older or _is_common(path)
+
+
+def _is_beside_a_mere_name(path: UnresolvedPath) -> bool:
+    """Whether its passage offers a name that no file has or had, and so tells how to name files."""
+    page, own = path.page, path.mention
+    beside = (each for each in page.mentions if each.block is own.block and each.is_bare)
+    names = {each.path for each in beside if has_extension(each.path)} - {own.path}
+    return any(not page.tree.named(name) and not page.history.ending_in(name) for name in names)
+
+
+def _is_under_a_placeholder(path: UnresolvedPath) -> bool:
+    """`spec.json` is no one file on a page that also writes `specs/<feature>/spec.json`."""
+    pattern = rf"/(?:<[\w-]+>|\$?{{[\w-]+}}|\$[\dA-Z_]+|\*)/{re.escape(path.mention.path)}"
+    return bool(re.search(pattern, path.doc.text))
+
+
+def _held_only_data(path: UnresolvedPath, old: Removal) -> bool:
+    held = path.page.history.removed_under(old.path, recent_only=path.untouched)
+    return bool(held) and not any(map(is_source, held))
+
+
+def _had_other_successors(path: UnresolvedPath, old: str, new: str) -> bool:
+    """Whether it was the tail of several paths, which went different ways."""
+    if old in path.starts:
+        return False
+    history, new_tail = path.page.history, respell(path.tail, old, new)
+    removals = filter(None, map(history.find_removal, history.ending_in(path.tail)[:20]))
+    successors = (each.successor for each in removals if each.successor)
+    return any(not f"/{each}".endswith(f"/{new_tail}") for each in successors)
 
 
 def _is_common(path: UnresolvedPath) -> bool:
@@ -186,7 +220,7 @@ def _severity(path: UnresolvedPath, old: Removal) -> Severity | None:
     """Important if the mention surely meant that path, minor if it likely did."""
     if _MEANT_ANOTHER.dismiss(path, old):
         return None
-    if not old.successor and _MAY_COME_BACK.first(path):
+    if not old.successor and _MAY_COME_BACK.first(path, old):
         return Severity.MINOR
     if path.mention.is_bare:
         return _severity_of_name(path, old)

@@ -8,7 +8,9 @@ from trueup.auditors.instructions.claims.driver import Inquiry, is_installed
 from trueup.auditors.instructions.claims.model import Claim, Ending, Setting
 from trueup.auditors.instructions.claims.quotes import setting_of
 from trueup.auditors.instructions.page import Page
+from trueup.facts.file_kinds import FileKinds
 from trueup.facts.files import folder_of, name_of
+from trueup.facts.packages.index import PackageIndex
 from trueup.facts.pin_files import is_pin_file
 from trueup.facts.pins import is_manifest, manifest_in, pins_in
 from trueup.facts.usage import holds, unused
@@ -20,6 +22,8 @@ _TOOL_LISTS = (".tool-versions", "mise.toml", ".mise.toml")
 _FROM_THE_PROJECT = re.compile(
     r"(?:(?:uv|poetry|pdm|pipenv) run|(?:pnpm|bundle) exec|cargo .*(?:-p|--package)|--filter)[ =]$"
 )
+# These run any package in the environment, where pnpm runs only a direct dependency.
+_RUNS_ANY_INSTALLED = re.compile(r"(?:(?:uv|poetry|pdm|pipenv) run|bundle exec) $")
 _SENTENCE_START = re.compile(r"(?:^[\W\d]*|[.!?] )$")
 _AS_A_LABEL = re.compile(r"[*`]|\s*(?:$|[:(,–—+-]|(?:for|is|and)\b)")
 
@@ -75,10 +79,19 @@ class Dependencies:
         gone = unused(self._tree, spellings, holds)
         for claim in claims:
             is_unused = {claim.name, claim.text} <= gone and not self._tree.named(claim.name)
-            if is_unused or _needs_the_manifest(claim):
+            if _RUNS_ANY_INSTALLED.search(_before(claim)) and claim.name in self._installed:
+                claim.pass_over("installed_for_another_package")
+            elif is_unused or _needs_the_manifest(claim):
                 yield claim
             else:
                 claim.pass_over("still_in_the_code")
+
+    @cached_property
+    def _installed(self) -> set[str]:
+        """What the lockfiles hold, which includes the dependencies of dependencies."""
+        index = PackageIndex(FileKinds(self._tree, (), self._inquiry.context.is_excluded))
+        locks = (index.lock(path) for each in index.manifests for path in index.locks_of(each))
+        return {release.name.lower() for lock in locks if lock for release in lock.releases}
 
     def reads(self, path: str) -> bool:
         return is_pin_file(path) and (is_manifest(path) or name_of(path) in _TOOL_LISTS)

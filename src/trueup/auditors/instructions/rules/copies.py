@@ -20,7 +20,8 @@ def copy_drift(survey: Survey) -> Iterator[Problem]:
 
     Agents of different clients now follow different instructions. Copies are a project's AGENTS.md,
     CLAUDE.md and their like, or one skill in two clients' folders. To end the copying, make one a
-    symbolic link or an import. If both were changed, the finding is minor.
+    symbolic link or an import. If both were changed, or a new line names both, the finding is
+    minor.
     """
     context, reported = survey.context, set()
     for first, second in pairs_of_copies(survey.documents):
@@ -40,6 +41,9 @@ def copy_drift(survey: Survey) -> Iterator[Problem]:
             yield Problem(span, newer.path, message, severity=Severity.MINOR)
             continue
         message = f"this file was a copy of `{newer.path}` {since}, and missed its later changes"
+        if _explains_both(newer, stale):
+            yield Problem(span, newer.path, message, severity=Severity.MINOR)
+            continue
         # A patch must not copy a fault.
         is_safe = _faults(survey, newer) <= _faults(survey, stale)
         yield Problem(span, newer.path, message, Fix(edits) if is_safe else None)
@@ -48,6 +52,12 @@ def copy_drift(survey: Survey) -> Iterator[Problem]:
 def _faults(survey: Survey, source: Source) -> set[str]:
     others = (survey.findings_of(each) for each in survey.checks if each is not copy_drift)
     return {finding.subject for found in others for finding in found if finding.path == source.path}
+
+
+def _explains_both(newer: Source, stale: Source) -> bool:
+    """A new line that names both copies says how they relate, and may not hold in the other."""
+    added = set(newer.lines) - set(stale.lines)
+    return any(newer.path in line and stale.path in line for line in added)
 
 
 def _is_a_pointer(lines: list[str]) -> bool:
