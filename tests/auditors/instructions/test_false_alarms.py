@@ -161,3 +161,11 @@ def test_a_tail_of_a_folder_that_moved_twice_keeps_its_patch(project, flags):
     project.commit({"AGENTS.md": "The cart is in `shop/cart/`.\n", **moved})
     project.stage({"src/app/shop/cart/a.py": None, "src/app/shop/basket/a.py": BODY})
     assert verdicts(project, flags) == [("shop/cart/", True, True)]
+
+
+@BOTH_WAYS
+def test_one_word_in_the_code_does_not_excuse_a_folder(project, flags):
+    files = {"src/app.py": "HELP = 'https://x.example/docs/'\n", "docs/a.md": BODY}
+    project.commit({"AGENTS.md": "Update the pages in `docs/`.\n", **files})
+    project.stage({"docs/a.md": None})
+    assert verdicts(project, flags) == [("docs/", True, False)]

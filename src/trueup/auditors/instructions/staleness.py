@@ -68,7 +68,10 @@ _MEANT_ANOTHER = Reasons[UnresolvedPath, Removal](
 _MAY_COME_BACK = Reasons[UnresolvedPath, Removal](
     naming_pattern=lambda p, old: p.words.says("pattern"),
     emptied_folder=lambda p, old: p.mention.is_folder and p.words.says("filled"),
-    made_by_the_program=lambda p, old: _held_only_data(p, old) and p.is_named_by_code,
+    # A single word, such as `docs`, is in any code.
+    made_by_the_program=lambda p, old: (
+        not p.mention.is_bare and _held_only_data(p, old) and p.is_named_by_code
+    ),
 )
 # The same, for a name without a folder.
 _NAME_MEANT_ANOTHER = Reasons[UnresolvedPath, Removal](
