@@ -11,7 +11,10 @@ MAX_EXAMPLE_LINES = 24
 _INTRODUCTION = """# Rules
 
 `trueup explain RULE` prints each of these entries, and `trueup explain --format markdown` prints
-this page. Edit a rule's docstring or its `examples.toml`, not this file."""
+this page. Edit a rule's docstring or its `examples.toml`, not this file.
+
+A `blocking` or `important` finding fails a run by default, and a `minor` one doesn't.
+[The command line](command-line.md#flags) explains the marks "judgment" and "advice"."""
 
 
 def listing(rules: Sequence[Rule]) -> str:
@@ -28,7 +31,7 @@ def page(rule: Rule) -> str:
 
 
 def manual(rules: Sequence[Rule]) -> str:
-    parts = [_INTRODUCTION]
+    parts = [_INTRODUCTION, *_index(rules)]
     for rule in rules:
         parts += [f"## {rule.id}", f"{rule.summary} ({_standing(rule)})", rule.explanation]
         example = [
@@ -37,6 +40,20 @@ def manual(rules: Sequence[Rule]) -> str:
         if example:
             parts += ["<details><summary>Example</summary>", *example, "</details>"]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _index(rules: Sequence[Rule]) -> Iterator[str]:
+    """A table for each auditor, whose rows link to the entries."""
+    rows: dict[str, list[str]] = {}
+    for rule in sorted(rules, key=lambda rule: rule.id):
+        auditor, _, name = rule.id.partition("/")
+        link = f"[`{name}`](#{auditor}{name.lower()})"
+        summary = rule.summary.replace("|", "\\|")
+        rows.setdefault(auditor, []).append(f"| {link} | {_standing(rule)} | {summary} |")
+    yield "## Index"
+    for auditor in dict.fromkeys(rule.id.partition("/")[0] for rule in rules):
+        yield f"### {auditor}"
+        yield "\n".join(["| Rule | Severity | Finds |", "|---|---|---|", *rows[auditor]])
 
 
 def _standing(rule: Rule) -> str:
