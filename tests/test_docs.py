@@ -14,6 +14,7 @@ from tests.delivery.conftest import shell
 from tests.support import ROOT, Project, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+INSTRUCTIONS = ROOT / "docs/instructions.md"
 RELEASE = "a" * 40
 START = {"AGENTS.md": "# Rules\n\nQueries live in `src/store.py`.\n", "src/store.py": "x = 1\n"}
 
@@ -47,10 +48,45 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_readme_shows_real_output(project):
+def test_the_page_on_instructions_shows_real_output(project):
     project.commit(START)
     project.move("src/store.py", "src/db/store.py")
-    assert project.run("--staged").out in PAGES[0].read_text()
+    assert project.run("--staged").out in INSTRUCTIONS.read_text()
+
+
+EXAMPLE_FILES = {
+    ".nvmrc": "20\n",
+    "docs/style.md": "# Style\n\n## Naming\n\nBe plain.\n",
+    "package.json": '{"scripts": {"lint": "eslint ."}}\n',
+    "scripts/format.sh": "echo formatted\n",
+    "src/api/cart.ts": "export const cart = []\n",
+}
+
+
+@pytest.mark.parametrize("text", snippets("console", pages=[INSTRUCTIONS]))
+def test_the_examples_of_instructions_give_their_findings(project, text):
+    steps = r"(?s)\$ cat (\S+)\n(.*?)\$ (.*?)\n\$ trueup (.*?)\n(.*)"
+    path, content, change, arguments, finding = re.fullmatch(steps, text).groups()
+    project.write({**EXAMPLE_FILES, path: content})
+    (project.path / "scripts/format.sh").chmod(0o755)
+    project.commit()
+    assert shell("bash", "-c", change, cwd=project.path) == (0, "")
+    assert finding in project.run(*arguments.split()).out
+
+
+@pytest.mark.usefixtures("on_path")
+def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path):
+    page = (ROOT / "docs/tutorial.md").read_text()
+    folder, statuses, log = tmp_path, [], ""
+    for language, text in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page):
+        if language == "sh":
+            status, log = shell("bash", "-ec", text, cwd=folder)
+            statuses.append(status)
+            folder = tmp_path / "shop"
+        else:
+            assert text in log
+    # The commit of the move is stopped, and so is the branch.
+    assert statuses == [0, 0, 1, 0, 1]
 
 
 WORKFLOW = ".github/workflows/a.yml"
