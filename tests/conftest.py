@@ -3,7 +3,7 @@ import shlex
 import sys
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from tests.support import ROOT, Project
 
@@ -13,6 +13,8 @@ settings.register_profile(
     database=None,
     deadline=None,
     max_examples=40,
+    # Shrinking a failure can take hundreds of runs of git.
+    phases=[Phase.explicit, Phase.generate],
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
