@@ -142,7 +142,8 @@ def test_the_local_diff_stands_in(broken, cause):
         listed = list(broken.github.files())
         broken.github.files = lambda: listed
         broken.origin.commit({f"a/{number}.txt": "" for number in range(3000)})
-    assert run(broken) == []
+    large = ["The change is large, so recheck left out 2,002 files."]
+    assert run(broken) == (large if cause == "3,000 files" else [])
     assert "```suggestion" in broken.github.comments[0]["body"]
     assert cause != "3,000 files" or not any(
         "/files" in path for _, path, _ in broken.github.requests

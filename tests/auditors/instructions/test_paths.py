@@ -191,3 +191,9 @@ def test_a_plain_word_that_the_code_still_uses_is_not_a_removed_identifier(proje
     project.commit({"AGENTS.md": "Never call `require()`.\n", **files})
     project.stage({"a.js": None})
     assert project.found("--staged") == []
+
+
+def test_the_right_spelling_excuses_another_only_in_its_own_sentence(project):
+    text = "Keep `src/store.py`, since the job\nrejects `src/STORE.py`. Read `src/Store.py`.\n"
+    project.commit({"AGENTS.md": text, "src/store.py": "x = 1\n"})
+    assert project.found() == [("wrong-case", "src/Store.py")]

@@ -51,6 +51,7 @@ _NOT_MISSING = Reasons[UnresolvedPath, str](
     dated_record=lambda p, place: p.words.is_a_record,
     ignored=lambda p, place: any(map(p.page.tree.is_ignored, p.places)),
     empty_folder=lambda p, place: not p.is_file and not _holds_code(p, posixpath.dirname(place)),
+    other_case=lambda p, place: real_case(p.page.tree, place),
     once_existed=lambda p, place: p.page.history.find_removal(place),
     generated_page=lambda p, place: _is_generated(p),
     named_by_code=lambda p, place: p.is_named_by_code,
@@ -80,7 +81,12 @@ def _diagnosis(path: UnresolvedPath) -> Diagnosis | None:
 def _names_both(path: UnresolvedPath, real: str) -> bool:
     """A sentence that gives both spellings compares them, and a skill lists places to look."""
     right = (each for each in path.page.mentions if f"/{real}".endswith(f"/{each.path}"))
-    return any(each.block is path.mention.block or not path.doc.kind.standing for each in right)
+    for each in right:
+        start, end = sorted((each.start, path.mention.start))
+        is_one_sentence = not re.search(r"[.!?]\s|\n\s*[^a-z(`\s]", path.doc.text[start:end])
+        if (each.block is path.mention.block and is_one_sentence) or not path.doc.kind.standing:
+            return True
+    return False
 
 
 def _displaced(path: UnresolvedPath) -> Diagnosis | None:
