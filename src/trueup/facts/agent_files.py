@@ -15,7 +15,7 @@ CLAUDE_AGENTS, COPILOT_AGENTS = ".claude/agents", ".github/agents"
 COPILOT_SUFFIXES = (".agent.md", ".chatmode.md")
 PLUGIN_MARK = ".claude-plugin"
 # The roles of files that others call by name.
-ITEM_ROLES = ("skill", "command", "agent")
+ITEM_ROLES = ("skill", "command", "agent", "style")
 
 # The kinds that no client's folder tells.
 SKILL = DocKind("skill", "skill", STANDARD)

@@ -10,7 +10,7 @@ from trueup.text.bundled import bundled_table
 # Seen by running the client, read in its own source or manual, or known only at second hand.
 Evidence = Literal["ran", "read", "unverified"]
 # A "memory" speaks for a whole project. A "page" is read only if something points to it.
-Role = Literal["memory", "rule", "skill", "command", "agent", "page"]
+Role = Literal["memory", "rule", "skill", "command", "agent", "style", "page"]
 Holds = Literal[
     "command",  # A line for the shell.
     "process",  # An MCP server, with its `command`, `args` and `cwd`. Its key is its name.
@@ -24,6 +24,7 @@ Holds = Literal[
     "tool",  # Text that may name a server's tool, as `mcp__SERVER__TOOL`.
     "server",
     "agent",
+    "style",
 ]
 CLAUDE, STANDARD = "claude", "standard"
 
@@ -118,6 +119,9 @@ class Client(NamedTuple):
     also_loads: Sequence[str] = ()
     # The files that it loads only in a folder that lacks its own.
     in_place_of: Mapping[str, Sequence[str]] = {}
+    # Its own files, each with the files or folders that it prefers. A final `*` is the same text
+    # on both sides.
+    hidden_by: Mapping[str, Sequence[str]] = {}
     # Its own folders of skills.
     skills: Sequence[str] = ()
     # The names of the commands and agents that it brings along.

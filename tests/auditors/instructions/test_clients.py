@@ -195,3 +195,23 @@ def test_front_matter_below_a_quotation_is_moved_up(project):
 def test_a_page_in_capitals_is_not_meant_as_an_agent(project, name, expected):
     project.commit({".claude-plugin/plugin.json": "{}", f"agents/{name}.md": RULES})
     assert verdicts(project, "--select", "front-matter") == expected
+
+
+@pytest.mark.parametrize(
+    ("own", "harmless", "preferred"),
+    [
+        (".roorules", ".roo/rules-code/a.md", ".roo/rules/a.md"),
+        ("web/.roorules-code", "web/.roo/rules/a.md", "web/.roo/rules-code/a.md"),
+        ("AGENT.md", "AGENTS.md", ".cursorrules"),
+        (".junie/guidelines.md", "web/AGENTS.md", "AGENTS.md"),
+    ],
+)
+def test_a_client_prefers_another_file(project, own, harmless, preferred):
+    only = ("--select", "wrong-file-name")
+    project.commit({own: RULES, harmless: "Be brief.\n"})
+    assert project.found(*only) == []
+    project.stage({preferred: "Write tests.\n"})
+    assert [(f["path"], f["fails"]) for f in project.findings("--staged", *only)] == [(own, False)]
+    for text in (RULES, f"Read `{own}` too.\n"):
+        project.commit({preferred: text})
+        assert project.found(*only) == []

@@ -7,6 +7,7 @@ PLACES = {
     "skill": ".claude/skills/{}/SKILL.md",
     "command": ".claude/commands/{}.md",
     "agent": ".claude/agents/{}.md",
+    "style": ".claude/output-styles/{}.md",
     "copilot-agent": ".github/agents/{}.agent.md",
     "plugin-agent": "kit/agents/{}.md",
 }
@@ -31,6 +32,7 @@ CALLS = [
     ("agent", ".claude/commands/a.md", 'Start it with `subagent_type: "judge"`.\n'),
     ("agent", ".claude/skills/caller/SKILL.md", header("context: fork\nagent: judge")),
     ("agent", SETTINGS, '{"agent": "judge"}'),
+    ("style", SETTINGS, '{"outputStyle": "judge"}'),
     ("copilot-agent", ".github/prompts/a.prompt.md", header("agent: 'judge'")),
     ("plugin-agent", "CLAUDE.md", 'Use `subagent_type="kit:judge"`.\n'),
     ("server", "CLAUDE.md", "Ask the `judge` MCP server.\n"),
@@ -117,3 +119,13 @@ def test_a_sentence_that_was_rewritten_for_a_deletion_is_left_alone(project):
     assert project.found("--staged") == []
     project.commit()
     assert project.found() == []
+
+
+@pytest.mark.parametrize("flags", [["--staged"], []])
+def test_an_output_style_goes_by_the_name_that_it_declares(project, flags):
+    path, text = PLACES["style"].format("plain-talk"), "---\nname: Plain Talk\n---\nBe brief.\n"
+    project.commit({SETTINGS: '{"outputStyle": "Plain Talk"}', path: text})
+    assert project.found() == []
+    project.stage({path: text.replace("Plain", "Short")})
+    project.mend(*flags)
+    assert project.read(SETTINGS) == '{"outputStyle": "Short Talk"}'

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -185,6 +186,17 @@ def test_a_script_loses_its_executable_bit(project):
     assert verdicts(project, "--staged") == [("dead-hook", True)]
     lost = project.commit()
     assert f"lost its executable bit in {lost[:7]}" in project.findings()[0]["message"]
+
+
+@pytest.mark.parametrize("file_mode", ["true", "false"])
+def test_the_commands_in_the_message_restore_the_executable_bit(project, file_mode):
+    project.commit({SETTINGS: hook('"./my hooks/run.sh"'), "my hooks/run.sh": SCRIPT})
+    project.git("config", "core.fileMode", file_mode)
+    (finding,) = project.findings()
+    for command in re.findall("`(.+?)`", finding["message"].partition("; run ")[2]):
+        subprocess.run(command, shell=True, cwd=project.path, check=True)
+    project.commit()
+    assert project.found() == []
 
 
 def test_a_package_script_is_followed(project):

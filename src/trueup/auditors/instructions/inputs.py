@@ -11,6 +11,7 @@ from trueup.facts.agent_settings import (
     plugin_roots,
     settings_files,
 )
+from trueup.facts.clients import clients
 from trueup.facts.definitions import removed_words
 from trueup.facts.pin_files import is_lockfile, is_pin_file
 from trueup.repo.tree import FILE, Tree, ancestors
@@ -124,6 +125,16 @@ def shared_instructions(context: Context) -> bool | Reach:
     touched = context.change.touched if context.change else ()
     homes = [path.removesuffix("AGENTS.md") for path in touched if basename(path) == "AGENTS.md"]
     return Reach(frozenset(f"{home}{own}CLAUDE.md" for home in homes for own in ("", ".claude/")))
+
+
+def preferred_files(context: Context) -> bool | Reach:
+    """The files that a client may pass over, when an instruction file came or changed."""
+    if not context.change or not any(map(classify, context.change.touched)):
+        return False
+    names = {basename(name).rstrip("*") for each in clients().values() for name in each.hidden_by}
+    pattern = re.compile("|".join(map(re.escape, names)))
+    paths = frozenset(filter(pattern.search, context.tree.entries))
+    return bool(paths) and Reach(paths)
 
 
 def client_settings(context: Context) -> bool | Reach:

@@ -41,11 +41,14 @@ def _name_by_path(path: str) -> str:
 
 
 def _names(kind: DocKind, source: Source) -> list[str]:
-    """What a file answers to, the usual name first. Claude Code's subagents go by `name` alone."""
+    """What a file answers to, the usual name first.
+
+    Claude Code's subagents and output styles go by `name` alone.
+    """
     declared, by_path = field_text(source.text, "name"), _name_by_path(source.path)
     if kind.role == "command":
         return [by_path, declared]
-    is_strict = kind.role == "agent" and kind.client == CLAUDE and declared
+    is_strict = kind.role in ("agent", "style") and kind.client == CLAUDE and declared
     return [declared] if is_strict else list(filter(None, (declared, by_path)))
 
 
@@ -86,8 +89,10 @@ class Items:
         """The files that may have had a name: those of the change, and those called by it."""
         if change := self._context.change:
             yield from sorted(filter(is_prose, change.removed | change.modified))
-        yield from (doc.path for doc in self._documents if _name_by_path(doc.path) == name)
-        yield from (self._removed_recently if recent_only else self._removed).get(name, ())
+        # A style called `Plain Talk` usually lies in `plain-talk.md`.
+        for stem in dict.fromkeys((name, name.lower().replace(" ", "-"))):
+            yield from (doc.path for doc in self._documents if _name_by_path(doc.path) == stem)
+            yield from (self._removed_recently if recent_only else self._removed).get(stem, ())
 
     @cached_property
     def _removed(self) -> dict[str, list[str]]:

@@ -1,6 +1,7 @@
 """The programs that a client starts: hooks, status lines and MCP servers."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -162,7 +163,10 @@ def _not_executable(context: Context, target: Target, path: str, outcome: str) -
         return None
     when = _when_bit_was_lost(context, real)
     fault = f"lost its executable bit {when}" if when else "is not executable in git"
-    message = f"`{real}` {fault}, so {outcome}; run `chmod +x` on it and stage it"
+    # Git ignores the bit on the disk where `core.fileMode` is off, as on Windows.
+    word = shlex.quote(f"./{real}")
+    remedy = f"run `chmod +x {word}` and `git add --chmod=+x {word}`"
+    message = f"`{real}` {fault}, so {outcome}; {remedy}"
     is_sure = when or is_verified(target.entry.field.evidence)
     return Problem(_span(target), target.text, message, None, None if is_sure else Severity.MINOR)
 

@@ -36,6 +36,7 @@ _IN_PERMISSIONS: list[tuple[tuple[str, ...], re.Pattern[str]]] = [
     (_AGENT, re.compile(rf"^(?:Agent|Task)\({_NAME}\)")),
     (_CALLED, re.compile(rf"^(?:Skill|SlashCommand)\(/?{_NAME}")),
 ]
+_WHOLE_VALUE = re.compile(r"^(\w[\w :-]*)$")
 _IN_FRONT_MATTER = {"agent": _AGENT, "mode": _AGENT, "skills": _SKILL, "mcpServers": _SERVER}
 _ITEM_FOLDER = re.compile(r"/(?:\.[\w-]+|skills|commands|agents)/")
 # Copilot names a server's tools as `SERVER/TOOL`.
@@ -58,10 +59,11 @@ def dead_name(survey: Survey) -> Iterator[Problem]:
     """A skill, a command, a subagent or an MCP server is called by a name that it no longer has.
 
     This covers `/name`, `agent:`, `skills:`, `subagent_type`, "the `name` subagent", and a server's
-    tools in `tools:`, permissions and the text. A name that the repository never had may be the
-    user's own, and is left alone. So is an item that moved and kept its name. What was deleted may
-    live on in a plugin or in each user's settings. So a deleted server is minor, and a sentence
-    about a deleted item fails only the change that deletes it.
+    tools in `tools:`, permissions and the text. It also covers Claude Code's `outputStyle`. A name
+    that the repository never had may be the user's own, and is left alone. So is an item that moved
+    and kept its name. What was deleted may live on in a plugin or in each user's settings. So a
+    deleted server is minor, and a sentence about a deleted item fails only the change that deletes
+    it.
     """
     context = survey.context
     items = Items(context, survey.inventory)
@@ -78,9 +80,9 @@ def dead_name(survey: Survey) -> Iterator[Problem]:
                 is_old = page.is_untouched(mention.name)
                 if loss := loss_of(mention.roles, mention.name, page.doc.kind.client, is_old):
                     yield from _in_text(page, mention, loss)
-    for entry in survey.entries("tool", "server", "agent"):
+    for entry in survey.entries("tool", "server", "agent", "style"):
         file, holds = entry.file, entry.field.holds
-        patterns = _IN_PERMISSIONS if holds == "tool" else [((holds,), re.compile(f"^{_NAME}$"))]
+        patterns = _IN_PERMISSIONS if holds == "tool" else [((holds,), _WHOLE_VALUE)]
         for roles, pattern in patterns:
             for match in pattern.finditer(entry.value.text):
                 if loss := loss_of(roles, match[1], file.kind.client, is_untouched(context, file)):
@@ -149,7 +151,8 @@ def _holders(tree: Tree) -> Callable[[str], list[str]]:
 
 def _problem(span: Span, subject: str, loss: Loss, client: str, is_sure: bool) -> Problem:
     new, cause = loss.removal.successor, loss.describe()
-    fix = Fix.replace(span, new) if new and re.fullmatch(r"[\w-]+", new) else None
+    shape = r"[\w -]+" if loss.noun == "style" else r"[\w-]+"
+    fix = Fix.replace(span, new) if new and re.fullmatch(shape, new) else None
     message = cause + (f", so {client} finds nothing by this name" if client else "")
     is_sure = is_sure and bool(new or loss.noun != "server")
     severity = None if is_sure else Severity.MINOR

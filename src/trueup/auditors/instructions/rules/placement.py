@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.document import AgentFile
@@ -22,7 +23,9 @@ _PUT_AWAY = re.compile(
 
 
 @Survey.rule(
-    "instructions/wrong-file-name", Severity.IMPORTANT, (*inputs.TEXT_AND_PATHS, inputs.manifests)
+    "instructions/wrong-file-name",
+    Severity.IMPORTANT,
+    (*inputs.TEXT_AND_PATHS, inputs.manifests, inputs.preferred_files),
 )
 def wrong_file_name(survey: Survey) -> Iterator[Problem]:
     """A rule or a skill has a name or a place that its client doesn't load.
@@ -30,7 +33,9 @@ def wrong_file_name(survey: Survey) -> Iterator[Problem]:
     A skill is `NAME/SKILL.md`, in capitals, and Claude Code and Gemini CLI look only one folder
     deep. A rule ends in `.md` for Claude Code, `.instructions.md` for Copilot and `.mdc` for
     Cursor. A page without a rule's front matter is taken for documentation. The finding is minor
-    where another file points to this one, or the client's behaviour is unverified.
+    where another file points to this one, or the client's behaviour is unverified. It is also
+    minor for a file that Zed, Roo Code or Junie passes over for another, as older versions or other
+    programs may still read it.
     """
     for doc in (page.doc for page in survey.pages):
         if doc.is_template or doc.linked_from or is_for_people(doc.path):
@@ -41,6 +46,8 @@ def wrong_file_name(survey: Survey) -> Iterator[Problem]:
             yield from _loose_skill(survey, doc)
         elif doc.kind.role == "skill":
             yield from _nested_skill(survey, doc)
+        elif doc.kind.client and doc.client.hidden_by:
+            yield from _passed_over(survey, doc)
 
 
 def _is_named(survey: Survey, doc: AgentFile) -> bool:
@@ -104,3 +111,18 @@ def _nested_skill(survey: Survey, doc: AgentFile) -> Iterator[Problem]:
     text = f"{who} this skill: it lies more than one folder below `{top}`"
     problem = _problem(survey, doc, "SKILL.md", text, is_sure=is_own and not doc.published)
     yield replace(problem, cause=f"skills lie more than one folder below `{top}`")
+
+
+def _passed_over(survey: Survey, doc: AgentFile) -> Iterator[Problem]:
+    tree, own = survey.context.tree, doc.path.removeprefix(f"{doc.home}/")
+    for name, others in doc.client.hidden_by.items():
+        if not fnmatchcase(own, name):
+            continue
+        ending = own.removeprefix(name.rstrip("*"))
+        places = (join(doc.home, other.replace("*", ending)) for other in others)
+        if not (winner := next(filter(tree.exists, places), None)):
+            continue
+        rest = (other.text for other in survey.documents.values() if other is not doc)
+        if not any(own in text or doc.text.strip() in text for text in rest):
+            message = f"{doc.client.name} never loads this file, as it takes `{winner}` instead"
+            yield _problem(survey, doc, own, message, is_sure=False)
