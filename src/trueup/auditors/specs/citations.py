@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 
 from trueup.auditors.specs import layout
@@ -64,7 +63,7 @@ class CitationReader:
             yield from (Citation(name, span, test, locate, root, bounds) for root, name in keys)
         for kind, (mention, feature) in qualified:
             if annotation.is_sample:
-                mention = replace(mention, certainty=Certainty.GUESSED)
+                mention = mention._replace(certainty=Certainty.GUESSED)
             if feature or not annotation.is_sample:
                 yield from citations_for(source, kind, (mention, feature), test, locate)
 

@@ -20,7 +20,9 @@ from trueup.repo.tree import Tree
 
 # `Feature: oven-timer`, `specs/004-oven/spec.md`, `spec/004`, or a numbered folder's bare name.
 _NAMING = re.compile(
-    r"(?:[Ff]eature|[Ss]pecs?)[*_]{0,2}[ :/-]{1,3}[*`]{0,2} ?([\w.-][\w./-]*)|\b(\d{3}-[a-z][\w-]*)"
+    r"(?=[FfSs\d])"  # It halves the time of a search.
+    r"(?:(?:[Ff]eature|[Ss]pecs?)[*_]{0,2}[ :/-]{1,3}[*`]{0,2} ?([\w.-][\w./-]*)"
+    r"|\b(\d{3}-[a-z][\w-]*))"
 )
 
 
@@ -153,9 +155,11 @@ class Peers:
         return self._by_id.get(name, [])
 
     def named_in(self, text: str) -> list[Feature]:
-        paths = (first or second for first, second in _NAMING.findall(text))
-        names = (name.rstrip(".") for path in paths for name in path.split("/"))
-        return list(dict.fromkeys(each for name in names for each in self.called(name)))
+        named: list[Feature] = []
+        for path, folder in _NAMING.findall(text):
+            for name in (path or folder).split("/"):
+                named += self.called(name.rstrip("."))
+        return list(dict.fromkeys(named))
 
 
 def _status_by(tasks: Sequence[Task]) -> Status:

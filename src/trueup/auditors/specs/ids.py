@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 # Two to five segments, one of them a number: `R-1.2`, `2FA-UI-007b`, `OVEN-009-MANUAL`.
@@ -42,6 +43,7 @@ def shape_of(requirement_id: str) -> str:
     return re.sub(r"\d", "0", re.sub(r"(?<=\d)[A-Za-z]$", "", requirement_id))
 
 
+@lru_cache(maxsize=1024)
 def slug_of(heading: str) -> str:
     return "-".join(re.findall(r"\w+", heading.lower()))
 

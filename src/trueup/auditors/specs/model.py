@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from typing import NamedTuple
 
 from trueup.auditors.specs.ids import slug_of
 from trueup.auditors.specs.layout import Format as Format
@@ -105,8 +106,7 @@ class Certainty(Enum):
     GUESSED = auto()
 
 
-@dataclass(frozen=True)
-class CitedId:
+class CitedId(NamedTuple):
     """An ID or a range of them, with its offsets in the text."""
 
     id: str

@@ -84,7 +84,7 @@ def last_row(node: Node) -> int:
 
 def is_comment(node: Node) -> bool:
     # Rust nests the text of a doc comment in the comment itself.
-    return node.type.endswith("comment") and node.type != "doc_comment"
+    return (kind := node.type).endswith("comment") and kind != "doc_comment"
 
 
 def is_declaration(node: Node) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 
 from trueup.auditors.specs import layout
@@ -70,6 +69,8 @@ class Features:
 
     def qualified(self, source: Source, start: int) -> Iterator[tuple[Format, Reference]]:
         """The list of `FEATURE/ID` from this offset on. A further bare ID has the same feature."""
+        if not self.all:
+            return
         text, feature = source.text, None
         groups = list(dict.fromkeys((*self.around(source.path), *self.peers.values())))
         while groups and (separator := _SEPARATOR.match(text, start)):
@@ -101,7 +102,7 @@ class Features:
         is_binding = owner.is_binding(source.path)
         for mention, feature in owner.references_in(source, peers):
             if not is_binding:
-                mention = replace(mention, certainty=Certainty.GUESSED)
+                mention = mention._replace(certainty=Certainty.GUESSED)
             locate = _passage_finder(source, mention.start)
             yield from citations_for(source, owner.format, (mention, feature), False, locate)
 

@@ -31,11 +31,15 @@ class ParsedFile:
         self.code = file.text.encode("utf-8", "replace")
         # The latest run of remarks that was skipped. Many citations may share what follows it.
         self._skipped = range(0)
+        self._remarks: dict[int, Node | None] = {}
         self._start_rows: dict[Node, int] = {}
         self._paragraph_ends: dict[Node, Node] = {}
 
     def remark_at(self, offset: int) -> Node | None:
-        return self.remark_around(self.root.descendant_for_byte_range(offset, offset + 1))
+        if offset not in self._remarks:
+            node = self.root.descendant_for_byte_range(offset, offset + 1)
+            self._remarks[offset] = self.remark_around(node)
+        return self._remarks[offset]
 
     def remark_around(self, node: Node | None) -> Node | None:
         """The comment or docstring that this node is, or is part of."""
@@ -87,11 +91,13 @@ class ParsedFile:
         if self._follows_code(remark):
             statement = self._statement_on_line(remark)
             return Placement.TRAILING, statement, statement
-        owner = next(filter(nodes.is_declaration, nodes.ancestors(self.root, remark)), None)
+        around = nodes.ancestors(self.root, remark)
+        owner = next(filter(nodes.is_declaration, around), None)
         target = self._code_after(remark)
         if owner is None and self._is_header(remark, target):
             return Placement.HEADER, self.root, self.root
-        if owner and self._is_first_in(owner, remark) and self._is_about(owner, remark, target):
+        is_first = owner and self._is_first_in(owner, remark, around)
+        if owner and is_first and self._is_about(owner, remark, target):
             whole = nodes.with_wrappers(owner)
             is_comment = nodes.is_comment(remark)
             return Placement.FIRST_LINE if is_comment else Placement.DOCSTRING, whole, whole
@@ -182,9 +188,9 @@ class ParsedFile:
             return True
         return not self._is_attached(remark, target)
 
-    def _is_first_in(self, owner: Node, remark: Node) -> bool:
+    def _is_first_in(self, owner: Node, remark: Node, around: list[Node]) -> bool:
         """Whether only the signature and other remarks stand before it."""
-        for node in nodes.ancestors(self.root, remark):
+        for node in around:
             if node == owner:
                 break
             if node.type not in nodes.BODIES:

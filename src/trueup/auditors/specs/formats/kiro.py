@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import NamedTuple, Self
 
@@ -168,7 +168,7 @@ class KiroFeature(Feature):
             names = re.findall(r"\b\w++(?:-\w++)++", line)
             named = [each for name in names for each in peers.called(name)] + peers.named_in(line)
             is_own = all(each is self for each in named)
-            yield (mention if is_own else replace(mention, certainty=Certainty.GUESSED)), self
+            yield (mention if is_own else mention._replace(certainty=Certainty.GUESSED)), self
 
     @classmethod
     def references_in_code(cls, text: str, peers: Peers) -> Iterator[Reference]:
@@ -188,7 +188,7 @@ class KiroFeature(Feature):
             if len(owners) == 1:
                 is_judged = named and not strangers and mention.certainty is Certainty.EXACT
                 certainty = Certainty.LIKELY if is_judged else Certainty.GUESSED
-                yield replace(mention, certainty=certainty), owners[0]
+                yield mention._replace(certainty=certainty), owners[0]
             elif owners:
                 peers.ambiguous.add(mention.id)
 
@@ -263,7 +263,7 @@ def _mentions(text: str, reader: Feature, labels: frozenset[str]) -> Iterator[Ci
             if (opens and closes) or (is_name and "." in mention.id):
                 yield mention
             elif is_name or ("." in mention.id and (opens or closes or key["gap"] == " ")):
-                yield replace(mention, certainty=Certainty.GUESSED)
+                yield mention._replace(certainty=Certainty.GUESSED)
             if not (separator := further.match(text, done)):
                 break
             start = separator.end()

@@ -171,8 +171,8 @@ class Capability(Feature):
                 if len(owners) > 1:
                     owners = [each for each in peers.named_in(text) if each in owners]
                 if len(owners) == 1:
-                    mention = CitedId(name, key.end(), key.end() + len(name))
-                    yield replace(mention, certainty=Certainty.GUESSED), owners[0]
+                    edges = key.end(), key.end() + len(name)
+                    yield CitedId(name, *edges, certainty=Certainty.GUESSED), owners[0]
 
     @cached_property
     def _renames(self) -> dict[tuple[str, str], str]:

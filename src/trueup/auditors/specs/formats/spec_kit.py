@@ -27,12 +27,12 @@ _THROUGH = re.compile(
     rf"(?: ?(?:[-–〜~～…]|\.{{2,3}}) ?| to | through )(?P<id>{_ID})"
     rf"|(?:[–〜~～…]|\.{{2,3}})(?P<number>{_NUMBER}){_END}"
 )
+# What precedes the end of a longer name, such as `DESC-001` or `WEB-FR-001`.
+_INSIDE_NAME = re.compile(r"(?<=[A-Za-z0-9])|(?<=[A-Z]-)")
 _CELL = re.compile(r"[^|\s](?:\\.|[^|\\])*(?<=\S)")
 _SHORT = re.compile(rf"/(?P<number>{_NUMBER}){_END}")
 # A line may name an ID in order to say that it is gone.
-_DISOWNED = re.compile(
-    r"orphan|retired|removed|deleted|dropped|obsolete|superseded|former|~~", re.I
-)
+_DISOWNED = re.compile(r"orphan|retired|removed|deleted|dropped|obsolete|superseded|former|~~")
 
 
 class SpecKitFeature(Feature):
@@ -62,13 +62,8 @@ class SpecKitFeature(Feature):
         ]
 
     def id_at(self, text: str, start: int) -> CitedId | None:
-        if not (match := _ANY.match(text, start)):
-            return None
-        name, end = match[0], match.end()
-        if through := _THROUGH.match(text, end):
-            last = through["id"] or parts_of(name).series + through["number"]
-            return CitedId(name, start, through.end(), last)
-        return CitedId(name, start, end)
+        match = _ANY.match(text, start)
+        return _mention(match) if match else None
 
     def lookup(self, name: str) -> Requirement | None:
         """`FR-030b` may mean clause "(b)" of FR-030, and `FR-030.2` its second point."""
@@ -79,9 +74,11 @@ class SpecKitFeature(Feature):
         return self.by_id.get(name.rpartition(".")[0])
 
     def resolve(self, mention: CitedId) -> list[str]:
+        if not mention.through:
+            return super().resolve(mention)
         # Features leave gaps in their numbers, so a range need not end on a requirement.
-        found = self.between(mention.id, mention.through) if mention.through else []
-        return found or super().resolve(replace(mention, through=None))
+        found = self.between(mention.id, mention.through)
+        return found or super().resolve(mention._replace(through=None))
 
     @classmethod
     def search_words(cls, peers: Peers) -> Iterable[str]:
@@ -108,15 +105,18 @@ class SpecKitFeature(Feature):
             named = peers.named_in(f"{before} {after}") or in_file
             feature = named[0] if len(named) == 1 else None
             is_short = mention.certainty is Certainty.GUESSED
-            mention = replace(mention, certainty=_certainty(before, after))
+            mention = mention._replace(certainty=_certainty(before, after))
             if not owners:
                 # Beside IDs like `FR-001`, `FR-75` is a part of France and `FR-4` a material.
                 is_id = shape_of(mention.id) in peers.shapes or mention.certainty is Certainty.EXACT
                 if is_id and not is_short:
                     yield mention, feature
                 continue
+            if feature and mention.id in feature.by_id:
+                yield mention, feature
+                continue
             if feature and feature not in owners:
-                yield replace(mention, certainty=Certainty.BORROWED), feature
+                yield mention._replace(certainty=Certainty.BORROWED), feature
             if len(meant := [each for each in named if each in owners] or owners) == 1:
                 yield mention, meant[0]
             else:
@@ -156,21 +156,27 @@ def _requirement(
     return replace(found, status=Status.OTHER) if "~" in match["opening"] else found
 
 
+def _mention(match: re.Match[str]) -> CitedId:
+    """The ID that was matched, or the range that it opens."""
+    if through := _THROUGH.match(match.string, match.end()):
+        last = through["id"] or parts_of(match[0]).series + through["number"]
+        return CitedId(match[0], match.start(), through.end(), last)
+    return CitedId(match[0], *match.span())
+
+
 def _mentions(text: str, peers: Peers) -> Iterator[CitedId]:
     done = 0
     for match in _ANY.finditer(text):
         start = match.start()
-        # The end of a longer name, such as `DESC-001` or `WEB-FR-001`.
-        if start < done or re.search(r"[A-Za-z0-9]\Z|[A-Z]-\Z", text[max(0, start - 2) : start]):
+        if start < done or _INSIDE_NAME.match(text, start):
             continue
-        if not (mention := peers.features[0].id_at(text, start)):
-            continue
+        mention = _mention(match)
         # `FR-020-022` is one ID where it is defined so, and else a range or a part of FR-020.
         first, _, number = mention.id.rpartition("-")
         if not peers.defining(mention.id) and peers.defining(first):
             last = parts_of(first).series + number
             is_range = peers.defining(last) and parts_of(last) > parts_of(first)
-            mention = replace(mention, id=first, through=last if is_range else None)
+            mention = mention._replace(id=first, through=last if is_range else None)
         yield mention
         done = mention.end
         while short := _SHORT.match(text, done):
@@ -179,8 +185,10 @@ def _mentions(text: str, peers: Peers) -> Iterator[CitedId]:
 
 
 def _owners(name: str, peers: Peers) -> list[Feature]:
+    if owners := peers.defining(name):
+        return owners
     wholes = (*peers.defining(name[:-1]), *peers.defining(name.rpartition(".")[0]))
-    return peers.defining(name) or [each for each in dict.fromkeys(wholes) if each.lookup(name)]
+    return [each for each in dict.fromkeys(wholes) if each.lookup(name)]
 
 
 def _certainty(before: str, after: str) -> Certainty:
@@ -189,4 +197,5 @@ def _certainty(before: str, after: str) -> Certainty:
     is_value = before[-1:] in ("'", '"') and after[:1] == before[-1]
     if is_value:
         return Certainty.GUESSED
-    return Certainty.DOUBTFUL if _DISOWNED.search(before + after) else Certainty.LIKELY
+    is_disowned = _DISOWNED.search((before + after).lower())
+    return Certainty.DOUBTFUL if is_disowned else Certainty.LIKELY
