@@ -1,8 +1,11 @@
 """Speed of the specs audit on generated repositories.
 
-Usage: python bench/specs_speed.py [lid] [kiro] [spec_kit] [openspec]
+Usage: python bench/specs_speed.py [--quick] [lid] [kiro] [spec_kit] [openspec]
+
+With --quick, only the two sizes are timed, once each after a warm-up.
 """
 
+import argparse
 import json
 import os
 import subprocess
@@ -120,33 +123,47 @@ def commit_editing(folder, path, *args, runs):
     return timing
 
 
-def is_quick(scratch, spec_format):
-    print(spec_format.__name__)
-    walls = []
-    for size in SIZES:
-        folder = Path(scratch, f"{spec_format.__name__}-{size}")
-        generate(folder, size, spec_format)
-        report = folder.with_suffix(".json")
-        timing = measure(folder, "specs", "--format", "json", "--output", report)
-        cited = sum(bool(x["citations"]) for x in json.loads(report.read_text())["requirements"])
-        if cited != size:
-            sys.exit(f"Only {cited:,} of {size:,} requirements were read and cited")
-        walls.append(show(f"{size:,} requirements in {size:,} files", timing))
+def show_commits(folder):
     for title, path, auditors, runs in (
         ("a file without citations, specs off", "plain.py", "instructions", 15),
         ("a file without citations, specs on", "plain.py", "instructions,specs", 15),
         ("a file with a citation", "src/s0/m000.py", "instructions,specs", 3),
     ):
         show(f"Commit of {title}", commit_editing(folder, path, "--only", auditors, runs=runs))
+
+
+def is_within_limits(scratch, spec_format, quick):
+    print(spec_format.__name__)
+    walls = []
+    for size in SIZES:
+        folder = Path(scratch, f"{spec_format.__name__}-{size}")
+        generate(folder, size, spec_format)
+        report = folder.with_suffix(".json")
+        command = "specs", "--format", "json", "--output", report
+        if quick:
+            measure(folder, *command, runs=1)  # The warm-up.
+        timing = measure(folder, *command, runs=1 if quick else 3)
+        cited = sum(bool(x["citations"]) for x in json.loads(report.read_text())["requirements"])
+        if cited != size:
+            sys.exit(f"Only {cited:,} of {size:,} requirements were read and cited")
+        walls.append(show(f"{size:,} requirements in {size:,} files", timing))
+    if not quick:
+        show_commits(folder)
     print(f"Ten times the input takes {walls[1] / walls[0]:.1f} times as long")
     return walls[1] <= min(LIMIT_SECONDS, LIMIT_RATIO * walls[0])
 
 
 def main():
     formats = {each.__name__: each for each in (lid, kiro, spec_kit, openspec)}
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("names", nargs="*", metavar="FORMAT", help=", ".join(formats))
+    parser.add_argument("--quick", action="store_true", help="time only the two sizes, once each")
+    args = parser.parse_args()
+    if unknown := [name for name in args.names if name not in formats]:
+        parser.error(f"`{unknown[0]}` is not one of {', '.join(formats)}")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["TRUEUP_CACHE_DIR"] = os.path.join(scratch, "cache")
-        passed = [is_quick(scratch, formats[name]) for name in sys.argv[1:] or formats]
+        passed = [is_within_limits(scratch, formats[x], args.quick) for x in args.names or formats]
     return 0 if all(passed) else 1
 
 
