@@ -17,7 +17,7 @@ def holding(*findings):
         ({"format_version": 1, "findings": {}}, "`findings` of the file should be a list, not {}"),
         ([], "the file should be an object"),
         (holding(ENTRY, ENTRY | {"subject": None}), "`subject` of finding 2 should be a string"),
-        (holding({"rule": "a"}), "the key `path` is missing from finding 1"),
+        (holding({"rule": "a"}), "the key 'path' is missing from finding 1"),
         (holding("gone.md"), "finding 1 should be an object"),
     ],
 )

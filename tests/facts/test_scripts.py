@@ -1,15 +1,14 @@
 import pytest
 
 from trueup.facts.scripts import FORMATS
-from trueup.model import Source
+from trueup.repo.folder import MemoryTree
 
 
 def scripts_of(program, text, **others):
-    def read(path):
-        return Source.decode(path, others[path].encode()) if path in others else None
-
     kind = FORMATS[program]
-    return kind.read(Source.decode(kind.files[0], text.encode()), read)
+    files = {kind.files[0]: text, **others}
+    tree = MemoryTree({path: content.encode() for path, content in files.items()})
+    return kind.scripts(tree.read(kind.files[0]), tree)
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def _field(holder: object, key: str, kind: type[T], where: str) -> T:
     if not isinstance(holder, dict):
         raise ValueError(f"{where} should be an object")
     if key not in holder:
-        raise ValueError(f"the key `{key}` is missing from {where}")
+        raise ValueError(f"the key {key!r} is missing from {where}")
     if not isinstance(value := holder[key], kind):
         raise ValueError(
             f"`{key}` of {where} should be {_KINDS[kind]}, not {json.dumps(value):.40}"
