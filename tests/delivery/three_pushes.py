@@ -78,8 +78,8 @@ def main():
     job = Workflow(folder, {"AGENTS.md": "See `src/store.py`.\n", "src/store.py": "store = 1\n"})
     (folder / "workflow.yml").write_text(WORKFLOW)
     job.origin.move("src/store.py", "src/kv.py")
-    broken = {"CLAUDE.md": "Read [this](agents.md).\n"}
-    mended = {"CLAUDE.md": "Read [this](AGENTS.md).\n", "AGENTS.md": "See `src/kv.py`.\n"}
+    broken = {"docs/AGENTS.md": "Read [this](../agents.md).\n"}
+    mended = {"docs/AGENTS.md": "Read [this](../AGENTS.md).\n", "AGENTS.md": "See `src/kv.py`.\n"}
     results = []
     for files in (broken, {}, mended):
         job.origin.commit(files)
