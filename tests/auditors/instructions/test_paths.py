@@ -197,3 +197,10 @@ def test_the_right_spelling_excuses_another_only_in_its_own_sentence(project):
     text = "Keep `src/store.py`, since the job\nrejects `src/STORE.py`. Read `src/Store.py`.\n"
     project.commit({"AGENTS.md": text, "src/store.py": "x = 1\n"})
     assert project.found() == [("wrong-case", "src/Store.py")]
+
+
+def test_a_folder_and_its_files_are_one_cause(project):
+    text = "Notes are in `notes/`.\n\nRead `notes/plan.md` first.\n"
+    project.commit({"AGENTS.md": text, "notes/plan.md": "Plan.\n"})
+    project.stage({"notes/plan.md": None})
+    assert "2 places: important: `notes/` was deleted" in project.run("--staged").out

@@ -64,7 +64,8 @@ class Page:
             whole = None if self.tree.exists(folder) else self.history.find_removal(folder)
             if whole and whole.commit == removal.commit:
                 return whole.describe(f"{folder}/")
-        return removal.describe(removal.path)
+        inner = self.history.removed_under(removal.path, recent_only=bool(self.context.change))
+        return removal.describe(f"{removal.path}/" if inner else removal.path)
 
     def is_wanted(self, subject: str) -> bool:
         """In a base, only what the head was faulted for is worth a look into history."""
