@@ -204,3 +204,11 @@ def test_a_folder_and_its_files_are_one_cause(project):
     project.commit({"AGENTS.md": text, "notes/plan.md": "Plan.\n"})
     project.stage({"notes/plan.md": None})
     assert "2 places: important: `notes/` was deleted" in project.run("--staged").out
+
+
+@pytest.mark.parametrize(("code", "severity"), [('"notes/" + name', "minor"), ("1", "important")])
+def test_a_folder_below_one_that_the_program_writes(project, code, severity):
+    files = {"AGENTS.md": "Read `notes/team/plans/` first.\n", "sync.py": f"place = {code}\n"}
+    project.commit(files | {"notes/team/plans/one.md": "Plan.\n"})
+    project.commit({"notes/team/plans/one.md": None})
+    assert [finding["severity"] for finding in project.findings()] == [severity]

@@ -70,7 +70,9 @@ _MAY_COME_BACK = Reasons[UnresolvedPath, Removal](
     emptied_folder=lambda p, old: p.mention.is_folder and p.words.says("filled"),
     # A single word, such as `docs`, is in any code.
     made_by_the_program=lambda p, old: (
-        not p.mention.is_bare and _held_only_data(p, old) and p.is_named_by_code
+        not p.mention.is_bare
+        and _held_only_data(p, old.path)
+        and (p.is_named_by_code or _lies_in_a_programs_folder(p, old))
     ),
 )
 # The same, for a name without a folder.
@@ -153,9 +155,17 @@ def _is_under_a_placeholder(path: UnresolvedPath) -> bool:
     return bool(re.search(pattern, path.doc.text))
 
 
-def _held_only_data(path: UnresolvedPath, old: Removal) -> bool:
-    held = path.page.history.removed_under(old.path, recent_only=path.untouched)
+def _held_only_data(path: UnresolvedPath, folder: str) -> bool:
+    held = path.page.history.removed_under(folder, recent_only=path.untouched)
     return bool(held) and not any(map(is_source, held))
+
+
+def _lies_in_a_programs_folder(path: UnresolvedPath, old: Removal) -> bool:
+    """Code often names only the top of what it writes, and joins the rest at run time."""
+    tree, top = path.page.tree, old.path.partition("/")[0]
+    if tree.exists(top) or not _held_only_data(path, top):
+        return False
+    return any(map(is_source, tree.containing(f"{top}/")))
 
 
 def _had_other_successors(path: UnresolvedPath, old: str, new: str) -> bool:
