@@ -25,6 +25,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     registry.check_auditors(args.only, "--only")
     target = flags.target_of(args)
+    if not target.change:
+        target.history.prefetch_commits()
     files = _named_files(args.files, args.folder, target) if args.files else None
     report = run_audit(target, flags.request_of(args, auditors=tuple(args.only), files=files))
     if args.files:

@@ -24,10 +24,6 @@ SOURCE_EXTENSIONS = frozenset(
     """.split()
 )
 _MAX_OCCURRENCES = 50
-# Turns all but ASCII letters, digits and `_` into spaces.
-_SEPARATORS = bytes(
-    c if chr(c).isascii() and (chr(c).isalnum() or c == 95) else 32 for c in range(256)
-)
 
 
 class Sort(StrEnum):
@@ -164,11 +160,6 @@ def _spelled(sort: Sort, written: str) -> str:
         written = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", written).lower()
     name = written if written.startswith("--") else written.replace("_", "-")
     return f"$ {name}" if sort is Sort.SUBCOMMAND else f"--{name.removeprefix('--')}"
-
-
-def words_in(data: bytes) -> list[bytes]:
-    """The runs of ASCII letters, digits and `_`. This is far quicker than any pattern."""
-    return data.translate(_SEPARATORS).split()
 
 
 def word_of(name: str) -> str:

@@ -1,21 +1,23 @@
 """Which of many names the code still holds, from one pass over the tree."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from functools import lru_cache
 
 from trueup.facts.agent_files import is_prose
-from trueup.facts.definitions import spellings_of, value_of, words_in
+from trueup.facts.definitions import spellings_of, value_of
 from trueup.facts.file_kinds import is_binary, is_test
 from trueup.facts.foreign import is_foreign
 from trueup.repo.timeline import FileVersion
 from trueup.repo.tree import Tree
 from trueup.text.comments import comments_in
+from trueup.text.words import WordSet, words_in
 
 # Up to this many words, a search for each is quicker than splitting a file into words.
 _FEW = 6
-# For up to this many words and so many files, one search by git is quicker than reading each.
-_SEVERAL, _MANY_FILES = 24, 200
+# For more files than this, one search by git is quicker than reading each.
+_MANY_FILES = 200
+_SAMPLE_PER_NAME = 4
 _IN_A_NAME, _IN_A_HYPHENATED_NAME = re.compile(r"\w"), re.compile(r"[\w-]")
 # Records of what once was, and of what other people's packages need.
 _RECORD = re.compile(
@@ -65,33 +67,32 @@ def _places_of(word: str, text: str, edge: re.Pattern[str]) -> Iterator[int]:
 
 
 class NameSearch:
-    """Tells at the cost of one split of a file which of many names it may hold."""
+    """Tells from one pass over a file which of many names it may hold."""
 
     def __init__(self, names: Iterable[str]) -> None:
+        self.names = frozenset(names)
         self._by_word: dict[bytes, dict[str, set[bytes]]] = {}
-        self._all_words: set[bytes] = set()
-        for name in names:
+        all_words: set[bytes] = set()
+        for name in self.names:
             for spelling in spellings_of(name):
                 if words := set(words_in(spelling.encode())):
                     needed = words.union(words_in(value_of(name).encode()))
                     self._by_word.setdefault(max(sorted(words), key=len), {})[name] = needed
-                    self._all_words |= needed
-
-    def __len__(self) -> int:
-        return len(self._by_word)
+                    all_words |= needed
+        self._all_words = WordSet(all_words)
 
     @property
     def words(self) -> list[str]:
         """A file that holds one of the names holds one of these."""
         return [word.decode() for word in self._by_word]
 
-    def candidates(self, version: FileVersion) -> set[str]:
+    def candidates(self, version: FileVersion, among: Set[str]) -> set[str]:
         data = version.peek()
         if len(self._by_word) <= _FEW and not any(word in data for word in self._by_word):
             return set()
-        held = self._all_words.intersection(words_in(data))
-        found = (self._by_word[word].items() for word in held if word in self._by_word)
-        return {name for entries in found for name, words in entries if words <= held}
+        held = self._all_words.held_in(data)
+        found = (self._by_word[word].items() for word in self._by_word.keys() & held)
+        return {name for each in found for name, words in each if name in among and words <= held}
 
 
 def unused(tree: Tree, names: Iterable[str], uses: Uses) -> set[str]:
@@ -113,24 +114,29 @@ def unused(tree: Tree, names: Iterable[str], uses: Uses) -> set[str]:
 
 
 def _first_users(tree: Tree, paths: list[str], names: set[str], uses: Uses) -> dict[str, str]:
-    left, users, is_narrowed = set(names), {}, False
-    search, sought = NameSearch(left), len(left)
-    unread, read = _in_reading_order(paths), set[str]()
-    while left:
-        # The names that are found first are the common ones, which slow the search most.
-        if len(left) < 0.9 * sought:
-            search, sought = NameSearch(left), len(left)
-        if not is_narrowed and len(paths) - len(read) > _MANY_FILES and len(search) <= _SEVERAL:
-            holders, is_narrowed = set(tree.containing_any(search.words)) - read, True
-            unread = _in_reading_order(filter(holders.__contains__, paths))
-        if not (path := next(unread, None)):
-            break
-        read.add(path)
-        file = FileVersion.in_tree(tree, path)
-        for name in search.candidates(file) & left:
-            if uses(file, name) and not tree.is_own_report(path):
-                users[name] = path
-                left.remove(name)
+    users: dict[str, str] = {}
+
+    def read(files: Iterable[str]) -> None:
+        left = names - users.keys()
+        search = NameSearch(left)
+        for path in _in_reading_order(files):
+            file = FileVersion.in_tree(tree, path)
+            for name in search.candidates(file, left):
+                if uses(file, name) and not tree.is_own_report(path):
+                    users[name] = path
+                    left.remove(name)
+            if not left:
+                return
+
+    if len(paths) > _MANY_FILES:
+        # A few files have the common names. Git finds the files with the rare ones far sooner.
+        sample = paths[:: max(len(paths) // min(_SAMPLE_PER_NAME * len(names), _MANY_FILES), 1)]
+        read(sample)
+        if len(users) == len(names):
+            return users
+        holders = set(tree.may_hold_words(NameSearch(names - users.keys()).words))
+        paths = list(filter(holders.difference(sample).__contains__, paths))
+    read(paths)
     return users
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import atexit
 import os
 import subprocess
-import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import IO
 
 from trueup.model import TrueupError
 from trueup.repo.programs import find_program, trusted_path
@@ -60,6 +60,7 @@ _LOCAL_VARIABLES = frozenset(
         "WORK_TREE",
     )
 )
+_FEW_OBJECTS = 30
 
 
 class GitError(TrueupError):
@@ -90,6 +91,49 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def _file_with(text: str) -> IO[bytes]:
+    from tempfile import TemporaryFile
+
+    file = TemporaryFile()  # noqa: SIM115
+    file.write(encode(text))
+    file.seek(0)
+    return file
+
+
+class Job:
+    """A command that runs beside Python.
+
+    It writes to a file. A pipe would stall it until a thread had its turn to read.
+    """
+
+    def __init__(self, git: Git, args: Sequence[str], stdin: str) -> None:
+        self._git = git
+        self._failure: GitError | None = None
+        with _file_with(stdin) as source:
+            self._output = _file_with("")
+            self._process = git.start(args, source=source, output=self._output)
+
+    def output(self) -> IO[bytes]:
+        """Wait for the command, and give what it wrote, from the start."""
+        if self._process.returncode is None:
+            try:
+                self._git.finish(self._process)
+            except GitError as error:
+                self._failure = error
+        if self._failure:
+            raise self._failure
+        self._output.seek(0)
+        return self._output
+
+    def text(self) -> str:
+        return decode(self.output().read())
+
+    def close(self) -> None:
+        self._failure = GitError("git was ended before its answer was read")
+        with self._process, self._output:
+            self._process.kill()
+
+
 # Those with a helper process that is still running.
 _busy: set[Git] = set()
 
@@ -107,7 +151,7 @@ class Git:
         self.environment = dict(os.environ if environment is None else environment)
         # A CI job may lift this, to fetch what its checkout lacks.
         self.network: Mapping[str, str] = _OFFLINE
-        self._background: list[subprocess.Popen[bytes]] = []
+        self._background: list[Job] = []
         self._helpers: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     @classmethod
@@ -125,6 +169,8 @@ class Git:
         self,
         args: Sequence[str],
         *,
+        source: IO[bytes] | int = subprocess.PIPE,
+        output: IO[bytes] | int = subprocess.PIPE,
         errors: int = subprocess.PIPE,
         extra: Mapping[str, str] = {},
         own_session: bool = False,
@@ -135,8 +181,8 @@ class Git:
                 [self._program, "--no-pager", *settings, *args],
                 cwd=self.folder,
                 env={**self.environment, **self.network, **_PLAIN, **_PATHSPEC_MODES, **extra},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
+                stdin=source,
+                stdout=output,
                 stderr=errors,
                 start_new_session=own_session,
             )
@@ -153,7 +199,7 @@ class Git:
             lines = decode(errors).strip().splitlines() or [f"exit status {process.returncode}"]
             cause = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
             raise GitError(f"git failed in {self.folder}: {cause.removeprefix('fatal: ')}")
-        return decode(output)
+        return decode(output or b"")
 
     def run(
         self,
@@ -164,28 +210,11 @@ class Git:
     ) -> str:
         return self.finish(self.start(args, extra=extra), stdin, accept)
 
-    def in_background(self, *args: str, stdin: str = "") -> Callable[[], str]:
-        """Start a command. The result waits for its output; if nobody asks, `close` ends it."""
-        self._background.append(process := self.start(args))
+    def in_background(self, *args: str, stdin: str = "") -> Job:
+        """Start a command. If nobody waits for it, `close` ends it."""
+        self._background.append(job := Job(self, args, stdin))
         _busy.add(self)
-        outcome: list[str | GitError] = []
-
-        def drain() -> None:
-            try:
-                outcome.append(self.finish(process, stdin))
-            except (GitError, OSError, ValueError) as error:
-                outcome.append(error if isinstance(error, GitError) else GitError(str(error)))
-
-        reader = threading.Thread(target=drain, daemon=True)
-        reader.start()
-
-        def wait() -> str:
-            reader.join()
-            if isinstance(outcome[0], GitError):
-                raise outcome[0]
-            return outcome[0]
-
-        return wait
+        return job
 
     def attempt(self, *args: str) -> str | None:
         """The trimmed output, or None if the command fails."""
@@ -227,6 +256,28 @@ class Git:
         self._stop(command)
         return start
 
+    def read_objects(self, names: Sequence[str], limit: int) -> Iterator[bytes | None]:
+        """As `read_object`, for many. Git reads on while the caller works on each."""
+        done = 0
+        if len(names) > _FEW_OBJECTS:
+            with _file_with("".join(f"{name}\n" for name in names)) as source:
+                command = "cat-file", "--batch", "--buffer"
+                process = self.start(command, source=source, errors=subprocess.DEVNULL)
+            with process:
+                assert process.stdout
+                try:
+                    while len(header := process.stdout.readline().split()) == 3:
+                        size = int(header[2])
+                        if size > limit or len(data := process.stdout.read(size + 1)) <= size:
+                            break
+                        done += 1
+                        yield data[:-1]
+                finally:
+                    process.kill()
+        # From the first that is missing or too large, they are asked for one by one.
+        for name in names[done:]:
+            yield self.read_object(name, limit)
+
     def ignores(self, path: str) -> bool:
         command = ("check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
         reply = self._fields(command, f"./{path}", 4)
@@ -254,7 +305,7 @@ class Git:
         for command in list(self._helpers):
             self._stop(command)
         while self._background:
-            self._background.pop().kill()
+            self._background.pop().close()
         _busy.discard(self)
 
     def _ask(self, command: tuple[str, ...], name: str) -> list[bytes] | None:

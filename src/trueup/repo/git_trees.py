@@ -4,7 +4,7 @@ import os
 import re
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from trueup.model import Obstacle, Source, UnreadableError
 from trueup.repo.folder import read_from_disk
-from trueup.repo.git import EMPTY_BLOBS, Git, GitError
+from trueup.repo.git import EMPTY_BLOBS, Git, GitError, Job
 from trueup.repo.tree import FILE, LINK, SUBMODULE, Tree
 
 if TYPE_CHECKING:
@@ -26,6 +26,11 @@ _EDITED = ("diff-files", "-z", "--name-status", "--no-renames", "--ignore-submod
 _UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
 # Up to this many files, reading each is quicker than one search by git.
 _FEW = 200
+_GREP = ("grep", "-z", "-l", "-a", "--no-textconv")
+# Between the letters of a word, this finds it in UTF-16 too.
+_GAP = r"\0*"
+# It goes on a command line, which is short on Windows.
+_LONGEST_PATTERN = 30_000
 
 
 class GitTree(Tree):
@@ -95,15 +100,27 @@ class GitTree(Tree):
     def _search(self, words: Collection[str]) -> list[str]:
         if not words:
             return []
-        # The optional NULs find them in UTF-16 too. Git may be built without such patterns.
-        either_width = "|".join(r"\x00?".join(map(re.escape, word)) for word in words)
+        # Git may be built without the patterns of `-P`.
+        either_width = "|".join(_GAP.join(map(re.escape, word)) for word in words)
         plain = [part for word in words for part in ("-e", word)]
         for pattern in (("-P", "-e", either_width), ("-F", *plain)):
             with suppress(GitError):
-                found = self._grep("grep", "-z", "-l", "-a", "--no-textconv", *pattern)
+                found = self._grep(*_GREP, *pattern)
                 return sorted(path for path in set(found) if path in self.entries)
         # Git gives up at the first object that a partial clone lacks.
         return super()._search(words)
+
+    def may_hold_words(self, words: Collection[str]) -> Iterable[str]:
+        # Grouped by their first letters, so that git tries few of them at each place.
+        by_start: dict[str, list[str]] = {}
+        for word in words:
+            by_start.setdefault(word[0], []).append("".join(f"{_GAP}{each}" for each in word[1:]))
+        choices = "|".join(f"{start}(?:{'|'.join(ends)})" for start, ends in by_start.items())
+        if 0 < len(choices) < _LONGEST_PATTERN:
+            with suppress(GitError):
+                found = self._grep(*_GREP, "-P", "-e", rf"\b(?:{choices})\b")
+                return {*found, *self._unwatched, *self._unsaved}
+        return self.paths
 
     def _run_grep(self, *args: str) -> list[str]:
         return self.git.run(*args, accept=(0, 1)).split("\0")
@@ -123,11 +140,11 @@ class CommitTree(GitTree):
         _ = self._listed
 
     @cached_property
-    def _listed(self) -> Callable[[], str]:
+    def _listed(self) -> Job:
         return self.git.in_background("ls-tree", "-r", "-z", "--full-tree", self.commit)
 
     def _list(self) -> dict[str, str]:
-        records = (record.partition("\t") for record in self._listed().split("\0")[:-1])
+        records = (record.partition("\t") for record in self._listed.text().split("\0")[:-1])
         return {path: entry[:7] + entry.rpartition(" ")[2] for entry, _, path in records}
 
     def _grep(self, *options: str) -> list[str]:
@@ -141,7 +158,7 @@ class IndexTree(GitTree):
         self._listed = git.in_background(*_INDEX)
 
     def _list(self) -> dict[str, str]:
-        return self._parse_index(self._listed())
+        return self._parse_index(self._listed.text())
 
     def leave_out(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -226,8 +243,10 @@ class WorkTree(GitTree):
     def searches(self) -> "Searches":
         from trueup.repo.searches import Searches
 
-        blobs = {p: self.blob_of(p) for p, entry in self.entries.items() if entry.startswith("100")}
-        return Searches(blobs, self.git.folder, self._is_in_doubt)
+        entries = self.entries
+        odd = {*self._untracked, *self._dirty, *self._unwatched, *self._unsaved}
+        unknown = (path for path in odd if entries.get(path, "").startswith("100"))
+        return Searches(entries, unknown, self.git.folder, self._is_in_doubt)
 
     def _is_in_doubt(self, path: str) -> bool:
         """Whether a file could not be read, or was written after git listed it."""

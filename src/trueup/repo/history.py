@@ -12,9 +12,10 @@ from trueup.repo import cache
 from trueup.repo.change import Change, Diff, read_change
 from trueup.repo.git import Git, GitError
 from trueup.repo.git_trees import WorkTree
-from trueup.repo.removals import Removals, Walk
+from trueup.repo.removals import Removals, RemovalSearch
 from trueup.repo.snapshots import BaseSnapshot, CommitSnapshot, Snapshot
 from trueup.repo.tree import SUBMODULE, Tree, ancestors
+from trueup.repo.walk import Walk
 
 if TYPE_CHECKING:
     from trueup.repo.memo import Memo
@@ -102,17 +103,22 @@ class History:
     @cached_property
     def _walk(self) -> Walk | None:
         git = self._repo.git
-        return Walk(git, self._tip, self._repo.history_key) if git and self._tip else None
+        return Walk(git, self._tip) if git and self._tip else None
+
+    @cached_property
+    def _search(self) -> RemovalSearch | None:
+        return RemovalSearch(self._walk, self._repo.history_key) if self._walk else None
+
+    def prefetch_commits(self) -> None:
+        """Start listing the commits, which `prefetch` may have to wait for."""
+        if self._walk:
+            self._walk.prefetch()
 
     def prefetch(self) -> None:
         """Start the walk through history, ahead of the first question."""
         with suppress(GitError):  # The first question meets it again, and notes it.
-            _ = self._first_parents, self._walk
-
-    @cached_property
-    def _first_parents(self) -> Callable[[], str]:
-        git, tip = self._repo.git, self._tip
-        return git.in_background("rev-list", "--first-parent", tip, "--") if git and tip else str
+            self.prefetch_commits()
+            _ = self._search
 
     @cached_property
     def memo(self) -> "Memo":
@@ -129,7 +135,7 @@ class History:
                 "from one that never existed. `git fetch --unshallow` brings the rest."
             )
         try:
-            return self._walk.result() if self._walk else Removals.at_once(())
+            return self._search.result() if self._search else Removals.at_once(())
         except GitError as error:
             self._repo.note(f"Earlier moves and deletions were not checked: {error}")
             return Removals.at_once(())
@@ -139,14 +145,14 @@ class History:
         """The earlier versions of all files, or None without a commit."""
         from trueup.repo.timeline import Timeline
 
-        git, tree, tip = self._repo.git, self._tree, self._tip
-        if not git or not tip:
+        if not self._walk:
             return None
+        tree = self._tree
         pending = self._change or Change(tree)
         if isinstance(tree, WorkTree) and tree.edited:  # A full check's change lacks these.
             pending = replace(pending, modified=pending.modified.union(tree.edited))
         key, note = self._repo.history_key, self._repo.note
-        return Timeline(git, tree, lambda: self._first_parents(), pending, key, note)
+        return Timeline(self._walk, tree, pending, key, note)
 
     def _layers(self, recent_only: bool) -> Iterator[Removals]:
         yield self._recent

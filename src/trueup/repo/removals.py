@@ -1,20 +1,19 @@
-"""Which commit last removed each path: one walk through history, which diffs a commit once."""
+"""Which commit last removed each path."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 from trueup.repo import cache
 from trueup.repo.git import Git, GitError
 from trueup.repo.tree import paths_under
+from trueup.repo.walk import QUICK_TO_DIFF, Walk
 
-_LOG = "log --stdin --no-walk=unsorted --no-renames --diff-filter=D --name-only -z --format=%x01%H"
-_MAX_PROCESSES = 4
-_LEAST_SHARE = 500
+# For so many of the newest commits git lists every change, as the timeline is likely to need them.
+_IN_FULL = 5000
 
 
 @dataclass(frozen=True)
@@ -62,38 +61,30 @@ class Removals:
         return sorted(found)
 
 
-class Walk:
+class RemovalSearch:
     """Starts git at once, so that other work can go on while it runs.
 
     What each commit deleted is cached. Their order is not, as a merge can change it.
     """
 
-    def __init__(self, git: Git, tip: str, cache_key: str) -> None:
-        self._tip, self._key = tip, cache_key
+    def __init__(self, walk: Walk, cache_key: str) -> None:
+        self._walk, self._key = walk, cache_key
         known = cache.load("removals", cache_key) or {"tip": None, "deleted": {}}
         # By commit, newest first. Those that deleted nothing are left out.
         self._deleted: dict[str, list[str]] = known["deleted"]
-        self._order: Callable[[], str] = partial(" ".join, list(self._deleted))
-        self._logs = []
-        self._is_new = known["tip"] != tip
-        if not self._is_new:
-            return
-        self._order = git.in_background("rev-list", "--no-merges", tip, "--")
-        since = known["tip"] and git.attempt("rev-list", "--no-merges", f"{known['tip']}..{tip}")
-        unseen = (self._order() if since is None else since).split()
-        # Diffing the commits is nearly all of the work, and git does it on one core.
-        size = max(len(unseen) // min(os.cpu_count() or 1, _MAX_PROCESSES) + 1, _LEAST_SHARE)
-        shares = ("\n".join(unseen[start : start + size]) for start in range(0, len(unseen), size))
-        self._logs = [git.in_background(*_LOG.split(), stdin=share + "\n") for share in shares]
+        self._is_new = known["tip"] != walk.tip
+        unseen = walk.non_merges_since(known["tip"]) if self._is_new else []
+        self._logs = walk.diff(unseen[:_IN_FULL]) + walk.diff_deletions(unseen[_IN_FULL:])
+        self._is_worth_storing = not known["tip"] or len(unseen) > QUICK_TO_DIFF
 
     def result(self) -> Removals:
-        for entry in "".join(log() for log in self._logs).split("\x01")[1:]:
-            commit, _, names = entry.partition("\0")
-            self._deleted[commit] = names.removeprefix("\n").split("\0")[:-1]
-        order = filter(self._deleted.__contains__, self._order().split())
-        deleted = {commit: self._deleted[commit] for commit in order}
+        deleted = self._deleted
         if self._is_new:
-            cache.store("removals", self._key, {"tip": self._tip, "deleted": deleted})
+            for log in self._logs:
+                deleted |= log.deleted
+            deleted = {each: deleted[each] for each in self._walk.non_merges if each in deleted}
+        if self._is_worth_storing:
+            cache.store("removals", self._key, {"tip": self._walk.tip, "deleted": deleted})
         commits = list(reversed(deleted))
         return Removals(commits, {p: n for n, each in enumerate(commits) for p in deleted[each]})
 

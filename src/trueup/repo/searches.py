@@ -5,11 +5,11 @@ answer has that of the last run whose files it covers. No name, word or path is 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Set
+from itertools import chain
 from typing import Any, NamedTuple
 from zlib import crc32
 
 from trueup.repo import cache
-from trueup.repo.git import encode
 
 _MAX_ANSWERS = 20_000
 
@@ -24,27 +24,32 @@ class Recalled(NamedTuple):
 class Searches:
     def __init__(
         self,
-        blobs: Mapping[str, str],
+        entries: Mapping[str, str],
+        unknown: Iterable[str],
         scope: str | None = None,
         is_in_doubt: Callable[[str], bool] = bool,
     ) -> None:
-        """`blobs` has each file's id, or "" where none is known. Without a `scope`, none is stored.
+        """Each entry reads "MODE ID". The `unknown` files have no id, or are not what it says.
 
-        `is_in_doubt` says, just before the storing, whether a file may not be what its id says.
+        Without a `scope`, nothing is stored. `is_in_doubt` says, just before the storing, whether
+        a file may not be what its id says.
         """
         self.scope, self.is_in_doubt = scope, is_in_doubt
         stored: Any = cache.load("searches", scope) if scope else None
-        last_run, first_runs, answers = stored or (0, dict[str, int](), {})
+        last_run, first_seen, answers = stored or (0, [], {})
         self._run: int = last_run + 1
         self._answers: dict[str, tuple[int, list[str]]] = answers
+        self._unknown = set(unknown)
         self._versions = {
-            p: f"{crc32(encode(p)):x}{blob[:12]}" for p, blob in blobs.items() if blob
+            path: f"{crc32(path.encode('utf-8', 'surrogatepass')):x}{entry[7:19]}"
+            for path, entry in entries.items()
+            if entry[1] == "0" and path not in self._unknown
         }
-        self._paths = {version: path for path, version in self._versions.items()}
-        self._first_runs: dict[str, int] = {
-            path: first_runs.get(version, self._run) for path, version in self._versions.items()
-        }
-        self._unknown = {path for path, blob in blobs.items() if not blob}
+        self._paths = dict(zip(self._versions.values(), self._versions, strict=True))
+        # Each run, with the versions that it was the first to see.
+        self._first_seen: list[tuple[int, list[str]]] = [(n, v.split()) for n, v in first_seen]
+        new = set(self._paths).difference(*(versions for _, versions in self._first_seen))
+        self._first_seen.append((self._run, list(filter(new.__contains__, self._paths))))
         self._changed: dict[int, list[str]] = {}
         self._oldest_asked = self._run
 
@@ -55,7 +60,7 @@ class Searches:
     def distrust(self, path: str) -> None:
         """Search this file each time, as it can't be read, or is not what its id says."""
         if version := self._versions.pop(path, None):
-            del self._paths[version], self._first_runs[path]
+            del self._paths[version]
             self._unknown.add(path)
             self._changed.clear()
 
@@ -70,9 +75,9 @@ class Searches:
         """The files that a run didn't see as they are now, the newest first."""
         self._oldest_asked = min(self._oldest_asked, run)
         if run not in self._changed:
-            later = [path for path, first in self._first_runs.items() if first > run]
-            later.sort(key=self._first_runs.__getitem__, reverse=True)
-            self._changed[run] = [*sorted(self._unknown), *later]
+            later = (each for first, each in reversed(self._first_seen) if first > run)
+            paths = filter(None, map(self._paths.get, chain.from_iterable(later)))
+            self._changed[run] = [*sorted(self._unknown), *paths]
         return self._changed[run]
 
     def keep(self, question: str, found: Iterable[str], *, is_complete: bool = True) -> None:
@@ -92,12 +97,14 @@ class Searches:
             return
         for path in list(filter(self.is_in_doubt, self.changed_since(self._oldest_asked))):
             self.distrust(path)
-        first_runs = {self._versions[path]: run for path, run in self._first_runs.items()}
+        is_present = self._paths.__contains__
+        seen = ((run, " ".join(filter(is_present, each))) for run, each in self._first_seen)
+        first_seen = [(run, versions) for run, versions in seen if versions]
         answers = {
-            key: (run, [each for each in versions if each in first_runs])
+            key: (run, list(filter(is_present, versions)))
             for key, (run, versions) in list(self._answers.items())[-_MAX_ANSWERS:]
         }
-        cache.store("searches", self.scope, (self._run, first_runs, answers))
+        cache.store("searches", self.scope, (self._run, first_seen, answers))
 
 
 class Sieve:

@@ -5,34 +5,72 @@ commit before it. Moment 0 is the present, and moment `n + 1` is the state just 
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import chain, zip_longest
 
 from trueup.model import Source, UnreadableError
 from trueup.repo import cache
 from trueup.repo.change import Change
-from trueup.repo.git import EMPTY_BLOBS, Git, GitError
+from trueup.repo.git import EMPTY_BLOBS, GitError
 from trueup.repo.tree import MAX_FILE_BYTES, Tree, peek
+from trueup.repo.walk import QUICK_TO_DIFF, Walk
 
-_LOG = (
-    "log --stdin --no-walk=unsorted --diff-merges=first-parent --root --raw --no-renames"
-    " --no-abbrev -z --format=%x01%H"
-)
 # Commits are read and cached in batches. These count from the root, so new commits shift none.
 _BATCH = 250
+# Up to so many, listing what each step changed is quicker than going through all paths.
+_FEW_STEPS = 30
 # Stands in for the id of a file in the audited tree, which may have none.
 PRESENT = "present"
-_Batch = list[tuple[str, dict[str, str]]]
 
 
-@dataclass
+class _Batch:
+    """What up to 256 commits changed, in a form that loads quickly, as most of it is never asked.
+
+    A path has a record for each commit that changed it: a space, the commit's place in two
+    hexadecimal digits, and the id of the file before. All of it runs from the oldest to the newest.
+    """
+
+    def __init__(self, commits: Iterable[str] = (), files: Mapping[str, str] = {}) -> None:
+        self.commits, self.files = list(commits), dict(files)
+
+    def add(self, commit: str, before: Iterable[tuple[str, str]]) -> None:
+        files, mark = self.files, _mark(len(self.commits))
+        for path, blob in before:
+            files[path] = f"{files.get(path, '')}{mark}{blob}"
+        self.commits.append(commit)
+
+    def changes(self, place: int) -> dict[str, str]:
+        mark = _mark(place)
+        found = sorted((path, records) for path, records in self.files.items() if mark in records)
+        return {path: records.partition(mark)[2].partition(" ")[0] for path, records in found}
+
+    def keep_only(self, commits: Sequence[str]) -> None:
+        """Drop what another branch had."""
+        pairs = enumerate(zip_longest(self.commits, commits))
+        shared = next((place for place, (own, other) in pairs if own != other), len(commits))
+        if shared < len(self.commits):
+            del self.commits[shared:]
+            end, files, self.files = _mark(shared).strip(), self.files, {}
+            for path, records in files.items():
+                if kept := [each for each in records.split() if each < end]:
+                    self.files[path] = " " + " ".join(kept)
+
+
+def _mark(place: int) -> str:
+    return f" {place:02x}"
+
+
 class Step:
-    # Empty for step 0.
-    commit: str
-    # Each path that it changed, with the id of its content before. That is empty for a new file.
-    before: Mapping[str, str]
+    def __init__(self, batch: _Batch, place: int) -> None:
+        self._batch, self._place = batch, place
+        # Empty for step 0.
+        self.commit = batch.commits[place]
+
+    @cached_property
+    def before(self) -> Mapping[str, str]:
+        """Each path that it changed, with the id of its content before, or "" for a new file."""
+        return self._batch.changes(self._place)
 
     @cached_property
     def earlier_files(self) -> list[str]:
@@ -79,112 +117,121 @@ class Timeline:
     """History is read no further back than a question needs."""
 
     def __init__(
-        self,
-        git: Git,
-        tree: Tree,
-        commits: Callable[[], str],
-        pending: Change,
-        key: str,
-        note: Callable[[str], None],
+        self, walk: Walk, tree: Tree, pending: Change, key: str, note: Callable[[str], None]
     ) -> None:
-        """`commits` gives the line of first parents, newest first."""
-        self._git, self._tree = git, tree
+        self.walk, self._tree = walk, tree
         self._key, self._note = key, note
-        self._commits = commits
         self.steps: list[Step] = []
-        self._touches: dict[str, list[int]] = {}
-        base = pending.base.entries if pending.paths else {}
-        self._add(Step("", {path: _blob_of(base.get(path, "")) for path in sorted(pending.paths)}))
+        # Newest first, each with the step of its oldest commit.
+        self._read: list[tuple[int, _Batch]] = []
+        base, batch = pending.base.entries if pending.paths else {}, _Batch()
+        batch.add("", ((path, _blob_of(base.get(path, ""))) for path in sorted(pending.paths)))
+        self._add(batch)
 
     def steps_touching(self, path: str, until: int | None = None) -> Iterator[int]:
         """Newest first, as far back as the moment `until`."""
         count = 0
-        while True:
-            fresh = self._touches.get(path, [])[count:]
-            yield from (step for step in fresh if until is None or step < until)
-            count += len(fresh)
-            if count < len(self._touches.get(path, ())):
-                continue
-            if (until is not None and until <= len(self.steps)) or not self._read_further():
-                return
+        while count < len(self._read) or self._read_further(until):
+            for step, _ in _touches(path, self._read[count : count + 1]):
+                if until is None or step < until:
+                    yield step
+            count += 1
 
     def at(self, path: str, moment: int) -> FileVersion:
         """A file at a moment that an earlier question has reached."""
-        touches = self._touches.get(path, [])
-        if later := bisect_left(touches, moment):
-            return self._before(path, touches[later - 1])
+        touches = _touches(path, self._read)
+        if later := bisect_left(touches, (moment,)):
+            return self._version(path, touches[later - 1][1])
         return FileVersion.in_tree(self._tree, path)
 
     def former_versions(
-        self, moments: Sequence[int], is_wanted: Callable[[str], bool]
-    ) -> Iterator[tuple[FileVersion, Sequence[int]]]:
-        """What files held at these sorted moments, if they changed since. Each comes once."""
-        for path, touches in self._touches.items():
-            if moments and touches[0] < moments[-1] and is_wanted(path):
-                for step, older in zip(touches, [*touches[1:], moments[-1]], strict=True):
-                    during = moments[bisect_right(moments, step) : bisect_right(moments, older)]
-                    if during and self.steps[step].before[path]:
-                        yield self._before(path, step), during
+        self, moments: Sequence[int], is_wanted: Callable[[str], bool], until: int | None = None
+    ) -> Iterator[tuple[FileVersion, int, Sequence[int]]]:
+        """What files held at these sorted moments, if a step before the moment `until` ended that.
 
-    def _before(self, path: str, step: int) -> FileVersion:
-        blob = self.steps[step].before[path]
-        return FileVersion(path, blob, lambda: self._git.read_object(blob, MAX_FILE_BYTES))
+        Each version comes once, with that step and its moments. A file's newest comes first.
+        """
+        if not moments:
+            return
+        last = moments[-1]
+        until = last if until is None else min(until, last)
+        batches = [each for each in self._read if each[0] - len(each[1].commits) + 1 < last]
+        changed: Iterable[Iterable[str]] = (batch.files for _, batch in batches)
+        if until < min(last, _FEW_STEPS):
+            changed = (step.before for step in self.steps[:until])
+        for path in filter(is_wanted, dict.fromkeys(chain.from_iterable(changed))):
+            touches = _touches(path, batches)
+            for (step, blob), (older, _) in zip(touches, [*touches[1:], (last, "")], strict=True):
+                if step >= until:
+                    break
+                during = moments[bisect_right(moments, step) : bisect_right(moments, older)]
+                if during and blob:
+                    yield self._version(path, blob), step, during
 
-    def _add(self, step: Step) -> None:
-        for path in step.before:
-            self._touches.setdefault(path, []).append(len(self.steps))
-        self.steps.append(step)
+    def read_ahead(self, files: Sequence[FileVersion]) -> Iterator[FileVersion]:
+        """The same former versions, read by one call to git. Each can be dropped after its use."""
+        contents = self.walk.git.read_objects([file.blob for file in files], MAX_FILE_BYTES)
+        for file, data in zip(files, contents, strict=True):
+            yield FileVersion(file.path, file.blob, partial(bytes, data or b""))
 
-    def _read_further(self) -> bool:
-        batch = next(self._batches, [])
-        for commit, before in batch:
-            self._add(Step(commit, before))
-        return bool(batch)
+    def _version(self, path: str, blob: str) -> FileVersion:
+        return FileVersion(path, blob, partial(self.walk.git.read_object, blob, MAX_FILE_BYTES))
+
+    def _add(self, batch: _Batch) -> None:
+        self.steps += [Step(batch, place) for place in reversed(range(len(batch.commits)))]
+        self._read.append((len(self.steps) - 1, batch))
+
+    def _read_further(self, until: int | None) -> bool:
+        if (until is None or until > len(self.steps)) and (batch := next(self._batches, None)):
+            self._add(batch)
+            return True
+        return False
 
     @cached_property
     def _batches(self) -> Iterator[_Batch]:
-        return self._walk()
+        return self._read_batches()
 
-    def _walk(self) -> Iterator[_Batch]:
+    def _read_batches(self) -> Iterator[_Batch]:
         try:
-            commits = self._commits().split()
-            ends = range(len(commits) % _BATCH or _BATCH, len(commits) + 1, _BATCH)
-            batches = [commits[max(end - _BATCH, 0) : end] for end in ends]
+            commits = self.walk.first_parents[::-1]
+            batches = [commits[start : start + _BATCH] for start in range(0, len(commits), _BATCH)]
             ahead = None
-            for batch, following in zip_longest(batches, batches[1:]):
-                wait, is_cached = ahead or self._start(batch)
+            while batches:
+                commits = batches.pop()
+                batch, ahead = ahead or self._start(commits), None
                 # What follows an unknown batch is likely unknown too, so git reads on meanwhile.
-                ahead = self._start(following) if following and not is_cached else None
-                yield wait()
+                if batches and not batch.commits:
+                    ahead = self._start(batches[-1])
+                yield self._completed(batch, commits)
         except GitError as error:
             self._note(f"Names and versions were not followed through history: {error}")
 
-    def _start(self, commits: list[str]) -> tuple[Callable[[], _Batch], bool]:
+    def _start(self, commits: list[str]) -> _Batch:
         """A batch goes by its oldest commit, so that new commits only add to it."""
-        key = f"{self._key}\0{commits[-1]}"
-        steps = dict(cache.load("timeline", key) or ())
-        unknown = "".join(f"{commit}\n" for commit in commits if commit not in steps)
-        log = self._git.in_background(*_LOG.split(), stdin=unknown) if unknown else None
+        batch = _Batch(*cache.load("timeline", f"{self._key}\0{commits[0]}") or ())
+        batch.keep_only(commits)
+        self.walk.diff(commits[len(batch.commits) :][::-1])
+        return batch
 
-        def wait() -> _Batch:
-            steps.update(map(_parse_step, log().split("\x01")[1:] if log else ()))
-            batch = [(commit, steps[commit]) for commit in commits]
-            if log:
-                cache.store("timeline", key, batch)
-            return batch
+    def _completed(self, batch: _Batch, commits: list[str]) -> _Batch:
+        unknown = commits[len(batch.commits) :]
+        for commit in unknown:
+            batch.add(commit, self.walk.changes_of(commit))
+        if unknown and (len(unknown) > QUICK_TO_DIFF or len(commits) in (len(unknown), _BATCH)):
+            cache.store("timeline", f"{self._key}\0{commits[0]}", (batch.commits, batch.files))
+        return batch
 
-        return wait, not log
+
+def _touches(path: str, batches: Iterable[tuple[int, _Batch]]) -> list[tuple[int, str]]:
+    """The steps that changed a path, newest first, each with the id of the file before."""
+    return [
+        (oldest - int(record[:2], 16), record[2:])
+        for oldest, batch in batches
+        if path in batch.files
+        for record in reversed(batch.files[path].split())
+    ]
 
 
 def _blob_of(entry: str) -> str:
     """From "MODE ID". Links and submodules have no content of their own."""
     return entry.split()[1] if entry.startswith("100") else ""
-
-
-def _parse_step(entry: str) -> tuple[str, dict[str, str]]:
-    commit, *fields = entry.split("\0")
-    before = {}
-    for header, path in zip(fields[::2], fields[1::2], strict=False):
-        mode, _, blob, _ = header.split(" ", 3)
-        before[path] = blob if mode.lstrip("\n:").startswith("100") else ""
-    return commit, before

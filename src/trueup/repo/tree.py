@@ -189,7 +189,7 @@ class Tree(ABC):
         """Only a working tree has any from earlier runs."""
         from trueup.repo.searches import Searches
 
-        return Searches(dict.fromkeys(self.paths, ""))
+        return Searches({}, self.paths)
 
     def containing(self, word: str) -> list[str]:
         """The files that hold `word`."""
@@ -198,6 +198,10 @@ class Tree(ABC):
     def containing_any(self, words: Collection[str]) -> list[str]:
         """The files that hold one of these words, from one search, without trueup's own."""
         return [path for path in self._search(words) if not self.is_own_report(path)]
+
+    def may_hold_words(self, words: Collection[str]) -> Iterable[str]:
+        """At least the files in which one of these stands as a whole word. They are ASCII."""
+        return self.paths
 
     def is_own_report(self, path: str) -> bool:
         """A baseline or a saved report quotes what is gone, which is no sign that it lives on."""

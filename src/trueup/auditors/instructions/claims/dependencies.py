@@ -1,24 +1,30 @@
 """Claims that the project has a dependency, a tool or a workspace package."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
-from zlib import crc32
+from collections.abc import Iterator, Sequence, Set
+from functools import cached_property
 
 from trueup.auditors.instructions.claims.driver import Inquiry, is_installed
+from trueup.auditors.instructions.claims.manifest_words import (
+    WORD,
+    code_of,
+    former_codes,
+    package_in,
+    present_codes,
+    short_names,
+    words_of,
+)
 from trueup.auditors.instructions.claims.model import Claim, Ending, Setting
 from trueup.auditors.instructions.claims.quotes import setting_of
 from trueup.auditors.instructions.page import Page
 from trueup.facts.file_kinds import FileKinds
 from trueup.facts.files import folder_of, name_of
 from trueup.facts.packages.index import PackageIndex
-from trueup.facts.pin_files import is_pin_file, pin_files_of
+from trueup.facts.pin_files import is_pin_file
 from trueup.facts.pins import is_manifest, manifest_in, pins_in
 from trueup.facts.usage import holds, unused
-from trueup.repo import cache
 from trueup.repo.timeline import FileVersion
 
-_WORD = re.compile(r"(?<![\w@./-])@?[A-Za-z][\w./-]*\w")
 _TOOL_LISTS = (".tool-versions", "mise.toml", ".mise.toml")
 # After these, a word can only be a package that the project itself provides.
 _FROM_THE_PROJECT = re.compile(
@@ -43,41 +49,31 @@ class Dependencies:
             for part in block.inlines:
                 if part.kind not in ("text", "code"):
                     continue
-                if lost.isdisjoint(map(_code_of, _WORD.findall(text, part.start, part.end))):
+                if lost.isdisjoint(map(code_of, WORD.findall(text, part.start, part.end))):
                     continue
-                for match in _WORD.finditer(text, part.start, part.end):
-                    if _code_of(match[0]) in lost:
-                        word, start = _package_in(match[0]), match.start()
+                for match in WORD.finditer(text, part.start, part.end):
+                    if code_of(match[0]) in lost:
+                        word, start = package_in(match[0]), match.start()
                         place = start, start + len(word)
                         yield Claim(page, block, *place, word.lower(), setting_of(block, part))
 
     @cached_property
     def _lost_words(self) -> set[int]:
         """The codes of what the manifests held while the pages were written, and none holds now."""
-        inquiry, context, tree = self._inquiry, self._inquiry.context, self._tree
-        present = [FileVersion.in_tree(tree, path) for path in pin_files_of(tree)]
+        inquiry, context = self._inquiry, self._inquiry.context
         if context.is_base:
             subjects = {finding.subject.lower() for finding in context.head_findings}
-            return set(map(_code_of, subjects - _words_of(_lines_of(present))))
+            return set(map(code_of, subjects)) - present_codes(context)
         if not (timeline := context.history.timeline):
             return set()
         histories = (inquiry.history_of(page, timeline) for page in inquiry.pages)
         moments = {1, *(draft.step for history in histories for draft in history.drafts())}
-        former = [file for file, _ in timeline.former_versions(sorted(moments), self.reads)]
-        if not former:
-            return set()
-        blobs = [*(file.blob for file in former), "now", *(tree.blob_of(f.path) for f in present)]
-        key, source = context.repo.history_key, cache.digest(" ".join(blobs))
-        known_source, codes = cache.load("lost-words", key) or ("", [])
-        if known_source != source:
-            codes = _lost(former, present)
-            if all(blobs) and not context.change and all(file.is_read for file in former):
-                cache.store("lost-words", key, (source, codes))
-        return set(codes)
+        former = former_codes(context, timeline, sorted(moments), self.reads)
+        return former and former - present_codes(context)
 
     def _words_in(self, file: FileVersion) -> set[str]:
         if (key := (file.path, file.blob)) not in self._words:
-            self._words[key] = _words_of([file.text])
+            self._words[key] = words_of([file.text])
         return self._words[key]
 
     def false_now(self, claims: Sequence[Claim]) -> Iterator[Claim]:
@@ -105,12 +101,14 @@ class Dependencies:
     def reads(self, path: str) -> bool:
         return is_pin_file(path) and (is_manifest(path) or name_of(path) in _TOOL_LISTS)
 
-    def upheld_by(self, file: FileVersion, claims: Sequence[Claim]) -> list[Claim]:
+    def names_in(self, file: FileVersion, names: Set[str]) -> Set[str]:
         text = file.peek().lower()
-        held = (
-            claim for claim in claims if claim.name.encode() in text or not claim.name.isascii()
-        )
-        if not (named := [claim for claim in held if claim.name in self._words_in(file)]):
+        held = (name for name in names if name.encode() in text or not name.isascii())
+        return {name for name in held if name in self._words_in(file)}
+
+    def upheld_by(self, file: FileVersion, claims: Sequence[Claim]) -> list[Claim]:
+        held = self.names_in(file, {claim.name for claim in claims})
+        if not (named := [claim for claim in claims if claim.name in held]):
             return []
         declared = {pin.tool for pin in pins_in(file) if name_of(file.path) in _TOOL_LISTS}
         if manifest := manifest_in(file):
@@ -118,43 +116,8 @@ class Dependencies:
             # When a whole package leaves, the text about its dependencies may be about anything.
             if file.path in self._tree.entries:
                 direct = (each.name.lower() for each in manifest.dependencies if not each.indirect)
-                declared.update(short for name in direct for short in _short_names(name))
+                declared.update(short for name in direct for short in short_names(name))
         return [claim for claim in named if claim.name in declared]
-
-
-def _package_in(word: str) -> str:
-    """A scoped package is also named by a path into it."""
-    return "/".join(word.split("/")[:2]) if word.startswith("@") else word
-
-
-@lru_cache(maxsize=50_000)
-def _code_of(word: str) -> int:
-    """Stands for a word in the cache. Two may share one, so it only picks the words to look at."""
-    return crc32(_package_in(word).lower().encode(errors="replace"))
-
-
-def _lost(former: list[FileVersion], present: list[FileVersion]) -> list[int]:
-    # Versions of a manifest, and the manifests of a workspace, share most of their lines.
-    now = _lines_of(present)
-    lost = _words_of(_lines_of(former) - now) - _words_of(now)
-    return sorted(_code_of(word) for word in lost if word == _package_in(word))
-
-
-def _lines_of(files: Iterable[FileVersion]) -> set[str]:
-    return set().union(*(file.text.split("\n") for file in files))
-
-
-def _words_of(texts: Iterable[str]) -> set[str]:
-    words = set(_WORD.findall("\n".join(texts).lower()))
-    return {short for word in words for short in _short_names(word)}
-
-
-def _short_names(name: str) -> list[str]:
-    """People leave out a Go module's host, and often its owner and its version."""
-    host, *parts = re.sub(r"/v\d+$", "", name).split("/")
-    if "." not in host or not parts:
-        return [name]
-    return [name, "/".join([host, *parts]), "/".join(parts[-2:]), parts[-1]]
 
 
 def _before(claim: Claim) -> str:

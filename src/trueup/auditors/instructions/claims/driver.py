@@ -1,7 +1,7 @@
 """The one question for every claim: was it true when it was written, and which step ended that?"""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
 from trueup.auditors.contract import Context
@@ -9,7 +9,8 @@ from trueup.auditors.instructions.claims.excuses import EXCUSES
 from trueup.auditors.instructions.claims.model import AnyClaim, Ending, Kind
 from trueup.auditors.instructions.claims.writing import PageHistory
 from trueup.auditors.instructions.page import Page
-from trueup.repo.timeline import Timeline
+from trueup.repo.former_holders import former_holders
+from trueup.repo.timeline import FileVersion, Timeline
 
 
 class Inquiry:
@@ -72,11 +73,20 @@ class Inquiry:
             return due, list(due)
 
         found: dict[AnyClaim, dict[str, int]] = {}
-        for file, moments in timeline.former_versions(sorted(written), kind.reads):
+        for file, moments in self._former_versions(kind, written, timeline):
             due, asked = written_at(*moments)
             for claim in kind.upheld_by(file, asked):
                 found.setdefault(claim, {}).setdefault(file.path, due[claim])
         return found
+
+    def _former_versions(
+        self, kind: Kind[AnyClaim], written: Mapping[int, list[AnyClaim]], timeline: Timeline
+    ) -> Iterator[tuple[FileVersion, Sequence[int]]]:
+        if not kind.names_in:
+            versions = timeline.former_versions(sorted(written), kind.reads)
+            return ((file, moments) for file, _, moments in versions)
+        names = {moment: {claim.name for claim in claims} for moment, claims in written.items()}
+        return former_holders(timeline, self.context.history.memo, names, kind.reads, kind.names_in)
 
 
 def is_installed(page: Page) -> bool:

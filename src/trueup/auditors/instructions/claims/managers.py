@@ -15,6 +15,7 @@ from trueup.text.word_lists import matches_any_glob
 
 _MANAGERS = bundled_table("trueup.auditors.instructions.claims", "managers.toml")
 _BY_FILE = {file: name for name, entry in _MANAGERS.items() for file in entry["files"]}
+_FILES = (*_BY_FILE, "package.json")
 _COMMAND = re.compile(
     rf"(?<![\w./@-])({'|'.join(_MANAGERS)}) ([a-z-][^`\n#&|;]*?)(?= *(?:[`\n#&|;]|\Z))"
 )
@@ -36,6 +37,8 @@ class ManagerClaim(Claim):
 
 
 class Managers:
+    names_in = None
+
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
 
@@ -82,7 +85,7 @@ class Managers:
         return None
 
     def _used_in(self, folder: str) -> set[str]:
-        paths = (join(folder, name) for name in (*_BY_FILE, "package.json"))
+        paths = (join(folder, name) for name in _FILES)
         found = (_manager_of(FileVersion.in_tree(self._tree, path)) for path in paths)
         return {name for name in found if name in _MANAGERS}
 
@@ -96,7 +99,7 @@ class Managers:
         return is_adding and any(each.name in claim.arguments[1:] for each in manifests)
 
     def reads(self, path: str) -> bool:
-        return name_of(path) in (*_BY_FILE, "package.json")
+        return path.endswith(_FILES) and name_of(path) in _FILES
 
     def upheld_by(self, file: FileVersion, claims: Sequence[ManagerClaim]) -> list[ManagerClaim]:
         folder = folder_of(file.path)

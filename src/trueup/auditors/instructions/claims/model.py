@@ -10,6 +10,7 @@ from typing import Generic, Protocol, TypeVar
 from trueup.auditors.instructions.cues import Surroundings
 from trueup.auditors.instructions.page import Page
 from trueup.model import Fix, Problem, Span
+from trueup.repo.former_holders import NamesIn
 from trueup.repo.history import in_commit
 from trueup.repo.timeline import FileVersion, Timeline
 from trueup.text.markdown import Block
@@ -101,6 +102,10 @@ class Kind(Protocol[AnyClaim]):
 
     def reads(self, path: str) -> bool:
         """Whether a file at this path can make such a claim true."""
+
+    @property
+    def names_in(self) -> NamesIn | None:
+        """For a kind with many such files: a quick test that spares `upheld_by` most of them."""
 
     def upheld_by(self, file: FileVersion, claims: Sequence[AnyClaim]) -> Iterable[AnyClaim]:
         """Those that one version of one file makes true."""

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import partial
 
 from trueup.auditors.contract import Context
@@ -48,9 +48,10 @@ class Names:
         lost: set[str] = set()
         if timeline := self._context.history.timeline:
             search = NameSearch(names)
-            for before, _ in timeline.former_versions([1], self.reads):
+            versions = [file for file, _, _ in timeline.former_versions([1], self.reads)]
+            for before in timeline.read_ahead(versions):
                 after = timeline.at(before.path, 0)
-                held = search.candidates(before) - lost
+                held = search.candidates(before, names) - lost
                 lost.update(n for n in held if _defines(before, n) and not _defines(after, n))
         return lost
 
@@ -72,6 +73,9 @@ class Names:
     def reads(self, path: str) -> bool:
         return can_define(path) and not _INCIDENTAL.search(path) and not _TEST_CASES.search(path)
 
+    def names_in(self, file: FileVersion, names: Set[str]) -> Set[str]:
+        return {name for name in self._search.candidates(file, names) if _defines(file, name)}
+
     def upheld_by(self, file: FileVersion, claims: Sequence[Claim]) -> list[Claim]:
         if not (defined := self._defined_in(file)):
             return []
@@ -92,9 +96,8 @@ class Names:
 
     def _read_sorts(self, file: FileVersion) -> list[tuple[int, str]] | None:
         """The missing names that a file defines, each as its place in their list and its sort."""
-        sorts = {
-            name: sort_in(file.path, file.text, name) for name in self._search.candidates(file)
-        }
+        held = self._search.candidates(file, self._search.names)
+        sorts = {name: sort_in(file.path, file.text, name) for name in held}
         found = [
             (bisect_left(self._missing, name), sort.value) for name, sort in sorts.items() if sort
         ]

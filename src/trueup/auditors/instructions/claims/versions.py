@@ -9,7 +9,7 @@ from trueup.auditors.instructions.claims.excuses import is_worded
 from trueup.auditors.instructions.claims.model import Claim, Setting
 from trueup.auditors.instructions.page import Page
 from trueup.facts.files import folder_of
-from trueup.facts.pin_files import is_pin_file, pin_files_of
+from trueup.facts.pin_files import pin_files_of
 from trueup.facts.pins import Pin, dependency_pins_in, pins_in, tool_named
 from trueup.repo.timeline import FileVersion
 from trueup.repo.tree import Tree, ancestors
@@ -59,6 +59,8 @@ def numbers(version: str) -> list[int]:
 
 
 class Versions:
+    names_in = None
+
     def __init__(self, tree: Tree) -> None:
         self._files = {p: FileVersion.in_tree(tree, p) for p in pin_files_of(tree)}
         self._pins: dict[tuple[str, str], list[Pin]] = {}
@@ -123,7 +125,7 @@ class Versions:
         return [pin for pin in dependency_pins_in(file) if pin.tool == tool]
 
     def reads(self, path: str) -> bool:
-        return is_pin_file(path)
+        return path in self._files
 
     def upheld_by(
         self, file: FileVersion, claims: Sequence[VersionClaim]

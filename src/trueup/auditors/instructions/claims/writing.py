@@ -63,7 +63,7 @@ class PageHistory:
         for step in self._timeline.steps_touching(path, self._until):
             if step < since:
                 continue
-            is_new = not self._timeline.steps[step].before[path]
+            is_new = not self._timeline.at(path, step + 1).blob
             origin = self._origin(path, step) if is_new else path
             yield Draft(step, self._timeline.at(origin, step + 1) if origin else None)
             if is_new:

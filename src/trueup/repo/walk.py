@@ -1,0 +1,130 @@
+"""The one walk through history: the commits that lead to a tip, and what each changed."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from trueup.repo.git import Git, Job, decode
+
+_LOG = (
+    "log --stdin --no-walk=unsorted --diff-merges=first-parent --root --raw --no-renames"
+    " --no-abbrev -z --format=%x01%H"
+)
+_MAX_PROCESSES = 4
+_LEAST_SHARE = 300
+_BLOCK_BYTES = 1024 * 1024
+# So many commits are diffed again sooner than a cache with them is written.
+QUICK_TO_DIFF = 20
+
+
+class Log:
+    """The diffs of some commits. They stay in git's file, as they may be too long to hold."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    @cached_property
+    def _index(self) -> tuple[dict[str, tuple[int, int]], dict[str, list[str]]]:
+        places, deleted, offset = {}, {}, 0
+        for entry in self._entries():
+            commit = decode(entry[: entry.find(b"\0")])
+            places[commit] = offset, len(entry)
+            offset += len(entry) + 1
+            if b"0 D\0" in entry:
+                deleted[commit] = re.findall("00000 D\0([^\0]*)", decode(entry))
+        return places, deleted
+
+    def _entries(self) -> Iterator[bytes]:
+        file, rest = self._job.output(), b""
+        while block := file.read(_BLOCK_BYTES):
+            *whole, rest = (rest + block).split(b"\x01")
+            yield from whole
+        yield rest
+
+    @property
+    def deleted(self) -> dict[str, list[str]]:
+        """The commits that deleted files, with their paths."""
+        return self._index[1]
+
+    def changes_of(self, commit: str) -> list[tuple[str, str]]:
+        offset, length = self._index[0][commit]
+        file = self._job.output()
+        file.seek(offset)
+        fields = decode(file.read(length)).replace("\0\n", "\0", 1).split("\0")
+        # Each path follows ":OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS".
+        end = 15 + len(commit)
+        blobs = [header[15:end] if header[1:4] == "100" else "" for header in fields[1::2]]
+        return list(zip(fields[2::2], blobs, strict=False))
+
+
+class Walk:
+    """No commit is diffed twice, whether for what it removed or for the timeline."""
+
+    def __init__(self, git: Git, tip: str) -> None:
+        self.git, self.tip = git, tip
+        self._logs: dict[str, Log] = {}
+
+    def prefetch(self) -> None:
+        _ = self._listing
+
+    @cached_property
+    def _listing(self) -> Job:
+        return self.git.in_background("rev-list", "--parents", self.tip, "--")
+
+    @cached_property
+    def _parents(self) -> dict[str, str]:
+        """Those of each commit, with spaces between them."""
+        size = len(self.tip)
+        return {line[:size]: line[size + 1 :] for line in self._listing.text().splitlines()}
+
+    @cached_property
+    def non_merges(self) -> list[str]:
+        """Newest first."""
+        return [commit for commit, parents in self._parents.items() if " " not in parents]
+
+    @cached_property
+    def first_parents(self) -> list[str]:
+        """The tip, its first parent, and so on."""
+        line, commit, parents = [], self.tip, self._parents
+        while commit:
+            line.append(commit)
+            commit = parents[commit][: len(commit)]
+        return line
+
+    def non_merges_since(self, known: str | None) -> list[str]:
+        """All of them, if that commit is gone."""
+        listed = known and self.git.attempt("rev-list", "--no-merges", f"{known}..{self.tip}")
+        return self.non_merges if listed is None else listed.split()
+
+    def place_of_fork(self, other: str) -> int | None:
+        """Where in `first_parents` another tip's line joins them, if that is not too far down."""
+        if other == self.tip:
+            return 0
+        places = {commit: place for place, commit in enumerate(self.first_parents)}
+        if other not in places:
+            line = self.git.attempt("rev-list", "--first-parent", "--max-count=1000", other, "--")
+            other = next(filter(places.__contains__, (line or "").split()), "")
+        return places.get(other)
+
+    def diff(self, commits: Sequence[str]) -> list[Log]:
+        """Start diffing commits against their first parents, for `changes_of`."""
+        for share in _shares([each for each in commits if each not in self._logs]):
+            self._logs |= dict.fromkeys(share, self._start(share))
+        return list(dict.fromkeys(map(self._logs.__getitem__, commits)))
+
+    def diff_deletions(self, commits: Sequence[str]) -> list[Log]:
+        return [self._start(share, "--diff-filter=D") for share in _shares(commits)]
+
+    def changes_of(self, commit: str) -> list[tuple[str, str]]:
+        """Each path that a commit changed, with the id of the file before, if there was one."""
+        return self._logs[commit].changes_of(commit)
+
+    def _start(self, commits: Sequence[str], *options: str) -> Log:
+        return Log(self.git.in_background(*_LOG.split(), *options, stdin="\n".join(commits) + "\n"))
+
+
+def _shares(commits: Sequence[str]) -> list[Sequence[str]]:
+    """Diffing the commits is nearly all of the work, and git does it on one core."""
+    size = max(len(commits) // min(os.cpu_count() or 1, _MAX_PROCESSES) + 1, _LEAST_SHARE)
+    return [commits[start : start + size] for start in range(0, len(commits), size)]
