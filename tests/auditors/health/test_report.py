@@ -57,6 +57,11 @@ def test_a_leak_is_the_first_thing_to_do(project):
     assert "1. To regain 20 points, revoke" in shown(project, "text")
 
 
+def test_a_tiny_share_is_shown_as_one_percent(audit):
+    report = audit({"a.go": "package a\n", "a.py": lines(299)})
+    assert report["checks"]["type_safety"]["measure"]["text"].startswith("1% of")
+
+
 def test_measures_tell_equal_scores_apart(audit):
     reports = [audit(SERVICE | {"src/a.ts": lines(396), "src/b.ts": lines(n)}) for n in (200, 400)]
     assert reports[0]["health_score"] == reports[1]["health_score"]

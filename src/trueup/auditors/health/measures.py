@@ -34,7 +34,9 @@ def _total(survey: Survey) -> int:
 
 def _share(part: int, whole: int, text: str) -> Measure:
     """Only none and all are rounded to 0% and 100%."""
-    percent = min(max(round(100 * part / whole), part > 0), 100 - (part < whole))
+    percent = round(100 * part / whole)
+    if 0 < part < whole:
+        percent = min(max(percent, 1), 99)
     return Measure(round(part / whole, 3), f"{percent}% {text}")
 
 
