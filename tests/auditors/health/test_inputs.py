@@ -25,3 +25,17 @@ def test_the_findings_are_the_same_without_shortcuts(project, staged, rules):
             request = Request(auditors=("health",), shortcuts=shortcuts)
             found = run(repo.target(staged=staged), request).findings
         assert sorted(each.rule for each in found) == sorted(f"health/{rule}" for rule in rules)
+
+
+@pytest.mark.parametrize("value", ["1" * 5000, "[" * 100_000 + "]" * 100_000], ids=["long", "deep"])
+@pytest.mark.parametrize(
+    ("path", "text", "check"),
+    [
+        ("package.json", '{"a": VALUE}', "dependencies"),
+        ("Cargo.toml", "a = VALUE", "dependencies"),
+        ("tsconfig.json", '{"a": VALUE}', "type_safety"),
+    ],
+)
+def test_a_value_beyond_the_parser_leaves_one_check_unknown(audit, path, text, check, value):
+    report = audit({"a.ts": "f();\n", path: text.replace("VALUE", value)})
+    assert report["checks"][check]["status"] == "unknown"

@@ -36,6 +36,7 @@ _SHARED = (
     "gradle/libs.versions.toml",
 )
 MISSHAPEN = "one of its entries is missing or has the wrong type"
+_TOO_DEEP = "it nests too deeply"
 MAX_MANIFEST_BYTES = 32 * 1024 * 1024
 _CONFLICT = re.compile(r"\n<<<<<<< ")
 _ENTRY = re.compile(r"""("[^"]*"|'[^']*'|[^\s"'][^ ]*?):?(?: +(.*))?""")
@@ -50,7 +51,7 @@ def attempt(
     except UnreadableError as error:
         causes[error.path] = error.cause
     except RecursionError:
-        causes[path] = "it nests too deeply"
+        causes[path] = _TOO_DEEP
     except (AttributeError, LookupError, TypeError):
         # Readers take a document's shape on trust. Where it is in order, the fault is trueup's.
         if not any(_is_misshapen(files, each) for each in (path, *files.upwards(path, *_SHARED))):
@@ -105,16 +106,26 @@ def json_object(path: str, text: str, *, comments: bool = False) -> dict[str, An
         document = json.loads(text)
     except json.JSONDecodeError as error:
         raise UnreadableError(path, f"it is not valid JSON (line {error.lineno})") from error
+    except (RecursionError, ValueError) as error:
+        raise _beyond_limits(path, error) from error
     if not isinstance(document, dict):
         raise UnreadableError(path, "it is not a JSON object")
     return document
 
 
 def read_toml(files: Files, path: str) -> dict[str, Any]:
+    text = read_text(files, path)
     try:
-        return tomli.loads(read_text(files, path))
+        return tomli.loads(text)
     except tomli.TOMLDecodeError as error:
         raise UnreadableError(path, f"it is not valid TOML (line {error.lineno})") from error
+    except (RecursionError, ValueError) as error:
+        raise _beyond_limits(path, error) from error
+
+
+def _beyond_limits(path: str, error: Exception) -> UnreadableError:
+    is_deep = isinstance(error, RecursionError)
+    return UnreadableError(path, _TOO_DEEP if is_deep else "it holds a number that is too long")
 
 
 def read_yaml(files: Files, path: str) -> dict[str, Any]:
