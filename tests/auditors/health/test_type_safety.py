@@ -47,6 +47,7 @@ NULLABLE = "<Project><PropertyGroup><Nullable>{}</Nullable></PropertyGroup></Pro
         ),
         ({"tsconfig.json": dumps(extends="./tsconfig.json")}, "unknown"),
         ({"tsconfig.json": "{ nonsense"}, "unknown"),
+        ({"tsconfig.json": ""}, "fail"),
         (
             {
                 "tsconfig.json": "{}",
@@ -82,6 +83,12 @@ def test_typescript(audit, files, expected):
         ({"a.py": UNTYPED, "pyproject.toml": "[tool.mypy]\n[tool.other]\nstrict = true\n"}, "fail"),
         ({"a.py": UNTYPED, "pyrightconfig.json": '{"typeCheckingMode": "strict"}'}, "pass"),
         ({"a.py": UNTYPED, "Makefile": "check:\n\tmypy --strict .\n"}, "pass"),
+        (
+            {"api2/a.py": UNTYPED, "api2/setup.py": "", "api/Makefile": "a:\n\tmypy --strict"},
+            "fail",
+        ),
+        ({"deno.site/a.ts": "f();\n", "deno.site/tsconfig.json": "{}"}, "fail"),
+        ({"jsconfig-lint/a.ts": "f();\n", "jsconfig-lint/tsconfig.json": STRICT}, "pass"),
         ({"a.py": TYPED * 2 + UNTYPED, "mypy.ini": "[mypy]\n"}, "pass"),
         ({"a.py": TYPED + UNTYPED, "requirements-dev.txt": "mypy\n"}, "fail"),
         ({"a.py": TYPED, "pyproject.toml": "[tool.mypy\n"}, "unknown"),
@@ -123,6 +130,18 @@ def test_other_languages(audit, files, expected):
         (
             '{\n  "include": []\n}\n',
             '{\n  "compilerOptions": { "strict": true },\n  "include": []\n}\n',
+        ),
+        (
+            '{"ts-node": {"compilerOptions": {}}, "compilerOptions": {}}',
+            '{"ts-node": {"compilerOptions": {}}, "compilerOptions": { "strict": true }}',
+        ),
+        (
+            '{"compilerOptions": {"plugins": [{"strict": false}], "strict": false}}',
+            '{"compilerOptions": {"plugins": [{"strict": false}], "strict": true}}',
+        ),
+        (
+            '{"ts-node": {"compilerOptions": {}}}',
+            '{"compilerOptions": { "strict": true },"ts-node": {"compilerOptions": {}}}',
         ),
     ],
 )

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from trueup.facts.files import Files, files_of
+from trueup.facts.files import Files
 from trueup.facts.packages import formats
 from trueup.facts.packages.formats import dig, registry_origin
 from trueup.facts.packages.model import Dependency, Lock, LockQuery, Manifest
 from trueup.model import UnreadableError
 from trueup.model.advisories import Origin, Release
-from trueup.repo.tree import Tree, ancestors
+from trueup.repo.tree import ancestors
 
 _SECTIONS = {"dependencies": True, "optionalDependencies": True, "devDependencies": False}
 _VERSION = re.compile(r"[=v]?(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)")
@@ -19,13 +19,8 @@ _LOCAL = ("workspace:", "link:", "file:", "portal:", "./", "../")
 _Installed = Mapping[tuple[str, str], Release]
 
 
-def read_package_json(tree: Tree, path: str) -> dict[str, Any]:
-    """Callers share the result. Raises UnreadableError."""
-    return files_of(tree).parsed(path, formats.read_json)
-
-
 def read_manifest(files: Files, path: str) -> Manifest:
-    document = read_package_json(files.tree, path)
+    document = files.parsed(path, formats.read_json)
     registries = _registries(files, path)
     overridden = set(_overridden(files, path))
     dependencies = []

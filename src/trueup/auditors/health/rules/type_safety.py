@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from trueup.auditors.health.codebase import Codebase, once
 from trueup.auditors.health.inputs import whole_tree
 from trueup.auditors.health.strictness import Strictness, others, python
-from trueup.auditors.health.strictness.tsconfig import Tsconfigs
+from trueup.auditors.health.strictness.tsconfig import Tsconfigs, is_jsconfig
 from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.verdict import Evidence, Status, Verdict
 from trueup.facts.file_kinds import Role, is_statically_typed
@@ -24,9 +24,9 @@ SHARE = 0.2
 _OPTIONS = {"TypeScript": "strict", "JavaScript": "checkJs"}
 # The language that a configuration file is for. The first that fits wins.
 _CONFIGURED = {
-    "Python": " ".join(f"*{name}" for name in python.CONFIGS),
+    "Python": " ".join(python.CONFIGS),
     "C#": "*.csproj",
-    "JavaScript": "*jsconfig*",
+    "JavaScript": "jsconfig*",
     "TypeScript": "*",
 }
 _BY_FILE = {"C#": others.of_csharp, "PHP": others.of_php, "Ruby": others.of_ruby}
@@ -92,7 +92,8 @@ def _left_unchecked(
     change: Change, base: Codebase, head: Codebase, deleted: str
 ) -> Iterator[Problem]:
     """The first file that a deleted configuration kept strict, and that nothing else does now."""
-    language = next(name for name, files in _CONFIGURED.items() if matches_any_glob(deleted, files))
+    name = name_of(deleted)
+    language = next(each for each, names in _CONFIGURED.items() if matches_any_glob(name, names))
     for old_path in base.tree.under(folder_of(deleted)):
         path = change.new_path(old_path)
         if path in head.tree.entries and head.language(path) == language:
@@ -110,7 +111,7 @@ def _settings(codebase: Codebase, change: Change) -> dict[str, Strictness]:
     if any(_is_tsconfig(versions, path) for path in changed):
         tsconfigs = Tsconfigs(codebase)
         for path in (each for each in tsconfigs.paths if codebase.role(each) is Role.CONFIGURATION):
-            found[path] = tsconfigs.of_config(path, "checkJs" if "jsconfig" in path else "strict")
+            found[path] = tsconfigs.of_config(path, "checkJs" if is_jsconfig(path) else "strict")
     if any(path.endswith((".csproj", ".props")) for path in changed):
         found |= {path: others.of_csproj(codebase, path) for path in codebase.named("*.csproj")}
     for path in changed:

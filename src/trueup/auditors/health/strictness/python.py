@@ -10,7 +10,7 @@ from trueup.facts.file_kinds import Role
 from trueup.facts.files import folder_of
 from trueup.facts.packages import formats
 from trueup.model import Span
-from trueup.repo.tree import join
+from trueup.repo.tree import ancestors, join
 
 CONFIGS = (
     "mypy.ini",
@@ -83,7 +83,7 @@ def _mentions(codebase: Codebase, place: str) -> Iterator[Strictness]:
     for manifest, dependency in codebase.depends_on(place, _CHECKERS):
         yield Strictness(Status.FAIL, "", codebase.index.locate(manifest, dependency))
     for path in codebase.named(_RUNNERS, (Role.CONFIGURATION, Role.CI)):
-        if codebase.role(path) is Role.CI or place.startswith(folder_of(path)):
+        if codebase.role(path) is Role.CI or folder_of(path) in ancestors(place):
             code = codebase.code(path)
             for match in code.matches(
                 [r"mypy(?![\w-]).*(?:\n\s+args:.*)?", r"pyright\b.*"], quoted=True

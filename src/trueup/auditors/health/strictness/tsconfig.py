@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 from trueup.auditors.health.codebase import Codebase
 from trueup.auditors.health.strictness import Strictness
 from trueup.auditors.health.verdict import Status
-from trueup.facts.files import Files, folder_of
+from trueup.facts.files import Files, folder_of, name_of
 from trueup.facts.packages import formats
 from trueup.facts.packages.formats import fits
-from trueup.facts.packages.npm import read_package_json
 from trueup.model import Fix, Span, UnreadableError
 from trueup.repo.tree import ancestors, join
 from trueup.text.globs import GlobError, matches_ignore_patterns
+from trueup.text.jsonc import JsonError, parse_json, without_comments
+from trueup.text.toml import Value
 
 _MAX_DEPTH = 20
 _STRICT_BY_DEFAULT_FROM = 6
 _CAVEAT = "strict mode will bring up type errors, which have to be mended with it"
-_COMMENT_OR_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)(?:\*/|\Z)')
 
 
-class _Value(NamedTuple):
+class _Option(NamedTuple):
     value: Any
     # The file that sets it.
     path: str
@@ -34,11 +34,15 @@ def _read(files: Files, path: str) -> dict[str, Any]:
     return document
 
 
+def is_jsconfig(path: str) -> bool:
+    return name_of(path).startswith("jsconfig")
+
+
 class Tsconfigs:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase, self._files = codebase, codebase.files
         self._answers: dict[tuple[str, str], Strictness] = {}
-        self._options: dict[tuple[str, str], _Value | None] = {}
+        self._options: dict[tuple[str, str], _Option | None] = {}
         self._in_folder: dict[str, list[str]] = {}
         for path in codebase.tree.paths:
             if path.endswith((".json", ".jsonc")) and re.search(
@@ -56,11 +60,9 @@ class Tsconfigs:
         for folder in ancestors(path):
             configs = self._in_folder.get(folder, [])
             # `tsconfig.json` is the shortest name, and what an editor uses.
-            own = [
-                c for c in sorted(configs, key=len) if option == "checkJs" or "jsconfig" not in c
-            ]
+            own = [each for each in configs if option == "checkJs" or not is_jsconfig(each)]
             if own:
-                return self.of_config(self._project(own[0], path), option)
+                return self.of_config(self._project(min(own, key=len), path), option)
         return Strictness(Status.FAIL, f"no tsconfig or jsconfig sets `{option}`")
 
     def _project(self, config: str, path: str) -> str:
@@ -99,26 +101,23 @@ class Tsconfigs:
         return self._answers[config, option]
 
     def _decide(self, config: str, option: str) -> Strictness:
-        found = self._option(config, option, ())
-        if found:
-            span = self._find(found.path, rf'"{option}"\s*:\s*(\w+)')
-            is_on = found.value is True
-            fix = (
-                Fix.replace(span, "true", _CAVEAT)
-                if span and not is_on and option == "strict"
-                else None
-            )
+        if found := self._option(config, option, ()):
+            is_on, span, fix = found.value is True, Span(found.path), None
+            if written := self._written(found.path, "compilerOptions", option):
+                span = self._files.span(found.path, written.start, written.end)
+                if option == "strict" and not is_on:
+                    fix = Fix.replace(span, "true", _CAVEAT)
             reason = f"`{option}` is {'on' if is_on else 'off'}"
-            return Strictness(Status.of(is_on), reason, span or Span(found.path), fix)
-        if option == "strict" and (
-            "deno." in config or self._compiler(config) >= _STRICT_BY_DEFAULT_FROM
-        ):
+            return Strictness(Status.of(is_on), reason, span, fix)
+        is_deno = name_of(config).startswith("deno.")
+        if option == "strict" and (is_deno or self._compiler(config) >= _STRICT_BY_DEFAULT_FROM):
             return Strictness(Status.PASS, "this compiler is strict by default", Span(config))
-        span = self._find(config, '"compilerOptions"') or Span(config)
+        options = self._written(config, "compilerOptions")
+        span = self._files.span(config, *options.key) if options else Span(config)
         fix = self._insertion(config) if option == "strict" else None
         return Strictness(Status.FAIL, f"`{option}` is not set", span, fix)
 
-    def _option(self, config: str, option: str, chain: tuple[str, ...]) -> _Value | None:
+    def _option(self, config: str, option: str, chain: tuple[str, ...]) -> _Option | None:
         if config in chain or len(chain) > _MAX_DEPTH:
             raise UnreadableError(config, "its `extends` goes round in a circle")
         if (config, option) not in self._options:
@@ -127,7 +126,7 @@ class Tsconfigs:
             inherited = (
                 self._option(base, option, (*chain, config)) for base in self._bases(config)
             )
-            found = _Value(own, config) if own is not None else next(filter(None, inherited), None)
+            found = _Option(own, config) if own is not None else next(filter(None, inherited), None)
             self._options[config, option] = found
         return self._options[config, option]
 
@@ -149,7 +148,7 @@ class Tsconfigs:
         for manifest in self._codebase.index.manifests:
             if manifest.ecosystem == "npm" and f"{name}/".startswith(f"{manifest.name}/"):
                 rest = f".{name[len(manifest.name) :]}"
-                document = read_package_json(self._files.tree, manifest.path)
+                document = self._files.parsed(manifest.path, formats.read_json)
                 exports = document.get("exports")
                 target = exports.get(rest) if isinstance(exports, dict) else exports
                 target = target or (document.get("tsconfig") if rest == "." else None)
@@ -170,35 +169,31 @@ class Tsconfigs:
             return int(major[0]) if major else 0
         return 0
 
-    def _find(self, path: str, pattern: str) -> Span | None:
-        match = re.search(pattern, _without_comments(self._files.text(path)))
-        return self._files.span(path, *match.span(match.lastindex or 0)) if match else None
+    def _written(self, config: str, *keys: str) -> Value | None:
+        """A value with its place. Tools such as ts-node repeat the same keys further down."""
+        try:
+            value = parse_json(self._files.text(config), comments=True)
+            for key in keys:
+                value = value.fields[key]
+        except (JsonError, KeyError):
+            return None
+        return value
 
     def _insertion(self, config: str) -> Fix | None:
-        text = _without_comments(self._files.text(config))
-        options = re.search(r'"compilerOptions"\s*:\s*\{', text)
-        opening = options or re.search(r"\{", text)
-        if not opening or (not options and '"compilerOptions"' in text):
+        options = self._written(config, "compilerOptions")
+        holder = options or self._written(config)
+        if not holder or holder.kind != "table":
             return None
         # `null` leaves an option unset, but would win over a second entry before it.
-        if null := self._find(config, r'"strict"\s*:\s*(null)'):
-            return Fix.replace(null, "true", _CAVEAT)
+        if options and (null := options.fields.get("strict")):
+            return Fix.replace(self._files.span(config, null.start, null.end), "true", _CAVEAT)
         entry = '"strict": true' if options else '"compilerOptions": { "strict": true }'
-        rest = text[opening.end() :]
+        place = holder.start + 1
+        rest = without_comments(self._files.text(config))[place:]
         gap = rest[: len(rest) - len(rest.lstrip())]
-        if rest.lstrip().startswith("}"):
-            added = f" {entry} " if "\n" not in gap else f"\n{gap.rpartition(chr(10))[2]}  {entry}"
+        _, line_end, indent = gap.rpartition("\n")
+        if holder.fields:
+            added = f"\n{indent}{entry}," if line_end else f"{gap[:1]}{entry},"
         else:
-            added = (
-                f"\n{gap.rpartition(chr(10))[2]}{entry}," if "\n" in gap else f"{gap[:1]}{entry},"
-            )
-        return Fix.replace(self._files.span(config, opening.end(), opening.end()), added, _CAVEAT)
-
-
-def _without_comments(text: str) -> str:
-    """The text with blanks for its comments, so that offsets stay."""
-
-    def blank(match: re.Match[str]) -> str:
-        return match[0] if match[0].startswith('"') else re.sub(r"[^\n]", " ", match[0])
-
-    return _COMMENT_OR_STRING.sub(blank, text)
+            added = f"\n{indent}  {entry}" if line_end else f" {entry} "
+        return Fix.replace(self._files.span(config, place, place), added, _CAVEAT)
