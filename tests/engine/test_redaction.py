@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from tests.support import Project
 from trueup.facts.secrets.masking import without_secrets
-from trueup.facts.secrets.outgoing import secret_in
+from trueup.facts.secrets.outgoing import is_unsafe_to_add, secret_in
 from trueup.facts.secrets.quick_look import may_hold_secret
 from trueup.report import FORMATS
 
@@ -116,6 +116,19 @@ def test_a_token_is_known_before_any_mark(project, start, mark):
     assert "gone.md" in shown
     assert token not in shown
     assert secret_in(line) == 1
+
+
+@pytest.mark.parametrize("sign", ["=", ":", ":=", "=>", "==", "===", "!=", "!=="])
+def test_a_password_is_known_after_any_sign(sign):
+    line = f'password {sign} "hunter22x"'
+    assert secret_in(line) == 1
+    assert "hunter22x" not in without_secrets(line)
+
+
+@pytest.mark.parametrize("line", ['token == "comma"', 'salt = r"pepper"', "passphrase: 'open'"])
+def test_a_plain_word_keeps_out_only_code_that_nobody_chose_to_send(line):
+    assert is_unsafe_to_add(line)
+    assert secret_in(line) is None
 
 
 def test_ordinary_text_needs_no_scanner():

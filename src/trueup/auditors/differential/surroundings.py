@@ -1,6 +1,5 @@
 """What is shown with the cited lines: their whole function, its constants, callees and callers."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -12,17 +11,10 @@ from trueup.auditors.differential.stripping.ownership import SELF, is_standard_m
 from trueup.auditors.differential.stripping.strip import without_comments
 from trueup.auditors.differential.stripping.tokens import TokenKind
 from trueup.auditors.differential.stripping.uses import Use
-from trueup.facts.secrets.outgoing import secret_in
+from trueup.facts.secrets.outgoing import is_unsafe_to_add
 
 # Of code that isn't cited. Every call about the requirement but A's pays for it.
 MOST_CHARACTERS = 30_000
-# Nobody chose to send uncited code, so any literal that is named like a credential keeps it out.
-_CREDENTIAL = re.compile(
-    r"""(?:secret|passw(?:or)?d|passphrase|token|credentials?|salt|dsn
-      | (?:api|access|private|signing|secret|encryption)[_-]?key)
-    ["']?\]? (?:\s*:\s*&?\w+)? \s*(?::=|=>|[=!]==?|=|:)\s* [br]?["'`] [^\s"'`{}$]{4}""",
-    re.VERBOSE | re.IGNORECASE,
-)
 
 
 class Surroundings:
@@ -69,10 +61,9 @@ class Surroundings:
         if excerpt in self.left_out:
             return False
         size = len(without_comments(self._codebase, excerpt))
-        text = self._codebase.text(excerpt)
         if size > self._room:
             self.left_out[excerpt] = "for lack of room"
-        elif _CREDENTIAL.search(text) or secret_in(text):
+        elif is_unsafe_to_add(self._codebase.text(excerpt)):
             self.left_out[excerpt] = "since it may hold a secret"
         else:
             self._shown.append(excerpt)

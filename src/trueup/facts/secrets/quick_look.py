@@ -21,7 +21,7 @@ _FOR_THE_SCANNER = re.compile(
 # What gives away a secret that is short, or made of words. It is looked for in lower case.
 _SIGN = re.compile(
     r"""(?:passw|pass\b|pwd|passphrase|secret|token|key|credential|auth)\w{0,40}["'\])]{0,2}\s*
-      (?: [:=,(|?{] | or\s*\w?["'] | \.unwrap_or | string\ = | (?:env-?)?default: )
+      (?: [:=,(|?{] | != | or\s*\w?["'] | \.unwrap_or | string\ = | (?:env-?)?default: )
     | ://[^/\s:]*:[^/\s]+@ | @tcp\( | private\ key | bearer\s | curl\b.*\s(?:-u|--user)\b
     | jwt | signedstring | signwith | hmac | cookie(?:parser|store)""",
     re.VERBOSE,

@@ -1,16 +1,15 @@
 """The constants that excerpts rely on. Without `LIMIT = 3`, no reader can tell that it isn't 5."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from trueup.auditors.differential.excerpts import Excerpt
 from trueup.auditors.differential.stripping.codebase import Codebase
 from trueup.auditors.differential.stripping.tokens import TokenFile, TokenKind
+from trueup.facts.secrets.outgoing import may_name_secret
 
 _MOST_CONSTANTS = 20
 _LONGEST_LINES = 25
-_CREDENTIAL = re.compile(r"secret|passw|token|key|credential|salt|dsn", re.IGNORECASE)
 _FUNCTION_SIGNS = ("=>", "function", "func", "lambda")
 
 
@@ -52,7 +51,7 @@ def _values(code: TokenFile, name: str) -> Iterator[Excerpt]:
             continue
         has_text = any(token.kind is TokenKind.TEXT for token in tokens)
         is_constant = name.isupper() or any(sign[0].isdigit() for sign in signs)
-        if has_text and any(t.declares and _CREDENTIAL.search(t.text) for t in tokens):
+        if has_text and any(t.declares and may_name_secret(t.text) for t in tokens):
             continue
         line, end_line = code.line_of(start), code.line_of(end - 1)
         is_short = end_line - line < _LONGEST_LINES
