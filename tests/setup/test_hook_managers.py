@@ -131,6 +131,26 @@ def test_the_stop_hook_is_offered_and_joins_the_settings(project, settings):
     assert "--stop-hook" not in project.run("init", *SOURCE).out
 
 
+@pytest.mark.parametrize(
+    ("signs", "files"),
+    [
+        (["CLAUDE.md", ".github/copilot-instructions.md"], [".claude/settings.json"]),
+        ([".github/copilot-instructions.md"], [".github/hooks/trueup.json"]),
+        (
+            [".codex/config.toml", "GEMINI.md", ".cursorrules"],
+            [".codex/hooks.json", ".gemini/settings.json", ".cursor/hooks.json"],
+        ),
+    ],
+)
+def test_each_client_in_use_gets_the_stop_hook_once(project, signs, files):
+    project.commit(dict.fromkeys(signs, "\n"))
+    output = project.run("init", "--stop-hook", *SOURCE).out
+    project.apply(output)
+    assert output.count("Add the stop hook") == len(files)
+    assert all("trueup stop-hook" in project.read(file) for file in files)
+    assert "--stop-hook" not in project.run("init", *SOURCE).out
+
+
 def test_a_client_needs_trueup_on_the_path_even_beside_pre_commit(project):
     project.commit({".codex/config.toml": ""})
     output = project.run("init", "--stop-hook", *SOURCE).out

@@ -112,6 +112,24 @@ class SettingsKind(NamedTuple):
     plugin_only: bool = False
 
 
+class StopHook(NamedTuple):
+    """How `trueup init` sets the client up to run `trueup stop-hook`."""
+
+    # The client's name.
+    client: str
+    # Files and folders that show it to be in use.
+    signs: Sequence[str]
+    file: str
+    event: str
+    entry: dict[str, Any]
+    # What else a new file needs.
+    preamble: dict[str, Any] = {}
+    # What the user has to do before the client runs it.
+    advice: str = ""
+    # The key of another client, whose hooks it runs too.
+    also_runs: str = ""
+
+
 class Client(NamedTuple):
     name: str
     source: str
@@ -138,6 +156,7 @@ class Client(NamedTuple):
     skips: Mapping[str, Sequence[str]] = {}
     misreads: Mapping[str, Sequence[str]] = {}
     accepts: Mapping[str, Sequence[str]] = {}
+    stop_hook: StopHook | None = None
 
 
 def is_verified(evidence: Evidence) -> bool:
@@ -159,6 +178,8 @@ def _client(key: str, entry: dict[str, Any]) -> Client:
         "scope": scope,
         "header": tuple(Field(**each) for each in entry.get("header", ())),
     }
+    if "stop_hook" in entry:
+        typed["stop_hook"] = StopHook(entry["name"], **entry["stop_hook"])
     return Client(**entry | typed)
 
 

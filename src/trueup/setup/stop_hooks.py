@@ -2,69 +2,25 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
+from trueup.facts.clients import StopHook, clients
 from trueup.model import Edit, TrueupError
 from trueup.repo.tree import Tree
 from trueup.setup.steps import Step, new_file, warning
 from trueup.text.jsonc import JsonError, parse_json
 
 _RUN = "trueup stop-hook"
-_NESTED = {"hooks": [{"type": "command", "command": _RUN}]}
-
-
-class StopHook(NamedTuple):
-    client: str
-    # A file or a folder that shows the client to be in use.
-    signs: tuple[str, ...]
-    file: str
-    event: str
-    entry: dict[str, Any]
-    # What else a new file needs.
-    preamble: dict[str, Any] = {}
-    # What the user has to do before the client runs it.
-    advice: str = ""
-
-
-_CLAUDE = StopHook(
-    "Claude Code", (".claude", "CLAUDE.md"), ".claude/settings.json", "Stop", _NESTED
-)
-_COPILOT = StopHook(
-    "Copilot CLI",
-    (".github/copilot-instructions.md", ".github/instructions", ".github/hooks"),
-    ".github/hooks/trueup.json",
-    "agentStop",
-    {"type": "command", "bash": _RUN, "powershell": _RUN},
-    {"version": 1},
-)
-_OTHERS = (
-    StopHook(
-        "Codex",
-        (".codex",),
-        ".codex/hooks.json",
-        "Stop",
-        _NESTED,
-        advice="Trust it with `/hooks` in Codex.",
-    ),
-    StopHook(
-        "Cursor",
-        (".cursor", ".cursorrules"),
-        ".cursor/hooks.json",
-        "stop",
-        {"command": _RUN},
-        {"version": 1},
-    ),
-    StopHook(
-        "Gemini CLI", (".gemini", "GEMINI.md"), ".gemini/settings.json", "AfterAgent", _NESTED
-    ),
-)
 
 
 def missing_stop_hooks(tree: Tree) -> list[StopHook]:
-    used = [each for each in (_CLAUDE, _COPILOT, *_OTHERS) if any(map(tree.exists, each.signs))]
-    if _CLAUDE in used and _COPILOT in used:  # Copilot runs Claude Code's hooks too.
-        used.remove(_COPILOT)
-    return [each for each in used if _RUN.encode() not in tree.peek(each.file)]
+    used = {
+        key: client.stop_hook
+        for key, client in clients().items()
+        if client.stop_hook and any(map(tree.exists, client.stop_hook.signs))
+    }
+    needed = (hook for hook in used.values() if hook.also_runs not in used)
+    return [hook for hook in needed if _RUN.encode() not in tree.peek(hook.file)]
 
 
 def stop_hook_steps(tree: Tree) -> Iterator[Step]:
