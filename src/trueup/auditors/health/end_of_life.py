@@ -147,6 +147,5 @@ def _dotnet_pins(codebase: Codebase, path: str) -> Iterator[Pin]:
     target = re.match(r"net(?:coreapp)?(\d+\.\d+)", values.get("targetframework", ""))
     is_program = values.get("outputtype", "").lower().endswith("exe")
     if target and (is_program or re.search(r"\.Sdk\.(?:Web|Worker)", codebase.files.text(path))):
-        places = reversed(nuget.project_files(codebase.files, path))
-        spans = (codebase.files.find(each, r"(?i)<TargetFramework>([^<]*)") for each in places)
-        yield Pin(".NET", target[1], next(filter(None, spans), Span(path)))
+        span = nuget.locate(codebase.files, path, r"(?i)<TargetFramework>([^<]*)")
+        yield Pin(".NET", target[1], span)

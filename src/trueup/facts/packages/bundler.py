@@ -4,7 +4,7 @@ import re
 
 from trueup.facts.files import Files, folder_of, name_of
 from trueup.facts.packages import formats
-from trueup.facts.packages.formats import registry_origin
+from trueup.facts.packages.formats import origin_among
 from trueup.facts.packages.model import Dependency, Lock, Manifest
 from trueup.model import UnreadableError
 from trueup.model.advisories import Origin, Release
@@ -18,7 +18,7 @@ _SECTION_ORIGINS = {"GEM": Origin.PUBLIC, "GIT": Origin.PRIVATE, "PATH": Origin.
 def read_manifest(files: Files, path: str) -> Manifest:
     text = formats.read_text(files, path)
     sources = re.findall(r"""(?m)^source[ (]+["']([^"']+)["']\)?\s*$""", text)
-    floor = max(map(registry_origin, sources), default=Origin.PUBLIC)
+    floor = origin_among(sources)
     # Beside a gemspec, a Gemfile only sets up the gem's own development.
     is_for_a_gem = bool(re.search(r"(?m)^gemspec\b", text))
     blocks: list[str] = []
@@ -65,7 +65,7 @@ def read_lock(files: Files, path: str) -> Lock:
     releases = []
     for title, body in sections:
         if (origin := _SECTION_ORIGINS.get(title)) is not None:
-            origin = max([origin, *map(registry_origin, re.findall(r"remote: (\S+)", body))])
+            origin = max(origin, origin_among(re.findall(r"remote: (\S+)", body)))
             # A version may be followed by its platform.
             for name, version in re.findall(r"(?m)^ {4}(\S+) \(([^-)]+)", body):
                 releases.append(Release("gem", name, version, origin))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -38,6 +38,7 @@ _SHARED = (
 MISSHAPEN = "one of its entries is missing or has the wrong type"
 _TOO_DEEP = "it nests too deeply"
 MAX_MANIFEST_BYTES = 32 * 1024 * 1024
+_MAX_EXPANSIONS = 10
 _CONFLICT = re.compile(r"\n<<<<<<< ")
 _ENTRY = re.compile(r"""("[^"]*"|'[^']*'|[^\s"'][^ ]*?):?(?: +(.*))?""")
 
@@ -197,12 +198,24 @@ def dig(document: Any, *keys: str) -> Any:
     return document
 
 
+def expand(text: str, values: Mapping[str, str], reference: str) -> str:
+    """Put in the values of properties, which may refer to other ones."""
+    for _ in range(_MAX_EXPANSIONS):
+        text = re.sub(reference, lambda match: values.get(match[1], match[0]), text)[:500]
+    return text.strip()
+
+
 def registry_origin(url: str | None) -> Origin:
     """Whether a registry's address is that of a public one. No address means the default."""
     host = re.match(r"[\w+]+://(?:[^/@]*@)?([^/:]*)", url or "")
     *_, operator, ending = f"..{host[1] if host else ''}".split(".")
     is_public = ending in ("org", "com", "io") and matches_any_glob(operator, PUBLIC_OPERATORS)
     return Origin.PUBLIC if is_public or not url else Origin.UNSURE
+
+
+def origin_among(urls: Iterable[str | None]) -> Origin:
+    """Where a package may come from any of several registries, the least public one counts."""
+    return max(map(registry_origin, urls), default=Origin.PUBLIC)
 
 
 _NOTATIONS: dict[str, Callable[[Files, str], Any]] = {

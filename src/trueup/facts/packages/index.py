@@ -13,6 +13,7 @@ from trueup.facts.packages import formats
 from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Lock, LockQuery, Manifest
 from trueup.model import Span
 from trueup.model.advisories import Origin, Release
+from trueup.repo.tree import join
 from trueup.text.bundled import bundled_table
 from trueup.text.word_lists import matches_any_glob
 
@@ -108,7 +109,7 @@ class PackageIndex:
         found = list(self._files.upwards(manifest.path, *names))
         nearest = [path for path in found if folder_of(path) == folder_of(found[0])]
         if len(nearest) > 1 and manifest.ecosystem == "npm":
-            root = self._files.text(nearest[0].removesuffix(name_of(nearest[0])) + "package.json")
+            root = self._files.text(join(folder_of(nearest[0]), "package.json"))
             tool = re.search(r'"packageManager"\s*:\s*"(\w+)', root)
             prefix = {"npm": "package"}.get(tool[1], tool[1]) if tool else ""
             nearest = [path for path in nearest if name_of(path).startswith(prefix)] or nearest

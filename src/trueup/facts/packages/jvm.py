@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from trueup.facts.files import Files, folder_of
 from trueup.facts.packages import formats
-from trueup.facts.packages.formats import dig, registry_origin
+from trueup.facts.packages.formats import dig, expand, origin_among
 from trueup.facts.packages.model import Dependency, Lock, Manifest
 from trueup.model import UnreadableError
 from trueup.model.advisories import Origin, Release
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # Its parent, BOM and plugin give all artifacts of this group their own version.
 _BOOT = "org.springframework.boot"
-_MAX_HOPS = 10
+_MAX_PARENTS = 10
 _DECLARATION = re.compile(
     r"(?m)(?:^|[{;])[ \t]*(\w*(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|[rR]untime|Processor))"
     r"[ \t(]+(?:(?:enforcedP|p)latform\()?([^\n}]*(?:\}[^\n}]*)?)"
@@ -44,16 +44,7 @@ def _dependency(name: str, wanted: str, runtime: bool, origin: Origin, alias: st
 
 def _origin(group: str, own_group: str, repositories: list[str]) -> Origin:
     is_own = group.split(".")[:2] == own_group.split(".")[:2]
-    return (
-        Origin.UNSURE if is_own else max(map(registry_origin, repositories), default=Origin.PUBLIC)
-    )
-
-
-def expand(text: str, values: Mapping[str, str], reference: str) -> str:
-    """Put in the values of properties, which may refer to other ones."""
-    for _ in range(_MAX_HOPS):
-        text = re.sub(reference, lambda match: values.get(match[1], match[0]), text)[:500]
-    return text.strip()
+    return Origin.UNSURE if is_own else origin_among(repositories)
 
 
 def read_pom(files: Files, path: str) -> Manifest:
@@ -89,7 +80,7 @@ def read_pom(files: Files, path: str) -> Manifest:
 def _with_parents(files: Files, path: str) -> Iterator[Element]:
     """A pom, and those of its parents that are in the repository."""
     pom = files.parsed(path, formats.read_xml)
-    for _ in range(_MAX_HOPS):
+    for _ in range(_MAX_PARENTS):
         yield pom
         wanted = pom.findtext("parent/artifactId")
         path = join(folder_of(path), pom.findtext("parent/relativePath", "..").strip())

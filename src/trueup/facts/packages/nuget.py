@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 from trueup.facts.files import Files, name_of
 from trueup.facts.packages import formats
-from trueup.facts.packages.formats import dig, registry_origin
-from trueup.facts.packages.jvm import expand
+from trueup.facts.packages.formats import dig, expand, origin_among
 from trueup.facts.packages.model import Dependency, Lock, Manifest
-from trueup.model import UnreadableError
+from trueup.model import Span, UnreadableError
 from trueup.model.advisories import Origin, Release
 
 if TYPE_CHECKING:
@@ -19,20 +18,26 @@ if TYPE_CHECKING:
 _SHARED = ("Directory.Build.props", "Directory.Packages.props")
 
 
-def project_files(files: Files, path: str) -> list[str]:
+def _project_files(files: Files, path: str) -> list[str]:
     """A project and the props that apply to it. Of two settings, the later file's wins."""
     return [*reversed(list(files.upwards(path, *_SHARED))), path]
 
 
 def properties(files: Files, path: str) -> dict[str, str]:
     """A project's properties, by their names in lower case. Conditions are not evaluated."""
-    roots = [files.parsed(each, formats.read_xml) for each in project_files(files, path)]
+    roots = [files.parsed(each, formats.read_xml) for each in _project_files(files, path)]
     written = {e.tag: e.text or "" for root in roots for e in root.findall(".//PropertyGroup/*")}
     return {name.lower(): expand(text, written, r"\$\((\w+)\)") for name, text in written.items()}
 
 
+def locate(files: Files, path: str, pattern: str) -> Span:
+    """The match in the file whose setting wins, or else the project's start."""
+    spans = (files.find(each, pattern) for each in reversed(_project_files(files, path)))
+    return next(filter(None, spans), Span(path))
+
+
 def read_project(files: Files, path: str) -> Manifest:
-    roots = [files.parsed(each, formats.read_xml) for each in project_files(files, path)]
+    roots = [files.parsed(each, formats.read_xml) for each in _project_files(files, path)]
     values = properties(files, path)
     central = {
         _field(each, "Include").lower(): _field(each, "Version")
@@ -77,7 +82,7 @@ def _feed_origin(files: Files, path: str) -> Origin:
     configs = files.upwards(path, "nuget.config", "NuGet.config", "NuGet.Config")
     roots = (files.parsed(each, formats.read_xml) for each in configs)
     feeds = (feed.get("value") for root in roots for feed in root.findall("packageSources/add"))
-    return max(map(registry_origin, feeds), default=Origin.PUBLIC)
+    return origin_among(feeds)
 
 
 def read_packages_config(files: Files, path: str) -> Manifest:

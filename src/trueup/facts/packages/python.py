@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 
 from trueup.facts.files import Files, folder_of, name_of
 from trueup.facts.packages import formats
-from trueup.facts.packages.formats import dig, registry_origin
+from trueup.facts.packages.formats import dig, origin_among, registry_origin
 from trueup.facts.packages.model import Dependency, Lock, Manifest
 from trueup.model import UnreadableError
 from trueup.model.advisories import Origin, Release
@@ -72,15 +72,14 @@ def _origin_of(source: dict[str, Any]) -> Origin:
 def _with_indexes(
     found: Iterable[Dependency], urls: Iterable[str | None]
 ) -> tuple[Dependency, ...]:
-    floor = max(map(registry_origin, urls), default=Origin.PUBLIC)
+    floor = origin_among(urls)
     return tuple(replace(each, origin=max(each.origin, floor)) for each in found)
 
 
 def read_pyproject(files: Files, path: str) -> Manifest:
     document = files.parsed(path, formats.read_toml)
-    project, poetry, uv = (
-        dig(document, *keys.split()) for keys in ("project", "tool poetry", "tool uv")
-    )
+    project = dig(document, "project")
+    poetry, uv = dig(document, "tool", "poetry"), dig(document, "tool", "uv")
     groups = [
         *dig(project, "optional-dependencies").values(),
         *dig(document, "dependency-groups").values(),
@@ -145,7 +144,8 @@ def read_requirements(files: Files, path: str) -> Manifest:
             raise UnreadableError(path, f"line {number} is not a requirement")
     named = {join(folder_of(path), other): flag for flag, other in _INCLUDE.findall(text)}
     indexes = _INDEX.findall("\n".join([text, *map(files.text, named)]))
-    includes = tuple(other for other, flag in named.items() if runtime and "r" in flag[:3])
+    required = (other for other, flag in named.items() if flag in ("-r", "--requirement"))
+    includes = tuple(required) if runtime else ()
     return Manifest(path, "pypi", _with_indexes(found, indexes), includes=includes)
 
 
@@ -182,6 +182,15 @@ def read_setup(files: Files, path: str) -> Manifest:
     )
 
 
+def _release(name: str, version: str, origin: Origin) -> Release:
+    return Release("pypi", canonicalize_name(name), version, origin)
+
+
+def _workspace_lock(releases: list[Release]) -> Lock:
+    members = frozenset(each.name for each in releases if each.origin is Origin.LOCAL)
+    return Lock.flat(releases, members)
+
+
 def read_toml_lock(files: Files, path: str) -> Lock:
     releases = []
     for entry in formats.read_toml(files, path).get("package", ()):
@@ -190,11 +199,8 @@ def read_toml_lock(files: Files, path: str) -> Lock:
         origin = (
             by_type.get(source["type"], Origin.PRIVATE) if "type" in source else _origin_of(source)
         )
-        releases.append(
-            Release("pypi", canonicalize_name(entry["name"]), entry.get("version", ""), origin)
-        )
-    members = frozenset(each.name for each in releases if each.origin is Origin.LOCAL)
-    return Lock.flat(releases, members)
+        releases.append(_release(entry["name"], entry.get("version", ""), origin))
+    return _workspace_lock(releases)
 
 
 def read_pylock(files: Files, path: str) -> Lock:
@@ -202,13 +208,10 @@ def read_pylock(files: Files, path: str) -> Lock:
     if str(document.get("lock-version")).partition(".")[0] != "1":
         raise UnreadableError(path, "its `lock-version` is not 1.x")
     releases = [
-        Release(
-            "pypi", canonicalize_name(each["name"]), each.get("version", ""), _locked_from(each)
-        )
+        _release(each["name"], each.get("version", ""), _locked_from(each))
         for each in document.get("packages", ())
     ]
-    members = frozenset(each.name for each in releases if each.origin is Origin.LOCAL)
-    return Lock.flat(releases, members)
+    return _workspace_lock(releases)
 
 
 def _locked_from(package: dict[str, Any]) -> Origin:
@@ -223,17 +226,10 @@ def _locked_from(package: dict[str, Any]) -> Origin:
 
 
 def read_pipfile_lock(files: Files, path: str) -> Lock:
-    document = formats.read_json(files, path)
-    return Lock.flat(
-        [
-            Release(
-                "pypi",
-                canonicalize_name(name),
-                entry.get("version", "").lstrip("="),
-                _origin_of(entry),
-            )
-            for section, entries in document.items()
-            if section != "_meta"
-            for name, entry in entries.items()
-        ]
-    )
+    releases = [
+        _release(name, entry.get("version", "").lstrip("="), _origin_of(entry))
+        for section, entries in formats.read_json(files, path).items()
+        if section != "_meta"
+        for name, entry in entries.items()
+    ]
+    return Lock.flat(releases)

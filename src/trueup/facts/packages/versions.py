@@ -36,7 +36,7 @@ def affects(advisory: Advisory, release: Release) -> bool:
 
 
 def first_fixed(advisory: Advisory, release: Release) -> str | None:
-    """The lowest later version that is named as a fix and is not affected itadvisory."""
+    """The lowest later version that is named as a fix and is not affected itself."""
     key = sort_key(release.ecosystem, release.version)
     if key is None:
         return None

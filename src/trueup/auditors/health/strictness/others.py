@@ -13,11 +13,10 @@ def of_csproj(codebase: Codebase, project: str) -> Strictness:
     values = codebase.index.settings(project, nuget.properties)
     if values is None:
         return Strictness(Status.UNKNOWN, "the project or its props can't be read", Span(project))
-    places = reversed(nuget.project_files(codebase.files, project))
-    spans = (codebase.files.find(each, r"(?i)<Nullable\b[^>]{0,300}>") for each in places)
+    span = nuget.locate(codebase.files, project, r"(?i)<Nullable\b[^>]{0,300}>")
     is_on = values.get("nullable", "").lower() in ("enable", "warnings")
     reason = f"nullable reference types are {'on' if is_on else 'off'}"
-    return Strictness(Status.of(is_on), reason, next(filter(None, spans), Span(project)))
+    return Strictness(Status.of(is_on), reason, span)
 
 
 def of_csharp(codebase: Codebase, path: str) -> Strictness:
