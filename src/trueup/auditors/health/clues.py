@@ -9,7 +9,7 @@ from typing import Any
 from trueup.auditors.health.codebase import Codebase, Package
 from trueup.auditors.health.tables import table
 from trueup.facts.file_kinds import Role, by_language
-from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Manifest
+from trueup.facts.packages.model import Dependency, Manifest
 from trueup.model import Span
 from trueup.repo.tree import join
 from trueup.text.word_lists import matches_any_glob
@@ -86,7 +86,7 @@ def _is_of_the_product(codebase: Codebase, clue: Clue) -> bool:
     if codebase.is_beside_the_product(clue.span.path):
         return False
     own = (each for each in clue.package.manifests if each.path == clue.span.path)
-    languages = next((ECOSYSTEMS[each.ecosystem]["languages"] for each in own), None)
+    languages = next((each.languages for each in own), None)
     below = codebase.tree.under(clue.package.folder)
     return not codebase.product or any(
         path in codebase.product and (not languages or codebase.language(path) in languages)

@@ -15,7 +15,7 @@ from trueup.facts.file_kinds import FileKinds, Role, is_binary
 from trueup.facts.files import files_of, folder_of
 from trueup.facts.foreign import JVM_SOURCES
 from trueup.facts.packages.index import PackageIndex
-from trueup.facts.packages.model import ECOSYSTEMS, Dependency, Manifest
+from trueup.facts.packages.model import Dependency, Manifest
 from trueup.model import Span
 from trueup.repo.searches import Sieve
 from trueup.repo.tree import Tree, ancestors
@@ -55,7 +55,7 @@ class Package:
 
     @cached_property
     def languages(self) -> set[str]:
-        read = (ECOSYSTEMS[each.ecosystem]["languages"] for each in self.manifests)
+        read = (each.languages for each in self.manifests)
         return set().union(*read, *self.unread.values())
 
 
@@ -112,6 +112,13 @@ class Codebase:
     def size(self, paths: Iterable[str]) -> int:
         return sum(self.lines[path] for path in paths)
 
+    @cached_property
+    def total_lines(self) -> int:
+        return sum(self.lines.values())
+
+    def main_language(self, paths: Iterable[str]) -> str | None:
+        return next(iter(self.by_language(paths)), None)
+
     def by_language(self, paths: Iterable[str]) -> dict[str, list[str]]:
         """Source files by language, the one with the most lines first."""
         found: dict[str, list[str]] = {}
@@ -158,7 +165,7 @@ class Codebase:
         """The source that decides the stack and the kind: no sample, test server or script."""
         found = {path for path in self.lines if not _is_named_aside(path)}
         # Where little else is left, those names are the product's own.
-        return found if self.size(found) * 4 >= self.size(self.lines) else set(self.lines)
+        return found if self.size(found) * 4 >= self.total_lines else set(self.lines)
 
     def is_beside_the_product(self, path: str) -> bool:
         return _is_named_aside(path) and not self._has_product_aside

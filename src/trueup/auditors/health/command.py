@@ -51,16 +51,16 @@ def run(args: Namespace) -> int:
 
     target = flags.target_of(args)
     start_scanner()  # Ahead of the other imports, as the audit would wait for it.
-    from trueup.auditors.health import writer
+    from trueup.auditors.health import state_files, writer
 
     osv_db = args.osv_db and flags.path_of(args.osv_db, args)
     calendar = _calendar(flags.path_of(args.eol_db, args)) if args.eol_db else None
     options = Options(_advisories(args.offline, osv_db), args.literal, calendar)._asdict()
     if args.write:
         # A broken state is refused before the audit takes its time.
-        writer.read_state(target.repo.root)
+        state_files.read_state(target.repo.root)
     request = flags.request_of(args, auditors=("health",), own_command=True, options=options)
-    report = writer.with_requirements(run_audit(target, request), target.repo)
+    report = state_files.with_requirements(run_audit(target, request), target.repo)
     score = report.data["health_score"]
     if score is None and (args.write or args.min_score is not None):
         flag = "--write" if args.write else "--min-score"
@@ -68,7 +68,7 @@ def run(args: Namespace) -> int:
             f"{flag} needs a score, but there is no source file in {target.repo.root}"
         )
     if args.write:
-        inform(f"wrote {' and '.join(writer.write(target.repo.root, report))}")
+        inform(f"wrote {' and '.join(state_files.write(target.repo.root, report))}")
     status = flags.finish(report, args, text=writer.as_text)
     if isinstance(score, int) and score < (args.min_score or 0):
         inform(f"the health score of {score} is under the minimum of {args.min_score}")

@@ -11,7 +11,7 @@ from trueup.auditors.health.score import Assessment, CheckResult
 from trueup.auditors.health.summary import description, to_complete, to_regain
 from trueup.auditors.health.survey import Survey
 from trueup.facts.file_kinds import AGENCY_FOLDER
-from trueup.model import Deduction, Finding, Headline, Score
+from trueup.model import Deduction, Headline, Score
 from trueup.model.phrases import counted
 from trueup.repo.git_trees import CommitTree
 
@@ -54,16 +54,12 @@ def _actions(assessment: Assessment) -> Iterator[str]:
     """A leak comes before any number of points, and what costs none comes last."""
     yield from map(to_regain, sorted(assessment.failures, key=lambda each: not _is_leak(each)))
     survey = assessment.survey
-
-    def heard(findings: list[Finding]) -> list[Finding]:
-        return [each for each in findings if not survey.context.is_silenced(each)]
-
-    if possible := heard(survey.findings_of(secrets.possible_secret)):
+    if possible := survey.unsilenced(secrets.possible_secret):
         first = possible[0].span
         count = counted(len(possible), "possible secret")
         yield f"Look at {count}, starting at `{first.path}:{first.line}`."
     yield from map(to_complete, assessment.unknown)
-    if unlisted := heard(survey.findings_of(env_template.unlisted_variable)):
+    if unlisted := survey.unsilenced(env_template.unlisted_variable):
         yield f"Add {counted(len(unlisted), 'missing variable')} to the env template."
 
 

@@ -134,7 +134,7 @@ class Traits:
 
     @cached_property
     def _language(self) -> str | None:
-        return next(iter(self._codebase.by_language(self._sources)), None)
+        return self._codebase.main_language(self._sources)
 
     @cached_property
     def _in_main_language(self) -> list[str]:

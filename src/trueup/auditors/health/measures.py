@@ -24,12 +24,8 @@ class Measure(NamedTuple):
 
 
 def measure_of(survey: Survey, result: CheckResult) -> Measure | None:
-    applies = _total(survey) and result.status is not Status.NOT_APPLICABLE
+    applies = survey.codebase.total_lines and result.status is not Status.NOT_APPLICABLE
     return _MEASURES[result.check](survey, result) if applies else None
-
-
-def _total(survey: Survey) -> int:
-    return survey.codebase.size(survey.codebase.lines)
 
 
 def _share(part: int, whole: int, text: str) -> Measure:
@@ -50,23 +46,23 @@ def _tests(survey: Survey, result: CheckResult) -> Measure:
     codebase = survey.codebase
     files = (path for package in codebase.packages for path in package.tests)
     apart = sum(map(codebase.files.count_lines, files))
-    inline = _total(survey) - sum(long_files.lengths(survey).values())
-    return _rate(apart + inline, 100, _total(survey), "line", " of tests")
+    inline = codebase.total_lines - sum(long_files.lengths(survey).values())
+    return _rate(apart + inline, 100, codebase.total_lines, "line", " of tests")
 
 
 def _dependencies(survey: Survey, result: CheckResult) -> Measure | None:
     if not (uses := dependencies.core_uses(survey)):
         return None
     count = counted(len(uses), "direct dependency")
-    pinned = _share(sum(bool(use.releases) for use in uses), len(uses), f"of {count} pinned")
-    faulty = len({fault.span for fault in result.faults})
-    return pinned._replace(text=pinned.text + f"; {faulty:,} vulnerable or outdated" * bool(faulty))
+    text = f"of {count} pinned"
+    if faulty := len({fault.span for fault in result.faults}):
+        text += f"; {faulty:,} vulnerable or outdated"
+    return _share(sum(bool(use.releases) for use in uses), len(uses), text)
 
 
 def _secrets(survey: Survey, result: CheckResult) -> Measure:
     exposed = sum(isinstance(fault.problem, secrets.Secret) for fault in result.faults)
-    found = survey.findings_of(secrets.possible_secret)
-    possible = sum(not survey.context.is_silenced(each) for each in found)
+    possible = len(survey.unsilenced(secrets.possible_secret))
     return Measure(exposed, f"{exposed:,} exposed, {possible:,} possible")
 
 
@@ -87,13 +83,13 @@ def _long_files(survey: Survey, result: CheckResult) -> Measure:
 
 def _type_safety(survey: Survey, result: CheckResult) -> Measure:
     checked = survey.codebase.size(type_safety.checked_files(survey.codebase))
-    return _share(checked, _total(survey), "of the source lines are type-checked")
+    return _share(checked, survey.codebase.total_lines, "of the source lines are type-checked")
 
 
 def _api_docs(survey: Survey, result: CheckResult) -> Measure:
     codebase = survey.codebase
     lines = sum(map(codebase.files.count_lines, api_docs.manuals(codebase)))
-    return _rate(lines, 100, _total(survey), "line", " of documentation")
+    return _rate(lines, 100, codebase.total_lines, "line", " of documentation")
 
 
 def _error_handling(survey: Survey, result: CheckResult) -> Measure | None:

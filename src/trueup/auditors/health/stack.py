@@ -192,7 +192,7 @@ class Stack:
             behind = [p for p in own if not self._is_front_end(codebase.package_of(p))]
             if codebase.size(behind) >= self._total * _BACK_END:
                 paths = behind
-        return next(iter(codebase.by_language(paths)), None)
+        return codebase.main_language(paths)
 
     def _is_front_end(self, package: Package) -> bool:
         return self.kind_of(package) is ProjectKind.CLIENT

@@ -151,7 +151,7 @@ def _package(assessment: Assessment, package: Package) -> dict[str, Any]:
     return {
         "path": package.folder or ".",
         "kind": kind,
-        "language": next(iter(codebase.by_language(package.sources))),
+        "language": codebase.main_language(package.sources),
         **{field: stack.primary(field, package) for field in FIELDS},
         "source_files": len(package.sources),
         "source_lines": codebase.size(package.sources),

@@ -13,6 +13,7 @@ from trueup.auditors.health.inputs import whole_tree
 from trueup.auditors.health.settings import Options
 from trueup.auditors.health.stack import Stack
 from trueup.facts.secrets.tokens import Sweep
+from trueup.model import Check, Finding
 from trueup.model.calendar import Calendar
 
 
@@ -48,6 +49,9 @@ class Survey(BaseSurvey):
     def is_project(self) -> bool:
         """Whether a whole tree with source is under audit, so that it can lack something."""
         return self.is_whole and bool(self.codebase.lines)
+
+    def unsilenced(self, check: Check[[Survey]]) -> list[Finding]:
+        return [each for each in self.findings_of(check) if not self.context.is_silenced(each)]
 
     def whole(self) -> Survey:
         """The score is always that of the whole tree."""

@@ -45,6 +45,11 @@ class Manifest:
     # It says that it is no package for others to install.
     is_private: bool = False
 
+    @property
+    def languages(self) -> list[str]:
+        languages: list[str] = ECOSYSTEMS[self.ecosystem]["languages"]
+        return languages
+
     def texts(self) -> list[object]:
         """What was copied from the file, where any type may have stood."""
         return [

@@ -12,6 +12,7 @@ from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.tables import is_parsed, patterns, table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable
 from trueup.facts.file_kinds import Role
+from trueup.facts.files import name_of
 from trueup.model import Problem, Severity, Span
 from trueup.text.word_lists import matches_any_glob
 
@@ -152,5 +153,5 @@ def manuals(codebase: Codebase) -> list[str]:
     return [
         path
         for path in found
-        if not matches_any_glob(path.rpartition("/")[2], _NOT_A_MANUAL) and "/." not in f"/{path}"
+        if not matches_any_glob(name_of(path), _NOT_A_MANUAL) and "/." not in f"/{path}"
     ]

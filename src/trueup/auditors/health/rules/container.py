@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from trueup.auditors.health.codebase import Codebase, once
-from trueup.auditors.health.end_of_life import DOCKERFILES, is_for_shipping
 from trueup.auditors.health.inputs import whole_tree
+from trueup.auditors.health.pins import DOCKERFILES, is_for_shipping
 from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.tables import table
 from trueup.auditors.health.verdict import Evidence, Status, Verdict, unreadable

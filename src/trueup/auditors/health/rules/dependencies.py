@@ -3,20 +3,20 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from trueup.auditors.health import end_of_life as calendar
 from trueup.auditors.health.clues import BACKEND, FRONTEND
 from trueup.auditors.health.codebase import Codebase, once
+from trueup.auditors.health.end_of_life import ended, ends_of
+from trueup.auditors.health.pins import framework_pins, runtime_pins
 from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.verdict import NO_READER, Evidence, Status, Verdict, unreadable
 from trueup.facts.file_kinds import Role
-from trueup.facts.files import name_of
+from trueup.facts.files import folder_of, name_of
 from trueup.facts.packages.index import PackageUse, reader_of
 from trueup.facts.packages.model import ECOSYSTEMS, Manifest
 from trueup.facts.packages.versions import first_fixed, sort_key
 from trueup.model import Problem, Severity, Span
 from trueup.model.advisories import Advisory, AdvisoryAnswer, Origin, Release
 from trueup.model.phrases import counted, listed
-from trueup.repo.tree import ancestors
 from trueup.text.word_lists import matches_any_glob
 
 NO_SOURCE = (
@@ -65,10 +65,10 @@ def end_of_life(survey: Survey) -> Iterator[Problem]:
     their own date, so the score never changes overnight. A floor, such as `engines` or Go's `go`
     line, is no pin.
     """
-    runtimes = calendar.runtime_pins(survey.codebase, survey.paths)
-    for pin in (*runtimes, *calendar.framework_pins(survey.codebase, core_uses(survey))):
-        if ended := calendar.ended(pin, survey.calendar):
-            yield Problem(pin.span, pin.product, ended)
+    runtimes = runtime_pins(survey.codebase, survey.paths)
+    for pin in (*runtimes, *framework_pins(survey.codebase, core_uses(survey))):
+        if message := ended(pin, survey.calendar):
+            yield Problem(pin.span, pin.product, message)
 
 
 def _problems(
@@ -110,7 +110,7 @@ def _only_tests_import(codebase: Codebase, use: PackageUse) -> bool:
     if use.manifest.ecosystem != "go":
         return False
     imported = re.compile(rf'"{re.escape(use.dependency.alias or "")}["/]')
-    paths = codebase.tree.under(ancestors(use.manifest.path)[0])
+    paths = codebase.tree.under(folder_of(use.manifest.path))
     users = [p for p in paths if p.endswith(".go") and imported.search(codebase.files.text(p))]
     return bool(users) and all(codebase.role(path) is Role.TEST for path in users)
 
@@ -163,7 +163,9 @@ def judge(survey: Survey) -> Verdict:
         evidence.append(Evidence(f"{count} looked up{dated}"))
     status = Status.PASS
     if broken or answer.failed or (uses and not checked):
-        status, evidence = Status.UNKNOWN, evidence + gaps if broken else gaps + evidence
+        status = Status.UNKNOWN
+        # The first piece of evidence is shown as the cause.
+        evidence = evidence + gaps if broken else gaps + evidence
     elif uses:
         evidence += gaps
     elif manifests:
@@ -179,13 +181,13 @@ def judge(survey: Survey) -> Verdict:
 
 def _undated_frameworks(survey: Survey) -> Iterator[Evidence]:
     """The primary frameworks that may be outdated, for all that is known."""
-    pinned = {pin.product for pin in calendar.framework_pins(survey.codebase, core_uses(survey))}
+    pinned = {pin.product for pin in framework_pins(survey.codebase, core_uses(survey))}
     primary = (clue for field in (BACKEND, FRONTEND) for clue in survey.stack.ranked(field)[:1])
     for name, clue in {clue.name: clue for clue in primary}.items():
         # These end with their runtime.
         if "standard" in clue.entry or name == "ASP.NET Core":
             continue
-        if not calendar.ends_of(name, survey.calendar):
+        if not ends_of(name, survey.calendar):
             yield Evidence(
                 f"the age of {name} is unknown, as there are no end-of-life dates for it", clue.span
             )

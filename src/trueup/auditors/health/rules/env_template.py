@@ -73,7 +73,7 @@ def unlisted_variable(survey: Survey) -> Iterator[Problem]:
     templates = _templates(codebase)
     by_folder = {folder_of(path): path for path in sorted(templates, key=len, reverse=True)}
     covered = [path for path in survey.paths if not by_folder.keys().isdisjoint(ancestors(path))]
-    known = {name for path in templates for name in re.findall(r"\w+", codebase.files.text(path))}
+    known = {name for path in templates for name in _words_in(codebase, path)}
     reads = [read for read in reads_in(codebase.kinds, covered, but=known) if not read.is_optional]
     readers = Counter(read.name for read in reads)
     cause = "variables that the code reads, and that no env template lists"
@@ -99,6 +99,10 @@ def _appended(codebase: Codebase, path: str, text: str) -> Edit:
     if last and not re.match(r"\s*(?:#|(?:export )?\w+\s*=(?!=*[\"']$))", last):
         line = 1
     return Edit(Span(path, line, 1, line, 1), text)
+
+
+def _words_in(codebase: Codebase, path: str) -> set[str]:
+    return set(re.findall(r"\w+", codebase.files.text(path)))
 
 
 def _env_files(codebase: Codebase) -> list[str]:
@@ -149,11 +153,11 @@ def _without_fault(survey: Survey) -> Verdict | None:
         return Verdict.of(Status.PASS, reason)
     names = {read.name for read in reads}
     for path in codebase.named(_SAMPLE_SETTINGS, (Role.CONFIGURATION, Role.SOURCE)):
-        if len(names.intersection(re.findall(r"\w+", codebase.files.text(path)))) * 2 > len(names):
+        if len(names & _words_in(codebase, path)) * 2 > len(names):
             return Verdict.of(Status.PASS, "sample settings serve as the template", Span(path))
     for path in candidates:
-        words = set(re.findall(r"\w+", codebase.files.text(path)))
-        lists_some = words and (not reads or any(read.name in words for read in reads))
+        words = _words_in(codebase, path)
+        lists_some = words and (not reads or names & words)
         is_private = path.endswith(".envrc") or is_template(path) or path in untracked(codebase)
         if lists_some and not is_private and not any(map(_is_real, hits_in(codebase, path))):
             reason = "an env file of placeholders serves as the template"

@@ -59,11 +59,10 @@ def judge(survey: Survey) -> Verdict:
 @once
 def _without_fault(survey: Survey) -> Verdict | None:
     codebase = survey.codebase
-    total = codebase.size(codebase.lines)
-    if total < LEAST_LINES:
+    if codebase.total_lines < LEAST_LINES:
         return Verdict.of(Status.NOT_APPLICABLE, f"there are under {LEAST_LINES} source lines")
     paths = _parsable(codebase)
-    if codebase.size(paths) * 2 < total:
+    if codebase.size(paths) * 2 < codebase.total_lines:
         return Verdict.of(
             Status.UNKNOWN, "most of the code is in languages that trueup can't parse"
         )

@@ -12,7 +12,6 @@ from trueup.auditors.health.survey import Survey
 from trueup.auditors.health.verdict import Evidence, Status, Verdict
 from trueup.facts.file_kinds import Role, is_statically_typed
 from trueup.facts.files import folder_of, name_of
-from trueup.facts.packages.model import ECOSYSTEMS
 from trueup.model import Problem, Severity, Span
 from trueup.model.phrases import counted
 from trueup.repo.change import Change
@@ -57,7 +56,7 @@ def _home_of(codebase: Codebase, paths: list[str]) -> Span:
     """The manifest that most of these files of one language belong to, or else the first file."""
     package = Counter(map(codebase.package_of, paths)).most_common(1)[0][0]
     language = codebase.language(paths[0])
-    own = (m.path for m in package.manifests if language in ECOSYSTEMS[m.ecosystem]["languages"])
+    own = (m.path for m in package.manifests if language in m.languages)
     return Span(next(own, paths[0]))
 
 
