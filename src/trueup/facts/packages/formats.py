@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -36,7 +36,9 @@ _SHARED = (
     "gradle/libs.versions.toml",
 )
 MISSHAPEN = "one of its entries is missing or has the wrong type"
+_TOO_DEEP = "it nests too deeply"
 MAX_MANIFEST_BYTES = 32 * 1024 * 1024
+_MAX_EXPANSIONS = 10
 _CONFLICT = re.compile(r"\n<<<<<<< ")
 _ENTRY = re.compile(r"""("[^"]*"|'[^']*'|[^\s"'][^ ]*?):?(?: +(.*))?""")
 
@@ -50,7 +52,7 @@ def attempt(
     except UnreadableError as error:
         causes[error.path] = error.cause
     except RecursionError:
-        causes[path] = "it nests too deeply"
+        causes[path] = _TOO_DEEP
     except (AttributeError, LookupError, TypeError):
         # Readers take a document's shape on trust. Where it is in order, the fault is trueup's.
         if not any(_is_misshapen(files, each) for each in (path, *files.upwards(path, *_SHARED))):
@@ -105,16 +107,26 @@ def json_object(path: str, text: str, *, comments: bool = False) -> dict[str, An
         document = json.loads(text)
     except json.JSONDecodeError as error:
         raise UnreadableError(path, f"it is not valid JSON (line {error.lineno})") from error
+    except (RecursionError, ValueError) as error:
+        raise _beyond_limits(path, error) from error
     if not isinstance(document, dict):
         raise UnreadableError(path, "it is not a JSON object")
     return document
 
 
 def read_toml(files: Files, path: str) -> dict[str, Any]:
+    text = read_text(files, path)
     try:
-        return tomli.loads(read_text(files, path))
+        return tomli.loads(text)
     except tomli.TOMLDecodeError as error:
         raise UnreadableError(path, f"it is not valid TOML (line {error.lineno})") from error
+    except (RecursionError, ValueError) as error:
+        raise _beyond_limits(path, error) from error
+
+
+def _beyond_limits(path: str, error: Exception) -> UnreadableError:
+    is_deep = isinstance(error, RecursionError)
+    return UnreadableError(path, _TOO_DEEP if is_deep else "it holds a number that is too long")
 
 
 def read_yaml(files: Files, path: str) -> dict[str, Any]:
@@ -186,12 +198,24 @@ def dig(document: Any, *keys: str) -> Any:
     return document
 
 
+def expand(text: str, values: Mapping[str, str], reference: str) -> str:
+    """Put in the values of properties, which may refer to other ones."""
+    for _ in range(_MAX_EXPANSIONS):
+        text = re.sub(reference, lambda match: values.get(match[1], match[0]), text)[:500]
+    return text.strip()
+
+
 def registry_origin(url: str | None) -> Origin:
     """Whether a registry's address is that of a public one. No address means the default."""
     host = re.match(r"[\w+]+://(?:[^/@]*@)?([^/:]*)", url or "")
     *_, operator, ending = f"..{host[1] if host else ''}".split(".")
     is_public = ending in ("org", "com", "io") and matches_any_glob(operator, PUBLIC_OPERATORS)
     return Origin.PUBLIC if is_public or not url else Origin.UNSURE
+
+
+def origin_among(urls: Iterable[str | None]) -> Origin:
+    """Where a package may come from any of several registries, the least public one counts."""
+    return max(map(registry_origin, urls), default=Origin.PUBLIC)
 
 
 _NOTATIONS: dict[str, Callable[[Files, str], Any]] = {
