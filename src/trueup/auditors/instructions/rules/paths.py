@@ -3,9 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.mentions import Markup, PathRef
+from trueup.auditors.instructions.path_doubts import PathDoubts
 from trueup.auditors.instructions.quoting import quoted_in_place
 from trueup.auditors.instructions.spelling import respell, respell_from
 from trueup.auditors.instructions.survey import Survey
@@ -20,9 +22,14 @@ def stale_path(survey: Survey) -> Iterator[Problem]:
     An agent sent there wastes its turn, or creates the file again. The finding is minor when the
     name could as well mean another file.
     """
+    doubts = PathDoubts(survey.inquiry)
     for found in survey.diagnoses:
         if found.fault in ("stale", "displaced"):
-            yield _problem(found, _what_happened(found))
+            problem = _problem(found, _what_happened(found))
+            removal = None if found.severity is Severity.MINOR else found.removal
+            if removal and doubts.apply_to(found.path, removal):
+                problem = replace(problem, severity=Severity.MINOR)
+            yield problem
 
 
 @Survey.rule(

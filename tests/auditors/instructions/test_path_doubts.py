@@ -1,0 +1,111 @@
+"""A text that doesn't rely on a removed path gets a minor finding. Each has a twin that fails."""
+
+import pytest
+
+SKILL = ".claude/skills/web/SKILL.md"
+HEADER = "---\nname: web\ndescription: Build pages.\n---\n\n"
+
+
+def verdicts(project, *flags):
+    found = project.findings(*flags)
+    return [(f["subject"], f["fails"]) for f in found if f["rule"] == "instructions/stale-path"]
+
+
+def deleted(project, page, text, path):
+    project.commit({page: text, path: "1\n", "README.md": "Hello.\n"})
+    project.commit({path: None})
+    return [fails for _, fails in verdicts(project)]
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "fails"),
+    [
+        ("Generate a full report in `audit/unused.md`.", "audit/unused.md", False),
+        ("Look up the last report in `audit/unused.md`.", "audit/unused.md", True),
+        ("Generate the client types in `api/client.ts`.", "api/client.ts", True),
+        ("| Step | File to create |\n|--|--|\n| 1 | `ui/intro.ts` |", "ui/intro.ts", False),
+        ("| Step | File to edit |\n|--|--|\n| 1 | `ui/intro.ts` |", "ui/intro.ts", True),
+        ("Files are in kebab-case: `price-tag.tsx`", "ui/price-tag.tsx", False),
+        ("Prices are drawn in `price-tag.tsx`", "ui/price-tag.tsx", True),
+        ("Keys are made snake_case in `ui/price-tag.tsx`", "ui/price-tag.tsx", True),
+        ("List them:\n\n```\nname: mail, at: apps/mail.py\n...\n```", "apps/mail.py", False),
+        ("List them:\n\n```\nname: mail, at: apps/mail.py\n```", "apps/mail.py", True),
+    ],
+)
+def test_a_result_or_a_sample_is_minor(project, text, path, fails):
+    assert deleted(project, "AGENTS.md", f"# Rules\n\n{text}\n", path) == [fails]
+
+
+def test_a_result_that_moves_stops_the_commit(project):
+    project.commit({"AGENTS.md": "Save the totals in `data/sums.csv`.\n", "data/sums.csv": "1\n"})
+    project.move("data/sums.csv", "data/totals.csv")
+    assert verdicts(project, "--staged") == [("data/sums.csv", True)]
+
+
+SHOP = {"app/shop/cart.tsx": "a\n", "app/shop/item.tsx": "b\n", "app/shop/list.tsx": "c\n"}
+ROUTES = """```
+app/
+├── shop/
+│   ├── cart.tsx
+│   ├── item.tsx
+│   └── list.tsx
+├── root.tsx
+└── home.tsx
+```
+"""
+
+
+@pytest.mark.parametrize("flags", [(), ("--base", "HEAD^")])
+@pytest.mark.parametrize(
+    ("page", "files", "fails"), [(SKILL, {}, False), (SKILL, SHOP, True), ("AGENTS.md", {}, True)]
+)
+def test_a_common_name_among_unknown_paths_is_minor(project, page, files, fails, flags):
+    own = {"app/home.tsx": "d\n", "app/root.tsx": "e\n"}
+    project.commit({page: HEADER + ROUTES, **own, **files})
+    project.commit({"app/home.tsx": None})
+    assert verdicts(project, *flags) == [("home.tsx", fails)]
+
+
+def test_paths_that_are_gone_show_that_a_skill_is_about_this_repository(project):
+    project.commit({SKILL: HEADER + ROUTES, "app/home.tsx": "d\n", "app/root.tsx": "", **SHOP})
+    project.commit(dict.fromkeys([*SHOP, "app/home.tsx"]))
+    assert ("home.tsx", True) in verdicts(project)
+
+
+@pytest.mark.parametrize("name", ["app/home.tsx", "home-screen.tsx"])
+def test_a_particular_path_among_unknown_ones_fails(project, name):
+    text = f"{HEADER}Compare `a/one.ts`, `a/two.ts` and `a/three.ts`.\n\nStart in `{name}`.\n"
+    assert deleted(project, SKILL, text, name) == [True]
+
+
+def planned_then_made(project, name="lexer.go"):
+    project.commit({"AGENTS.md": f"# Plan\n\nTokens come from `{name}`.\n"})
+    project.commit({name: "package main\n"})
+
+
+@pytest.mark.parametrize(("name", "fails"), [("lexer.go", False), ("scan/lexer.go", True)])
+def test_a_name_that_is_older_than_its_file_is_minor(project, name, fails):
+    planned_then_made(project, name)
+    project.commit({name: None})
+    assert verdicts(project) == [(name, fails)]
+
+
+def test_a_plan_that_was_kept_up_while_the_file_existed_fails(project):
+    planned_then_made(project)
+    project.commit({"AGENTS.md": project.read("AGENTS.md") + "\nBe brief.\n"})
+    project.commit({"lexer.go": None})
+    assert verdicts(project) == [("lexer.go", True)]
+
+
+def test_a_name_that_meant_an_earlier_file_fails(project):
+    project.commit({"AGENTS.md": "Tokens come from `lexer.go`.\n", "old/lexer.go": "package a\n"})
+    project.move("old/lexer.go", "lexer.go")
+    project.commit()
+    project.commit({"lexer.go": None})
+    assert verdicts(project) == [("lexer.go", True)]
+
+
+def test_a_commit_that_moves_a_planned_file_is_stopped(project):
+    planned_then_made(project)
+    project.move("lexer.go", "scanner.go")
+    assert verdicts(project, "--staged") == verdicts(project) == [("lexer.go", True)]
