@@ -70,3 +70,45 @@ def test_imported_files_are_audited_four_hops_deep(project):
     chain |= {"docs/7.md": "@3.md [a](absent.md)\n", "docs/4.md": "@5.md @3.md [a](gone.md)\n"}
     project.commit({"CLAUDE.md": "@docs/3.md\n", **chain})
     assert project.found() == [("dead-link", "gone.md"), ("dead-import", "7.md")]
+
+
+SKILL = ".claude/skills/wiki/SKILL.md"
+HEADER = "---\nname: wiki\ndescription: Write pages.\n---\n\n"
+
+
+def failing(project):
+    return [f["fails"] for f in project.findings() if f["rule"].startswith("instructions/dead-")]
+
+
+@pytest.mark.parametrize(("lead", "fails"), [("Generate these:", False), ("Read these:", True)])
+def test_a_link_between_pages_to_generate_is_minor(project, lead, fails):
+    drawing = "```\nhandbook/\n├── start.md\n└── tour.md\n```"
+    project.commit({SKILL: f"{HEADER}{lead}\n\n{drawing}\n\n# Start\n\nTake [it](./tour.md).\n"})
+    assert failing(project) == [fails]
+
+
+@pytest.mark.parametrize(
+    ("target", "fails"),
+    [
+        ("guides/setup.md", False),
+        ("setup.md", True),
+        ("guides/tips.md", True),
+        ("../../docs/style.md", True),
+    ],
+)
+def test_a_link_out_of_a_copied_page_is_minor(project, target, fails):
+    pages = {"references/tool.md": f"Read [more]({target}).\n", "references/tips.md": "Tips.\n"}
+    files = {f".claude/skills/wiki/{name}": text for name, text in pages.items()}
+    project.commit({SKILL: f"{HEADER}Be brief.\n", "docs/style.md": "Style.\n", **files})
+    assert failing(project) == [fails]
+
+
+@pytest.mark.parametrize(
+    ("page", "first_title", "fails"),
+    [(SKILL, "Forms (new)", False), (SKILL, "Forms", True), ("AGENTS.md", "Forms (new)", True)],
+)
+def test_a_skills_table_of_contents_fails_only_if_it_once_worked(project, page, first_title, fails):
+    text = HEADER + "1. [Forms](#forms)\n\n## %s\n"
+    project.commit({page: text % first_title})
+    project.commit({page: text % "Forms (new)", "notes": "Later."})
+    assert failing(project) == [fails]

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from trueup.auditors.contract import Context
 from trueup.auditors.instructions.cues import Surroundings
+from trueup.auditors.instructions.directory_trees import drawn_entries
 from trueup.auditors.instructions.document import MAX_REFERENCES, AgentFile, too_many
 from trueup.auditors.instructions.mentions import Markup, PathRef, has_extension, mentions_in
 from trueup.auditors.instructions.references import imports_in, links_in
@@ -99,6 +100,16 @@ class Page:
     def outputs(self) -> frozenset[str]:
         """The paths that its commands make."""
         return frozenset(join("", path) for path in _OUTPUT.findall(self.doc.text))
+
+    @cached_property
+    def drawn_outputs(self) -> frozenset[str]:
+        """The names that it draws in a folder which is yet to be made."""
+        names = set()
+        for block in {each.block for each in self.mentions if each.markup is Markup.DRAWING}:
+            if self.around(block, block.start, block.start).is_under("making"):
+                inner = (each for each in drawn_entries(self.doc.text, block) if each.parents)
+                names |= {each.text for each in inner if not self.tree.named(each.parents[-1])}
+        return frozenset(names)
 
     @cached_property
     def _named_folders(self) -> dict[Block | None, list[str]]:

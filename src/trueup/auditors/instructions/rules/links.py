@@ -1,6 +1,7 @@
 """Links and heading anchors."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from urllib.parse import quote
@@ -20,7 +21,7 @@ from trueup.auditors.instructions.spelling import (
     through_link,
 )
 from trueup.auditors.instructions.survey import Survey
-from trueup.facts.agent_files import classify, is_prose
+from trueup.facts.agent_files import SKILL_PAGE, classify, is_prose
 from trueup.facts.definitions import is_source
 from trueup.model import Edit, Fix, Problem, Severity
 from trueup.repo.tree import join
@@ -95,7 +96,9 @@ def _lost_heading(page: Page, link: FileLink) -> Problem | None:
     message += f"; it is now `#{successor}`" if successor else ""
     end = link.anchor_start + len(link.anchor)
     fix = Fix.replace(page.span(link.anchor_start, end), successor) if successor else None
-    severity = Severity.MINOR if page.doc.published and not before else None
+    # An agent reads a skill's page whole, so it has no use for a table of contents.
+    is_harmless = page.doc.published or (page.doc.bundle is not None and not link.path)
+    severity = Severity.MINOR if is_harmless and not before else None
     cause = f"`{path}` has no heading `#{link.anchor}`"
     return Problem(page.span(link.start, end), subject, message, fix, severity, cause=cause)
 
@@ -174,8 +177,23 @@ def dead_target(
     where = "" if places[0] == link.text else f" leads to `{places[0]}`, which"
     is_inside = places[0].startswith(f"{page.doc.bundle}/")
     is_sample = (words.is_framed or page.doc.published) and not is_inside
+    if not is_import and not is_sample:
+        is_sample = _is_another_pages(page, link, places[0])
     severity = Severity.MINOR if is_doubtful or is_sample else None
     return problem(f"`{link.text}`{where} does not exist", fix, severity)
+
+
+def _is_another_pages(page: Page, link: FileLink, place: str) -> bool:
+    """Whether a link that never worked belongs to a page to generate, or to a copied manual."""
+    doc, tree, (folder, name) = page.doc, page.tree, posixpath.split(place)
+    if not doc.kind.standing and name in page.drawn_outputs:
+        return True
+    # A skill keeps single pages of other manuals, without the folders that they link to.
+    if doc.kind.name != SKILL_PAGE.name or doc.folder == doc.bundle or tree.exists(folder):
+        return False
+    # Where there is such a file, the link only starts from the wrong folder.
+    is_in_skill = any(each.startswith(f"{doc.bundle}/") for each in tree.named(name))
+    return not is_in_skill and not tree.ending_in(re.sub(r"^(?:\.\.?/)+", "", link.path))
 
 
 def _is_file_name(path: str) -> bool:
