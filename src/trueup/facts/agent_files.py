@@ -45,7 +45,7 @@ def is_for_people(path: str) -> bool:
 
 
 def _is_hidden(path: str) -> bool:
-    return path.startswith(".") or "/." in path
+    return "/." in path or path[:1] == "."
 
 
 @lru_cache(maxsize=50_000)

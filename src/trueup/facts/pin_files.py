@@ -15,9 +15,11 @@ _DECLARATION = re.compile(
 )
 
 
-@lru_cache(maxsize=50_000)
+_is_pin_name = lru_cache(maxsize=50_000)(_DECLARATION.fullmatch)
+
+
 def is_pin_file(path: str) -> bool:
-    return bool(_DECLARATION.fullmatch(path.rpartition("/")[2])) and not is_foreign(path)
+    return bool(_is_pin_name(path.rpartition("/")[2])) and not is_foreign(path)
 
 
 @once_per_tree

@@ -151,7 +151,8 @@ def read_mise(source: Source, state: Snapshot) -> Scripts:
             for file in filter(None, map(state.try_read, state.under(place)[:_MAX_TASK_FILES])):
                 task = file.path.removeprefix(f"{place}/").replace("/", ":")
                 scripts.commands[posixpath.splitext(task)[0].removesuffix(":_default")] = file.text
-                aliases = re.findall(r"[\w:-]+", " ".join(_MISE_ALIAS.findall(file.text)))
+                declared = _MISE_ALIAS.findall(file.text) if " alias" in file.text else []
+                aliases = re.findall(r"[\w:-]+", " ".join(declared))
                 scripts.commands |= dict.fromkeys([*aliases, *{task} - {*scripts.commands}], "")
     return scripts
 

@@ -73,7 +73,7 @@ def _search(
     for file, (_, step, moments) in zip(files, versions, strict=True):
         names = names_at(*moments)
         # One that can't be read now may hold any of them.
-        if held := names_in(file, names) if file.is_read else names:
+        if held := names if file.is_unreadable else names_in(file, names):
             for moment in moments:
                 for name in held & sought[moment]:
                     holders[name, moment].append((file.path, step))

@@ -27,10 +27,10 @@ _UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
 # Up to this many files, reading each is quicker than one search by git.
 _FEW = 200
 _GREP = ("grep", "-z", "-l", "-a", "--no-textconv")
-# Between the letters of a word, this finds it in UTF-16 too.
-_GAP = r"\0*"
+# The mark with which a file in UTF-16 or UTF-32 starts.
+_WIDE_TEXT = r"^(?:\xff\xfe|\xfe\xff|\0\0\xfe\xff)"
 # It goes on a command line, which is short on Windows.
-_LONGEST_PATTERN = 30_000
+_LONGEST_PATTERN = 25_000
 
 
 class GitTree(Tree):
@@ -100,8 +100,8 @@ class GitTree(Tree):
     def _search(self, words: Collection[str]) -> list[str]:
         if not words:
             return []
-        # Git may be built without the patterns of `-P`.
-        either_width = "|".join(_GAP.join(map(re.escape, word)) for word in words)
+        # The optional NULs find them in UTF-16 too. Git may be built without such patterns.
+        either_width = "|".join(r"\x00?".join(map(re.escape, word)) for word in words)
         plain = [part for word in words for part in ("-e", word)]
         for pattern in (("-P", "-e", either_width), ("-F", *plain)):
             with suppress(GitError):
@@ -114,11 +114,11 @@ class GitTree(Tree):
         # Grouped by their first letters, so that git tries few of them at each place.
         by_start: dict[str, list[str]] = {}
         for word in words:
-            by_start.setdefault(word[0], []).append("".join(f"{_GAP}{each}" for each in word[1:]))
+            by_start.setdefault(word[0], []).append(word[1:])
         choices = "|".join(f"{start}(?:{'|'.join(ends)})" for start, ends in by_start.items())
         if 0 < len(choices) < _LONGEST_PATTERN:
             with suppress(GitError):
-                found = self._grep(*_GREP, "-P", "-e", rf"\b(?:{choices})\b")
+                found = self._grep(*_GREP, "-P", "-e", rf"\b(?:{choices})\b|{_WIDE_TEXT}")
                 return {*found, *self._unwatched, *self._unsaved}
         return self.paths
 

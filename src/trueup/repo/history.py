@@ -14,7 +14,7 @@ from trueup.repo.git import Git, GitError
 from trueup.repo.git_trees import WorkTree
 from trueup.repo.removals import Removals, RemovalSearch
 from trueup.repo.snapshots import BaseSnapshot, CommitSnapshot, Snapshot
-from trueup.repo.tree import SUBMODULE, Tree, ancestors
+from trueup.repo.tree import SUBMODULE, Tree
 from trueup.repo.walk import Walk
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class History:
     @cached_property
     def _walk(self) -> Walk | None:
         git = self._repo.git
-        return Walk(git, self._tip) if git and self._tip else None
+        return Walk(git, self._tip, self._repo.history_key) if git and self._tip else None
 
     @cached_property
     def _search(self) -> RemovalSearch | None:
@@ -273,7 +273,7 @@ class History:
 
     def _removal_of_submodule(self, path: str, layer: Removals) -> Removal | None:
         """Git lists a submodule as one entry, and whatever lay in it went along."""
-        outer = next((each for each in ancestors(path) if each in layer.files), None)
+        outer = layer.file_around(path.rpartition("/")[0])
         if not outer or not (removal := self._removal(outer, layer)):
             return None
         if self._tree.entries.get(removal.successor or "", "").startswith(SUBMODULE):

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
 from trueup.repo import cache
 from trueup.repo.git import Git, GitError
-from trueup.repo.tree import paths_under
+from trueup.repo.tree import ancestors, paths_under
 from trueup.repo.walk import QUICK_TO_DIFF, Walk
 
 # For so many of the newest commits git lists every change, as the timeline is likely to need them.
 _IN_FULL = 5000
 
 
-@dataclass(frozen=True)
 class Removals:
-    # Oldest first.
-    commits: list[str]
-    # From a path to its place in `commits`.
-    files: dict[str, int]
+    def __init__(self, commits: list[str], files: dict[str, int]) -> None:
+        # Oldest first.
+        self.commits = commits
+        # From a path to its place in `commits`.
+        self.files = files
+        self._files_around: dict[str, str | None] = {}
 
     @classmethod
     def at_once(cls, paths: Iterable[str]) -> Removals:
@@ -38,14 +38,25 @@ class Removals:
 
     @cached_property
     def _segments(self) -> set[str]:
-        return set("/".join(self.files).split("/"))
+        parts = [path.rpartition("/") for path in self.files]
+        folders = {folder for folder, _, _ in parts}
+        return {name for _, _, name in parts}.union("/".join(folders).split("/"))
 
     def commit_of(self, path: str) -> str | None:
         """The commit that removed a file, or the last file of a folder."""
+        if path and path.rpartition("/")[2] not in self._segments:
+            return None
         places = [self.files[inner] for inner in self.under(path)]
         if path in self.files:
             places.append(self.files[path])
         return self.commits[max(places)] if places else None
+
+    def file_around(self, folder: str) -> str | None:
+        """The nearest of a folder and those above it that was removed as a file."""
+        if folder not in self._files_around:
+            nearest = (each for each in (folder, *ancestors(folder)) if each in self.files)
+            self._files_around[folder] = next(nearest, None)
+        return self._files_around[folder]
 
     def under(self, folder: str) -> list[str]:
         return paths_under(self._sorted, folder)

@@ -56,7 +56,8 @@ class CommitSnapshot:
             yield from self._files(path) if mode == b"40000" else [path]
 
     def _object(self, path: str) -> bytes | None:
-        return self._git.read_object(f"{self.commit}:{path}", MAX_FILE_BYTES)
+        name = self._blobs.get(path) or f"{self.commit}:{path}"
+        return self._git.read_object(name, MAX_FILE_BYTES)
 
 
 class BaseSnapshot:

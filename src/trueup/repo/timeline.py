@@ -4,7 +4,7 @@ Time counts backwards. Step 0 is what isn't committed yet, or the audited change
 commit before it. Moment 0 is the present, and moment `n + 1` is the state just before step `n`.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain, zip_longest
@@ -97,9 +97,9 @@ class FileVersion:
             return b""
 
     @property
-    def is_read(self) -> bool:
-        """False if it is empty only because reading it failed."""
-        return bool(self.data) or self.blob.startswith(EMPTY_BLOBS)
+    def is_unreadable(self) -> bool:
+        """Whether it is empty only because reading it failed."""
+        return bool(self.blob) and not self.data and not self.blob.startswith(EMPTY_BLOBS)
 
     def peek(self) -> bytes:
         """As `Tree.peek`."""
@@ -137,11 +137,19 @@ class Timeline:
                     yield step
             count += 1
 
+    def reaches(self, step: int) -> bool:
+        """Read as far back as a step. False if there is none so old."""
+        while self._read_further(step + 1):
+            pass
+        return step < len(self.steps)
+
     def at(self, path: str, moment: int) -> FileVersion:
         """A file at a moment that an earlier question has reached."""
-        touches = _touches(path, self._read)
-        if later := bisect_left(touches, (moment,)):
-            return self._version(path, touches[later - 1][1])
+        for oldest, batch in reversed(self._read):
+            if path in batch.files and oldest - len(batch.commits) + 1 < moment:
+                for record in batch.files[path].split():
+                    if oldest - int(record[:2], 16) < moment:
+                        return self._version(path, record[2:])
         return FileVersion.in_tree(self._tree, path)
 
     def former_versions(

@@ -250,7 +250,7 @@ def leads_outside(path: str) -> UnreadableError:
 
 def join(folder: str, path: str) -> str:
     """Join and normalise. The root comes out as "", and a path above it starts with ".."."""
-    joined = posixpath.normpath(posixpath.join(folder, path))
+    joined = posixpath.normpath(f"{folder}/{path}" if folder and path[:1] != "/" else path)
     return "" if joined == "." else joined
 
 

@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from trueup.repo import cache
 from trueup.repo.git import Git, Job, decode
 
 _LOG = (
     "log --stdin --no-walk=unsorted --diff-merges=first-parent --root --raw --no-renames"
     " --no-abbrev -z --format=%x01%H"
 )
+_LIST = ("rev-list", "--parents", "--ignore-missing")
 _MAX_PROCESSES = 4
 _LEAST_SHARE = 300
 _BLOCK_BYTES = 1024 * 1024
@@ -61,22 +63,44 @@ class Log:
 class Walk:
     """No commit is diffed twice, whether for what it removed or for the timeline."""
 
-    def __init__(self, git: Git, tip: str) -> None:
-        self.git, self.tip = git, tip
+    def __init__(self, git: Git, tip: str, cache_key: str) -> None:
+        self.git, self.tip, self._key = git, tip, cache_key
         self._logs: dict[str, Log] = {}
 
     def prefetch(self) -> None:
-        _ = self._listing
+        _ = self._first_listing
 
     @cached_property
-    def _listing(self) -> Job:
-        return self.git.in_background("rev-list", "--parents", self.tip, "--")
+    def _first_listing(self) -> tuple[Job | None, str]:
+        """Git's list of the commits that the cache lacks, and the cached list."""
+        known: str = cache.load("parents", self._key) or ""
+        if not known:
+            return self._list(), ""
+        known_tip = known[: len(self.tip)]
+        return None if known_tip == self.tip else self._list(f"^{known_tip}"), known
+
+    @cached_property
+    def _listing(self) -> tuple[Job | None, str]:
+        """A merge can put commits between the known ones, and another branch lacks some."""
+        job, known = self._first_listing
+        if job and known:
+            new = job.text()
+            has_merge = any(line.count(" ") != 1 for line in new.splitlines())
+            if has_merge or not new.endswith(f" {known[: len(self.tip)]}\n"):
+                return self._list(), ""
+        return job, known
+
+    def _list(self, *options: str) -> Job:
+        return self.git.in_background(*_LIST, self.tip, *options, "--")
 
     @cached_property
     def _parents(self) -> dict[str, str]:
-        """Those of each commit, with spaces between them."""
-        size = len(self.tip)
-        return {line[:size]: line[size + 1 :] for line in self._listing.text().splitlines()}
+        """Those of each commit, newest first, with spaces between them."""
+        (job, known), size = self._listing, len(self.tip)
+        new = job.text() if job else ""
+        if not known or new.count("\n") > QUICK_TO_DIFF:
+            cache.store("parents", self._key, new + known)
+        return {line[:size]: line[size + 1 :] for line in (new + known).splitlines()}
 
     @cached_property
     def non_merges(self) -> list[str]:
@@ -94,6 +118,7 @@ class Walk:
 
     def non_merges_since(self, known: str | None) -> list[str]:
         """All of them, if that commit is gone."""
+        _ = self._listing  # Their order is asked for later, and git can work on it meanwhile.
         listed = known and self.git.attempt("rev-list", "--no-merges", f"{known}..{self.tip}")
         return self.non_merges if listed is None else listed.split()
 

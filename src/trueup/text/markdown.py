@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -28,6 +28,7 @@ _LEAVES = {
     "HtmlBlock": "html",
 }
 _INLINES = frozenset({"Text", "Code", "InlineHtml", "Link", "Image", "Emphasis", "Strong"})
+_STARTS_A_CHARACTER = bytes(not 0x80 <= byte < 0xC0 for byte in range(256))
 
 
 @dataclass(slots=True)
@@ -95,9 +96,9 @@ def _events(text: str) -> Iterator[tuple[str, Any, int, int]]:
     events: Any = pyromark.events_with_range(body, options=_OPTIONS)
     detail: Any
     for event, extent in events:
-        name, detail = (event, None) if type(event) is str else next(iter(event.items()))
+        name, detail = (event, None) if type(event) is str else event.popitem()
         if name in ("Start", "End"):
-            tag, detail = (detail, None) if type(detail) is str else next(iter(detail.items()))
+            tag, detail = (detail, None) if type(detail) is str else detail.popitem()
             name = tag if name == "Start" else "/" + tag
         yield name, detail, skip + position(extent["start"]), skip + position(extent["end"])
 
@@ -106,12 +107,7 @@ def _positions(text: str) -> Callable[[int], int]:
     """The parser counts UTF-8 bytes, and everything else here counts characters."""
     if text.isascii():
         return int
-    wide = [
-        (match.start(), len(match[0].encode()) - 1) for match in re.finditer(r"[^\0-\x7f]", text)
-    ]
-    surplus = [0, *accumulate(extra for _, extra in wide)]
-    starts = [index + before for (index, _), before in zip(wide, surplus, strict=False)]
-    return lambda offset: offset - surplus[bisect_left(starts, offset)]
+    return [0, *accumulate(text.encode().translate(_STARTS_A_CHARACTER))].__getitem__
 
 
 class _Builder:

@@ -9,7 +9,7 @@ from trueup.auditors.instructions.document import AgentFile
 from trueup.text.markdown import Block, Inline, link_definitions
 
 _IMPORT = re.compile(r"""(?<![^\s(*_])@((?:[^\s`'"<>()*,;\\]|\\ )+)""")
-_MAY_IMPORT = re.compile(r"(?<![^\s(*_])@[\w./~-]")
+_MAY_IMPORT = re.compile(r"@(?<![^\s(*_]@)[\w./~-]")
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _HTML_TARGET = re.compile(r"""<(?:a|img)\s[^<>]{0,500}?\b(?:href|src)=["']([^"'<>]+)["']""")
 _COPILOT_FILE = re.compile(r"#file:([^\s`'\")]*[\w/])")

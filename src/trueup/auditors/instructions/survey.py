@@ -7,7 +7,7 @@ from itertools import chain
 from trueup.auditors.contract import BaseSurvey, Context
 from trueup.auditors.instructions.claims.driver import Inquiry
 from trueup.auditors.instructions.claims.model import Claim, Ending
-from trueup.auditors.instructions.claims.names import Names
+from trueup.auditors.instructions.claims.names import Names, sort_of
 from trueup.auditors.instructions.command_index import CommandIndex
 from trueup.auditors.instructions.configuration.files import (
     SettingsEntry,
@@ -22,6 +22,7 @@ from trueup.auditors.instructions.settings import Settings
 from trueup.auditors.instructions.unresolved import Diagnosis
 from trueup.facts.agent_settings import settings_files
 from trueup.facts.clients import Holds
+from trueup.facts.definitions import Sort
 from trueup.model import UnreadableError
 
 
@@ -75,5 +76,5 @@ class Survey(BaseSurvey):
         return Inquiry(self.context, self.pages)
 
     @cached_property
-    def removed_names(self) -> list[Ending[Claim]]:
-        return list(self.inquiry.endings(Names(self.context)))
+    def removed_names(self) -> list[tuple[Ending[Claim], Sort | None]]:
+        return [(each, sort_of(each)) for each in self.inquiry.endings(Names(self.context))]

@@ -3,36 +3,41 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from trueup.facts.secrets.quick_look import may_hold_secret, needs_scanner, scanner_build
 from trueup.model import Edit, Source, Span
 from trueup.repo import cache
 from trueup.repo.memo import Memo
 
-if TYPE_CHECKING:
-    from trueup.facts.secrets.tokens import Hit
-
 MASK = "[secret]"
-_CLEAN = Memo("clean")
+_PLACES = Memo("secret-places")
 _WORTH_CACHING = 2000
+_MOST_CACHED_HITS = 100
 
 
-def _hits_in(source: Source) -> "list[Hit]":
-    """That a text holds nothing is cached, which spares the search and the scanner's start."""
+def _hits_in(source: Source) -> list[tuple[Span, str]]:
+    """Each place and value. Their offsets are cached, which spares the scanner's start."""
     text = source.text
     if len(text) < _WORTH_CACHING and not may_hold_secret(text):
         return []
-    if _CLEAN.recall(question := "\0".join((scanner_build(), source.path, text))):
-        return []
+    question = "\0".join((scanner_build(), source.path, text))
+    if (known := _PLACES.recall(question)) is not None:
+        return [(Span(source.path, *place), text[start:end]) for start, end, *place in known]
     hits = []
     if may_hold_secret(text):
         from trueup.facts.secrets.scan import everything_to_hide
 
-        hits = everything_to_hide(source, with_scanner=needs_scanner(text))
-    if not hits:
-        _CLEAN.keep(question, True)
+        found = everything_to_hide(source, with_scanner=needs_scanner(text))
+        hits = [(hit.span, hit.value) for hit in found]
+    # The scanner also reads Base64, and then a value is not in the text.
+    if len(hits) <= _MOST_CACHED_HITS and all(value in text for _, value in hits):
+        _PLACES.keep(question, [_numbers_for(span, value, text) for span, value in hits])
     return hits
+
+
+def _numbers_for(span: Span, value: str, text: str) -> tuple[int, ...]:
+    start = text.find(value)
+    return start, start + len(value), span.line, span.column, span.end_line, span.end_column
 
 
 class Secrets:
@@ -49,8 +54,8 @@ class Secrets:
     def learn(self, source: Source) -> None:
         if source in self._spans or not (hits := _hits_in(source)):
             return
-        self._spans[source] = [hit.span for hit in hits]
-        lines = (line.strip() for hit in hits for line in hit.value.split("\n"))
+        self._spans[source] = [span for span, _ in hits]
+        lines = (line.strip() for _, value in hits for line in value.split("\n"))
         # A weak key such as "secret" is hidden where it is set, and stays a word elsewhere.
         self._add(x for x in lines if len(x) >= 16 or (len(x) >= 8 and not x.isalpha()))
 

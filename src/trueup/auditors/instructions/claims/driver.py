@@ -23,7 +23,8 @@ class Inquiry:
 
     def history_of(self, page: Page, timeline: Timeline) -> PageHistory:
         if page not in self._histories:
-            self._histories[page] = PageHistory(timeline, page.doc.path, self._horizon)
+            memo = self.context.history.memo
+            self._histories[page] = PageHistory(timeline, memo, page.doc.path, self._horizon)
         return self._histories[page]
 
     def suspects(self, kind: Kind[AnyClaim]) -> list[AnyClaim]:

@@ -85,6 +85,6 @@ def _codes_of(files: Iterable[FileVersion], unread: list[FileVersion]) -> set[in
     lines: set[str] = set()
     for file in files:
         lines.update(file.text.split("\n"))
-        if file.blob and not file.is_read:
+        if file.is_unreadable:
             unread.append(file)
     return {code_of(word) for word in words_of(lines) if word == package_in(word)}

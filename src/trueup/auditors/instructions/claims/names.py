@@ -101,7 +101,7 @@ class Names:
         found = [
             (bisect_left(self._missing, name), sort.value) for name, sort in sorts.items() if sort
         ]
-        return found if file.is_read else None
+        return None if file.is_unreadable else found
 
 
 def _uses(file: FileVersion, name: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from trueup.auditors.instructions.claims.model import Claim, Setting
 from trueup.auditors.instructions.page import Page
@@ -18,8 +18,8 @@ _WHOLE_SPAN = re.compile(r"[@<$]?(?:\w+(?:\.|::|#|->))*(\w+)(\(.*\))?(?: ?/?>)?"
 # A plain word in backticks could be anything: a value, a flag, a folder.
 _DISTINCTIVE = re.compile(r"(?<![\w/-])(?=\w*(?:[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z]))\w+(?![\w/-])")
 _HYPHENATED = re.compile(r"(?<!\S)[a-z][a-z0-9]*(?:-[a-z0-9]+)+(?![^\s:=])")
-_VARIABLE = re.compile(r"(?<![\w/.-])[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+(?![\w/-]|\.\w)")
-_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*\w")
+_VARIABLE = re.compile(r"[A-Z](?<![\w/.-].)[A-Z0-9]*(?:_[A-Z0-9]+)+(?![\w/-]|\.\w)")
+_FLAG = re.compile(r"--(?<![\w-]--)[a-z][\w-]*\w")
 _LITERAL = r"""["']?(?P<value>[\w./-]+)["']?"""
 _VALUES = (
     re.compile(rf"`(?P<key>\w+)(?:: | ?= ?){_LITERAL}`"),
@@ -57,12 +57,10 @@ class Quotes:
                 found |= {(c.start, c.name): c for c in _subcommands(page, command, own)}
             elif not command.words[0].text.startswith(("-", "[")):
                 foreign.update(word.start for word in command.words)
-        declared = {"".join(names) for names in _DECLARED.findall(page.doc.text)}
         for block in page.doc.blocks:
             for claim in _claims_in_block(page, block):
-                is_a_samples_own = claim.setting is Setting.SAMPLE and claim.name in declared
                 is_foreign = claim.start in foreign and "-" in claim.name
-                if not is_a_samples_own and not (is_foreign and _is_an_argument(claim)):
+                if not _is_a_samples_own(claim) and not (is_foreign and _is_an_argument(claim)):
                     found.setdefault((claim.start, claim.name), claim)
         return iter(found.values())
 
@@ -88,6 +86,15 @@ class Quotes:
         return declared | {name for top, _, name in places if name_of(top) in ("cmd", "bin")}
 
 
+def _is_a_samples_own(claim: Claim) -> bool:
+    return claim.setting is Setting.SAMPLE and claim.name in _declared_in(claim.page.doc.text)
+
+
+@lru_cache(maxsize=1)
+def _declared_in(text: str) -> set[str]:
+    return {"".join(names) for names in _DECLARED.findall(text)}
+
+
 def _is_an_argument(claim: Claim) -> bool:
     """A key of several words is the project's own wherever a span holds it. A flag is not."""
     return claim.name.startswith("--") or claim.setting is not Setting.SPAN
@@ -108,6 +115,8 @@ def _claims_in_block(page: Page, block: Block) -> Iterator[Claim]:
         setting = setting_of(block, part)
         written = text[part.start : part.end]
         # Most text is prose without either mark, which then needs no search.
+        if setting is Setting.PROSE and "_" not in written and "--" not in written:
+            continue
         patterns = [each for mark, each in (("_", _VARIABLE), ("--", _FLAG)) if mark in written]
         if setting is Setting.SPAN:
             patterns += _HYPHENATED, _DISTINCTIVE

@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from trueup.auditors.instructions.claims.model import Claim, Ending
 from trueup.facts.definitions import Definition, Sort, can_define, definitions_in, word_of
-from trueup.repo.names import same_definition
 from trueup.repo.timeline import FileVersion
 
 # How many of a commit's new files are looked at, for one that replaced a deleted file.
@@ -39,18 +38,21 @@ def _renamed(name: str, before: FileVersion, after: FileVersion) -> str | None:
     if name not in old:
         return None
     sort = old[name].sort
-    changed = {n: d for n, d in (old | new).items() if (n in old) != (n in new)}
     if sort is Sort.VALUE:
-        return next((n for n in changed if n in new and n.startswith(f"{word_of(name)} = ")), None)
+        return next((n for n in new if n not in old and n.startswith(f"{word_of(name)} = ")), None)
+    if name in new or not any(d.sort is sort and n not in old for n, d in new.items()):
+        return None
+    changed = {n: d for n, d in (old | new).items() if (n in old) != (n in new)}
     names = (each for each in changed if changed[each].sort is not Sort.VALUE)
     masked = {word for each in names for word in re.findall(r"\w+", each)}
-    lost, gained = (
-        {n: _shape(file.text, d, masked) for n, d in own.items() if n in changed and d.sort is sort}
-        for file, own in ((before, old), (after, new))
-    )
-    if name not in lost or list(lost.values()).count(lost[name]) > 1:
-        return None
-    return same_definition(name, lost, gained)
+    shape = _shape(before.text, old[name], masked)
+
+    def alike(file: FileVersion, own: dict[str, Definition]) -> list[str]:
+        rivals = (n for n, d in own.items() if n in changed and d.sort is sort)
+        return [each for each in rivals if _shape(file.text, own[each], masked) == shape]
+
+    heirs = alike(after, new)
+    return heirs[0] if shape and len(heirs) == 1 and len(alike(before, old)) == 1 else None
 
 
 def _shape(text: str, definition: Definition, masked: set[str]) -> str:

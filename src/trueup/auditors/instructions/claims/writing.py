@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache, partial
 from trueup.auditors.instructions.claims.model import Claim
 from trueup.facts.agent_files import is_prose
 from trueup.facts.files import name_of
+from trueup.repo.memo import Memo
 from trueup.repo.timeline import FileVersion, Timeline
 
 # How alike two lines are, at least, if one is an edit of the other.
@@ -25,6 +26,10 @@ class Draft:
     def lines(self) -> frozenset[str]:
         return _lines_of(self._file) if self._file else frozenset()
 
+    @property
+    def is_unreadable(self) -> bool:
+        return bool(self._file and self._file.is_unreadable)
+
     def lines_with(self, word: str) -> list[str]:
         text = self._file.text if self._file else ""
         return sorted(line for line in self.lines if word in line) if word in text else []
@@ -33,8 +38,11 @@ class Draft:
 class PageHistory:
     """The drafts of a page, newest first, as far back as a line reaches."""
 
-    def __init__(self, timeline: Timeline, path: str, until: int | None) -> None:
-        self._timeline, self._until = timeline, until
+    def __init__(self, timeline: Timeline, memo: Memo, path: str, until: int | None) -> None:
+        self._timeline, self._memo = timeline, memo
+        self._path, self._until = path, until
+        # A file was unreadable, so what follows from it is not to be cached.
+        self._has_gap = False
         self._unread = self._edits(path)
         self._drafts: list[Draft] = []
 
@@ -43,11 +51,28 @@ class PageHistory:
 
         A line that is older than the horizon counts as written there.
         """
-        line, moments = claim.line, []
+        steps, newest = self._timeline.steps, next(self.drafts(), None)
+        if not newest or not newest.step:
+            return self._search(claim.line, claim.text)
+        # The answer counts from the page's last commit, so other commits don't change it.
+        commit = steps[newest.step].commit
+        question = "\0".join(("written", commit, self._path, claim.line, claim.text))
+        if ages := self._memo.recall(question):
+            moments = {newest.step + age for age in ages}
+            if self._timeline.reaches(max(moments)):
+                return moments
+        moments = self._search(claim.line, claim.text)
+        if not self._has_gap and max(moments) < len(steps):
+            self._memo.keep(question, [moment - newest.step for moment in moments])
+        return moments
+
+    def _search(self, line: str, word: str) -> set[int]:
+        moments = []
         for draft in self.drafts():
+            self._has_gap |= draft.is_unreadable
             if line not in draft.lines:
                 moments.append(draft.step)
-                likest = max(draft.lines_with(claim.text), key=partial(_likeness, line), default="")
+                likest = max(draft.lines_with(word), key=partial(_likeness, line), default="")
                 if _likeness(line, likest) < _LIKENESS:
                     return {moments[0], draft.step}
                 line = likest
@@ -73,6 +98,15 @@ class PageHistory:
 
     def _origin(self, path: str, step: int) -> str | None:
         """The page that most of a new page came from, as when CLAUDE.md becomes AGENTS.md."""
+        question = f"origin {self._timeline.steps[step].commit} {path}"
+        if step and (known := self._memo.recall(question)) is not None:
+            return known or None
+        origin = self._search_origin(path, step)
+        if step and not self._has_gap:
+            self._memo.keep(question, origin or "")
+        return origin
+
+    def _search_origin(self, path: str, step: int) -> str | None:
         pages = list(filter(is_prose, self._timeline.steps[step].earlier_files))
         pages.sort(key=lambda each: name_of(each) != name_of(path))
         # It was deleted or became a link, unless it is the one that stood for the folder.
@@ -90,7 +124,9 @@ class PageHistory:
         )
 
     def _lines(self, path: str, moment: int) -> frozenset[str]:
-        return _lines_of(self._timeline.at(path, moment))
+        file = self._timeline.at(path, moment)
+        self._has_gap |= file.is_unreadable
+        return _lines_of(file)
 
 
 def _lines_of(file: FileVersion) -> frozenset[str]:

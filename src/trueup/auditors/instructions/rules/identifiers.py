@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.claims.model import Claim, Ending
-from trueup.auditors.instructions.claims.names import sort_of
 from trueup.auditors.instructions.claims.renames import successor_of
 from trueup.auditors.instructions.command_index import defines_commands
 from trueup.auditors.instructions.invocations import invocations_of
@@ -47,7 +46,7 @@ def changed_value(survey: Survey) -> Iterator[Problem]:
 
     Agents reason from the old value, or put it back.
     """
-    for ending in survey.removed_names:
+    for ending, _ in survey.removed_names:
         if " = " in ending.claim.name and (successor := successor_of(ending)):
             claim, (key, _, value) = ending.claim, successor.partition(" = ")
             cause = f"`{key}` is now `{value}` in `{ending.path}`: it changed {ending.when}"
@@ -56,9 +55,9 @@ def changed_value(survey: Survey) -> Iterator[Problem]:
 
 
 def _removed(survey: Survey, *sorts: Sort) -> Iterator[Problem]:
-    for ending in survey.removed_names:
+    for ending, sort in survey.removed_names:
         claim = ending.claim
-        if (sort := sort_of(ending)) not in sorts:
+        if sort not in sorts:
             continue
         what = f"the {sort} `{claim.text}`"
         if sort is Sort.KEY and _was_a_task(survey, ending):

@@ -21,7 +21,8 @@ from trueup.model import Source
 _NUMBER = r"\d{1,6}+[A-Za-z]?"
 _END = r"(?![A-Za-z0-9])"
 _ID = (
-    rf"(?:N?FR|SC)-(?:[A-Z][A-Z0-9]{{0,11}}-|[A-Z]{{1,4}})?{_NUMBER}(?:[-.]{_NUMBER}){{0,3}}{_END}"
+    r"(?:NFR|FR|SC)-(?:[A-Z][A-Z0-9]{0,11}-|[A-Z]{1,4})?"
+    rf"{_NUMBER}(?:[-.]{_NUMBER}){{0,3}}{_END}"
 )
 _ANY = re.compile(_ID)
 _DEFINITION = re.compile(
