@@ -106,16 +106,19 @@ def sort_in(path: str, text: str, name: str) -> Sort | None:
         sorts = [Sort.FLAG if name[0] == "-" else Sort.SUBCOMMAND]
     else:
         sorts = [Sort.VALUE] if " = " in name else [Sort.CODE, Sort.VARIABLE, Sort.KEY]
-    if not (patterns := _patterns(path, text, *sorts)):
-        return None
     # What declares an option may stand some lines above it.
     reach = 400 if is_option else 40
     found = set()
+    if not any(_entries(_family(path), sort) for sort in sorts):
+        return None
     matches = (match for each in _occurrences(name) for match in each.finditer(text))
     for match in islice(matches, _MAX_OCCURRENCES):
+        patterns = _patterns(path, text, *sorts)
         start = text.rfind("\n", 0, max(match.start() - reach, 0)) + 1
         end = text.find("\n", match.end() + reach // 4) + 1 or len(text)
         found |= {d.sort for n, d in _definitions(patterns, text, start, end) if n == name}
+        if sorts[0] in found:
+            break
     return next((sort for sort in sorts if sort in found), None)
 
 
