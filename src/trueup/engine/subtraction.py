@@ -25,6 +25,7 @@ def introduced(
     for change in target.changes:
         if not findings or change.base_commit is None:
             break
+        change.base.about_to_change = sorted(change.modified | change.removed)
         base_context = replace(
             context,
             tree=change.base,

@@ -17,7 +17,7 @@ from trueup.text.words import WordSet, words_in
 _FEW = 6
 # For more files than this, one search by git is quicker than reading each.
 _MANY_FILES = 200
-_SAMPLE_PER_NAME = 4
+_SAMPLE_PER_NAME, _MOST_RECENT = 4, 500
 _IN_A_NAME, _IN_A_HYPHENATED_NAME = re.compile(r"\w"), re.compile(r"[\w-]")
 # Records of what once was, and of what other people's packages need.
 _RECORD = re.compile(
@@ -105,7 +105,11 @@ def unused(tree: Tree, names: Iterable[str], uses: Uses) -> set[str]:
             by_run.setdefault(run, set()).add(name)
     gone: set[str] = set()
     for run, sought in by_run.items():
-        users = _first_users(tree, searches.changed_since(run), sought, uses)
+        # A name whose last known user changed is most often still in that file.
+        recent = [] if run else tree.recently_changed[:_MOST_RECENT]
+        users = _first_users(tree, recent, sought, uses)
+        if left := sought - users.keys():
+            users |= _search(tree, searches.changed_since(run), left, uses)
         gone |= sought - users.keys()
         for name in sought:
             found = [users[name]] if name in users else []
@@ -113,30 +117,28 @@ def unused(tree: Tree, names: Iterable[str], uses: Uses) -> set[str]:
     return gone
 
 
-def _first_users(tree: Tree, paths: list[str], names: set[str], uses: Uses) -> dict[str, str]:
-    users: dict[str, str] = {}
+def _search(tree: Tree, paths: list[str], names: set[str], uses: Uses) -> dict[str, str]:
+    """A few files have the common names. Git finds the files with the rare ones far sooner."""
+    if len(paths) <= _MANY_FILES:
+        return _first_users(tree, paths, names, uses)
+    sample = paths[:: len(paths) // min(_SAMPLE_PER_NAME * len(names), _MANY_FILES)]
+    users = _first_users(tree, sample, names, uses)
+    if left := names - users.keys():
+        holders = set(tree.may_hold_words(NameSearch(left).words)).difference(sample)
+        users |= _first_users(tree, filter(holders.__contains__, paths), left, uses)
+    return users
 
-    def read(files: Iterable[str]) -> None:
-        left = names - users.keys()
-        search = NameSearch(left)
-        for path in _in_reading_order(files):
-            file = FileVersion.in_tree(tree, path)
-            for name in search.candidates(file, left):
-                if uses(file, name) and not tree.is_own_report(path):
-                    users[name] = path
-                    left.remove(name)
-            if not left:
-                return
 
-    if len(paths) > _MANY_FILES:
-        # A few files have the common names. Git finds the files with the rare ones far sooner.
-        sample = paths[:: max(len(paths) // min(_SAMPLE_PER_NAME * len(names), _MANY_FILES), 1)]
-        read(sample)
-        if len(users) == len(names):
-            return users
-        holders = set(tree.may_hold_words(NameSearch(names - users.keys()).words))
-        paths = list(filter(holders.difference(sample).__contains__, paths))
-    read(paths)
+def _first_users(tree: Tree, paths: Iterable[str], names: set[str], uses: Uses) -> dict[str, str]:
+    left, users, search = set(names), {}, NameSearch(names)
+    for path in _in_reading_order(paths):
+        file = FileVersion.in_tree(tree, path)
+        for name in search.candidates(file, left):
+            if uses(file, name) and not tree.is_own_report(path):
+                users[name] = path
+                left.remove(name)
+        if not left:
+            break
     return users
 
 

@@ -57,6 +57,11 @@ class Searches:
     def versions(self) -> Set[str]:
         return self._paths.keys()
 
+    @property
+    def new_files(self) -> list[str]:
+        """Those that changed since the last run, if there was one."""
+        return self.changed_since(self._run - 1) if self._run > 1 else []
+
     def distrust(self, path: str) -> None:
         """Search this file each time, as it can't be read, or is not what its id says."""
         if version := self._versions.pop(path, None):

@@ -31,6 +31,8 @@ class Tree(ABC):
         self._asked: set[str] = set()
         self._facts: dict[object, Any] = {}
         self._unsaved: Mapping[str, bytes] = {}
+        # In the base of a change, the files that it edits or removes.
+        self.about_to_change: list[str] = []
 
     @property
     @abstractmethod
@@ -190,6 +192,11 @@ class Tree(ABC):
         from trueup.repo.searches import Searches
 
         return Searches({}, self.paths)
+
+    @property
+    def recently_changed(self) -> list[str]:
+        """The files in which a search is likeliest to find what it has to find anew."""
+        return self.about_to_change or self.searches.new_files
 
     def containing(self, word: str) -> list[str]:
         """The files that hold `word`."""
