@@ -12,6 +12,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.support import Project
+from trueup.facts.secrets import scan
 from trueup.facts.secrets.masking import without_secrets
 from trueup.facts.secrets.outgoing import is_unsafe_to_add, secret_in
 from trueup.facts.secrets.quick_look import may_hold_secret
@@ -97,6 +98,15 @@ def test_no_command_format_or_cache_repeats_a_secret(tmp_path_factory, kind, see
     folders = Path(os.environ["TRUEUP_CACHE_DIR"]), project.path / ".ai_agency"
     written = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
     assert [path for path in written if value.encode() in path.read_bytes()] == []
+
+
+def test_a_later_run_hides_a_secret_without_scanning_its_file_again(project, monkeypatch):
+    project.commit({"AGENTS.md": f"Café: use {TOKEN} as [this](gone.md) says.\n"})
+    first = project.run("check").out
+    monkeypatch.setattr(scan, "everything_to_hide", lambda *_, **__: pytest.fail("it scanned"))
+    assert project.run("check").out == first
+    assert "gone.md" in first
+    assert TOKEN not in first
 
 
 @settings(max_examples=300)

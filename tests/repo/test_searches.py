@@ -109,6 +109,40 @@ def test_a_search_of_the_index_ignores_what_is_not_staged(project):
         assert repo.staged().tree.containing("cart_total") == ["a.py", "b.py", "d.py"]
 
 
+def among_many(project):
+    """More files than are read one by one. The sample takes none of the others."""
+    project.commit({f"filler/{number}.py": "x\n" for number in range(250)} | {"0.py": "x\n"})
+
+
+@pytest.mark.parametrize("staged", [False, True])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_git_narrows_a_search_without_losing_a_name(project, encoding, staged):
+    among_many(project)
+    text = "é = cart_total  # ShopPort\nretry-limited = 1\n"
+    project.commit({"a.py": text.encode(encoding)})
+    with closing(Repository.open(project.path)) as repo:
+        tree = repo.target(staged=staged).tree
+        assert list(tree.may_hold_words(["cart_total"])) == ["a.py"]
+        assert unused(tree, NAMES, holds) == {"ShopPort", "retry-limit"}
+
+
+def test_a_narrowed_search_sees_what_git_does_not(project):
+    among_many(project)
+    project.commit({"a.py": "x\n", "b.py": "x\n"})
+    project.git("update-index", "--assume-unchanged", "a.py")
+    project.write({"a.py": "cart_total\n", "c.py": "retry-limit\n"})
+    assert not ask(project, meanwhile=lambda tree: tree.show_unsaved({"b.py": b"ShopPort\n"}))[1]
+
+
+def test_a_name_that_stays_in_an_edited_file_needs_no_search_of_the_tree(project, monkeypatch):
+    among_many(project)
+    project.commit({"a.py": "cart_total\n"})
+    ask(project)
+    project.commit({"a.py": "cart_total = 1\n"})
+    monkeypatch.setattr(git_trees.WorkTree, "_grep", lambda *_: pytest.fail("git searched"))
+    assert ask(project) == on_disk(project)
+
+
 def lengths(project, meanwhile=lambda tree: None):
     with closing(Repository.open(project.path)) as repo:
         files = Files(tree := repo.whole().tree)

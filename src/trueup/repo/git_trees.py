@@ -119,7 +119,7 @@ class GitTree(Tree):
         if 0 < len(choices) < _LONGEST_PATTERN:
             with suppress(GitError):
                 found = self._grep(*_GREP, "-P", "-e", rf"\b(?:{choices})\b|{_WIDE_TEXT}")
-                return {*found, *self._unwatched, *self._unsaved}
+                return self.entries.keys() & {*found, *self._unwatched, *self._unsaved}
         return self.paths
 
     def _run_grep(self, *args: str) -> list[str]:

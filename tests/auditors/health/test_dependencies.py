@@ -136,6 +136,7 @@ def test_an_override_wins_over_a_pin(audit, database, forced, count):
         ("requirements.txt", "-r", ["deps/common.txt"]),
         ("requirements.txt", "-c", []),
         ("requirements-dev.txt", "-r", []),
+        ("requirements-latest.txt", "-r", ["deps/common.txt"]),
     ],
 )
 def test_requirements_that_are_included(audit, database, path, flag, found):

@@ -1,6 +1,7 @@
 """Claims that were true when they were written: names, versions, dependencies and managers."""
 
 import json
+import tempfile
 
 import pytest
 
@@ -218,6 +219,35 @@ def test_the_commit_is_the_one_that_removed_a_name_and_not_the_one_that_moved_it
     for _ in ("cold", "from the cache"):
         (found,) = project.findings()
         assert found["message"] == f"the name `CartStore` was removed from `b.py` in {commit[:7]}"
+
+
+def test_earlier_runs_change_no_finding_as_commits_arrive_and_go(project, tmp_path, monkeypatch):
+    page = "Use `CartStore`.\nWe test with Jest.\nThen `BasketStore` is used.\n"
+    name, dependency = ("removed-identifier", "CartStore"), ("removed-dependency", "Jest")
+
+    def check(*expected):
+        warm = project.report("--verbose")
+        assert sorted(project.found()) == sorted(expected)
+        with monkeypatch.context() as patch:
+            patch.setenv("TRUEUP_CACHE_DIR", tempfile.mkdtemp(dir=tmp_path))
+            assert project.report("--verbose") == warm
+
+    project.commit({"CLAUDE.md": page, "a.py": CART, **JEST})
+    project.commit({"a.py": CART + "x = 1\n", "package.json": JEST["package.json"] + "\n"})
+    project.move("CLAUDE.md", "AGENTS.md")
+    fork = project.commit()
+    check()
+    project.commit({"a.py": "x = 1\n"})
+    check(name)
+    project.write(NO_JEST)
+    check(name, dependency)
+    project.commit({"AGENTS.md": page + "\nMore.\n"})
+    check(name, dependency)
+    project.git("reset", "-q", "--hard", fork)
+    project.commit(NO_JEST)
+    check(dependency)
+    project.commit(JEST)
+    check()
 
 
 def test_an_edit_that_is_not_staged_counts_in_a_full_check(project):

@@ -16,7 +16,9 @@ from trueup.model import UnreadableError
 from trueup.model.advisories import Origin, Release
 from trueup.repo.tree import join
 
-_FOR_DEVELOPMENT = re.compile(r"(?i)dev|test|lint|docs?\b|typing|local|build|bench|(?<![a-z])ci\b")
+_FOR_DEVELOPMENT = re.compile(
+    r"(?i)dev(?!ice)|(?<!la)test|lint|docs?\b|typing|local|build|bench|(?<![a-z])ci\b"
+)
 _INDEX = re.compile(r"(?m)^[ \t]*(?:-i|--index-url|--extra-index-url|-f|--find-links)[ =]+(\S+)")
 _INCLUDE = re.compile(r"(?m)^[ \t]*(-r|-c|--requirement|--constraint)[ =]*(\S+)")
 _COMPILED_FROM_INPUT = re.compile(r"-r |\.toml\)|setup\.(?:py|cfg)\)")
