@@ -1,6 +1,7 @@
 """History as trueup reads it is what git says, whatever earlier runs left in the cache."""
 
 import os
+import tempfile
 from contextlib import closing
 
 import pytest
@@ -157,6 +158,18 @@ def test_many_objects_come_in_order_around_an_odd_one(project, odd):
         contents = list(git.read_objects(names, 10))
     assert contents.pop(20) == {"missing": None, "large": b"x" * 11}[odd]
     assert contents == [text.encode() for text in files.values()]
+
+
+def test_a_check_needs_no_folder_that_it_can_write_to(project, monkeypatch):
+    old = {f"{number}.py": f"class CartStore: {number}\n" for number in range(40)}
+    project.commit({"AGENTS.md": "Use `CartStore` in `0.py`.\n", **old})
+    monkeypatch.setattr(tempfile, "tempdir", os.devnull)
+    monkeypatch.setenv("TRUEUP_CACHE_DIR", os.devnull)
+    project.stage(dict.fromkeys(old))
+    expected = [("stale-path", "0.py"), ("removed-identifier", "CartStore")]
+    assert project.found("--staged") == expected
+    project.commit()
+    assert project.found() == expected
 
 
 def test_a_background_command_that_failed_says_so_each_time(project):

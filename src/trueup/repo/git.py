@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from io import BytesIO
 from typing import IO
 
 from trueup.model import TrueupError
@@ -91,37 +92,48 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-def _file_with(text: str) -> IO[bytes]:
+def _file_with(text: str) -> IO[bytes] | None:
+    """A temporary file, or None where nothing may be written, as in an agent's sandbox."""
     from tempfile import TemporaryFile
 
-    file = TemporaryFile()  # noqa: SIM115
-    file.write(encode(text))
-    file.seek(0)
-    return file
+    with suppress(OSError):
+        file = TemporaryFile()  # noqa: SIM115
+        file.write(encode(text))
+        file.seek(0)
+        return file
+    return None
 
 
 class Job:
     """A command that runs beside Python.
 
-    It writes to a file. A pipe would stall it until a thread had its turn to read.
+    It writes to a file. A pipe would stall it until a thread had its turn to read. Without a file,
+    it runs when its output is asked for.
     """
 
     def __init__(self, git: Git, args: Sequence[str], stdin: str) -> None:
-        self._git = git
+        self._git, self._args, self._stdin = git, args, stdin
         self._failure: GitError | None = None
-        with _file_with(stdin) as source:
-            self._output = _file_with("")
-            self._process = git.start(args, source=source, output=self._output)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._output: IO[bytes] | None = None
+        if source := _file_with(stdin):
+            with source:
+                if output := _file_with(""):
+                    self._output = output
+                    self._process = git.start(args, source=source, output=output)
 
     def output(self) -> IO[bytes]:
         """Wait for the command, and give what it wrote, from the start."""
-        if self._process.returncode is None:
-            try:
-                self._git.finish(self._process)
-            except GitError as error:
-                self._failure = error
         if self._failure:
             raise self._failure
+        try:
+            if not self._output:
+                self._output = BytesIO(encode(self._git.run(*self._args, stdin=self._stdin)))
+            elif self._process and self._process.returncode is None:
+                self._git.finish(self._process)
+        except GitError as error:
+            self._failure = error
+            raise
         self._output.seek(0)
         return self._output
 
@@ -130,8 +142,9 @@ class Job:
 
     def close(self) -> None:
         self._failure = GitError("git was ended before its answer was read")
-        with self._process, self._output:
-            self._process.kill()
+        if self._process and self._output:
+            with self._process, self._output:
+                self._process.kill()
 
 
 # Those with a helper process that is still running.
@@ -259,8 +272,8 @@ class Git:
     def read_objects(self, names: Sequence[str], limit: int) -> Iterator[bytes | None]:
         """As `read_object`, for many. Git reads on while the caller works on each."""
         done = 0
-        if len(names) > _FEW_OBJECTS:
-            with _file_with("".join(f"{name}\n" for name in names)) as source:
+        if len(names) > _FEW_OBJECTS and (source := _file_with("\n".join(names) + "\n")):
+            with source:
                 command = "cat-file", "--batch", "--buffer"
                 process = self.start(command, source=source, errors=subprocess.DEVNULL)
             with process:
