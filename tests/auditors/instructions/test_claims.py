@@ -250,6 +250,22 @@ def test_earlier_runs_change_no_finding_as_commits_arrive_and_go(project, tmp_pa
     check()
 
 
+@pytest.mark.parametrize(
+    ("script", "is_reported"),
+    [
+        ('RUN_DIR="out/$ID"\nmkdir -p "${RUN_DIR}"', False),
+        ("RUN_DIR=out shop build", True),
+        ("export RUN_DIR=out\nshop build $RUN_DIR", True),
+        ("ls $RUN_DIR", True),
+    ],
+)
+def test_a_variable_that_a_page_sets_and_reads_is_its_own(project, script, is_reported):
+    code = 'import os\nos.environ["RUN_DIR"]\n'
+    project.commit({"AGENTS.md": f"```sh\n{script}\n```\n", "a.py": code})
+    project.commit({"a.py": "x = 1\n"})
+    assert (("removed-variable", "RUN_DIR") in project.found()) is is_reported
+
+
 def test_an_edit_that_is_not_staged_counts_in_a_full_check(project):
     project.commit({"AGENTS.md": "Use `CartStore`.\n", "a.py": CART})
     project.write({"a.py": BASKET})

@@ -109,3 +109,51 @@ def test_a_commit_that_moves_a_planned_file_is_stopped(project):
     planned_then_made(project)
     project.move("lexer.go", "scanner.go")
     assert verdicts(project, "--staged") == verdicts(project) == [("lexer.go", True)]
+
+
+@pytest.mark.parametrize(("other", "fails"), [("ai-digest.test.ts", False), ("ai.test.ts", True)])
+def test_a_test_filter_that_still_matches_is_minor(project, other, fails):
+    project.write({f"checks/{other}": "2\n"})
+    text = "```sh\nnpx vitest digest.test.ts\n```\n"
+    assert deleted(project, "AGENTS.md", text, "src/digest.test.ts") == [fails]
+
+
+@pytest.mark.parametrize(("package", "fails"), [("guide", False), ("search", True)])
+def test_a_folder_that_moved_into_the_linked_package_is_minor(project, package, fails):
+    text = f"- [tools.py](pkg/{package}/tools.py) serves the pages from `resources/`\n"
+    tools = {"pkg/guide/tools.py": "1\n", "pkg/search/tools.py": "2\n"}
+    project.commit({"AGENTS.md": text, "resources/a.md": "A.\n", **tools})
+    project.move("resources", "pkg/guide/resources")
+    project.commit()
+    assert verdicts(project) == [("resources/", fails)]
+
+
+@pytest.mark.parametrize(
+    ("text", "new", "has_caveat"),
+    [
+        ("Components are in PascalCase, as is `ui/PriceTag.tsx`.", "ui/price-tag.tsx", True),
+        ("Components are in PascalCase, as is `ui/PriceTag.tsx`.", "web/PriceTag.tsx", False),
+        ("Prices are drawn in `ui/PriceTag.tsx`.", "ui/price-tag.tsx", False),
+    ],
+)
+def test_a_new_name_beside_a_rule_for_names_needs_a_decision(project, text, new, has_caveat):
+    project.commit({"AGENTS.md": f"{text}\n", "ui/PriceTag.tsx": "1\n"})
+    project.move("ui/PriceTag.tsx", new)
+    (finding,) = project.findings("--staged")
+    assert bool(finding["caveat"]) is has_caveat
+
+
+@pytest.mark.parametrize(("page", "fails"), [("AGENTS.md", False), ("SKILL.md", True)])
+def test_a_link_in_a_skills_joined_pages_is_minor(project, page, fails):
+    folder = SKILL.removesuffix("SKILL.md")
+    files = {SKILL: HEADER, f"{folder}rules/defer.md": "Wait.\n"}
+    project.commit(files | {folder + page: f"{HEADER}See [deferring](./defer.md).\n"})
+    links = [f for f in project.findings() if f["rule"] == "instructions/dead-link"]
+    assert [each["fails"] for each in links] == [fails]
+
+
+@pytest.mark.parametrize(("folder", "count"), [("$WORK/model", 0), ("~/model", 0), (".", 1)])
+def test_a_script_is_not_missed_after_a_cd_out_of_the_repository(project, folder, count):
+    text = f"```sh\ncd {folder}\npython scripts/infer.py\n```\n"
+    project.commit({"AGENTS.md": text, "scripts/train.py": "1\n"})
+    assert project.found() == [("missing-path", "scripts/infer.py")] * count

@@ -169,6 +169,9 @@ def test_a_patch_keeps_the_way_that_a_file_was_saved(project, encoding):
     [
         "npx prettier --check .",
         "uv run $CLAUDE_PROJECT_DIR/plain.py --directory specs",
+        "uv run --frozen tools/inner.py",
+        "uv run --with rich --python 3.12 ./plain.py",
+        "poetry run ./plain.py",
         "python -m guard tools/absent.py",
         "jq -r .tool_input.file_path >> logs/edits.txt",
         "[ -x ./mine.sh ] && ./mine.sh",

@@ -23,6 +23,8 @@ _UNTRACKED = re.compile(
     # Where a tool would look for settings, whether or not this repository has any.
     r"|^\.(?!github/)\w+/(?:[^/]+|hooks/.*)$"
 )
+# Where a `cd` may have left the repository.
+_UNKNOWN_FOLDER = re.compile(r"[/~]|.*[$<{]")
 _NOT_WRONG_CASE = Reasons[UnresolvedPath, str, str](
     loose_word=lambda p, place, real: p.is_loose and (p.mention.is_bare or not p.is_file),
     plain_word=lambda p, place, real: p.mention.is_bare and not (p.is_file or p.mention.pinned),
@@ -40,6 +42,7 @@ _NOT_MISSING = Reasons[UnresolvedPath, str](
     no_such_folder=lambda p, place: not place,
     shows_an_import=lambda p, place: p.doc.text[p.mention.start - 1] == "@",
     route_or_sample=lambda p, place: p.is_from_root or p.mention.markup is Markup.SAMPLE,
+    unknown_folder=lambda p, place: any(map(_UNKNOWN_FOLDER.match, p.mention.bases)),
     not_plainly_a_path=lambda p, place: not _is_plainly_a_path(p),
     names_another=lambda p, place: p.has_namesake or p.is_implied,
     other_project=lambda p, place: p.doc.is_template or not p.is_ours(place),

@@ -17,7 +17,9 @@ from trueup.auditors.instructions.page import Page
 from trueup.auditors.instructions.shell import UNLABELLED
 from trueup.auditors.instructions.unresolved import UnresolvedPath
 from trueup.facts.definitions import is_source
+from trueup.facts.file_kinds import is_test
 from trueup.repo.history import Removal
+from trueup.repo.tree import join
 
 # Projects share `src` and `page.tsx`, but hardly a name of two words.
 _ONE_WORD = re.compile(r"[\W_]*(?:[A-Z]?[a-z]+|[A-Z]+)_*(?:\.\w+)*")
@@ -34,7 +36,7 @@ class PathDoubts:
         self._is_about_other_files = cache(_is_about_other_files)
 
     def apply_to(self, path: UnresolvedPath, old: Removal) -> bool:
-        if _is_in_sample_output(path):
+        if _is_in_sample_output(path) or _filters_tests(path) or _is_right_from_nearby(path, old):
             return True
         if not old.successor and (_is_a_result(path) or _shows_a_letter_case(path, old)):
             return True
@@ -75,6 +77,25 @@ def _is_in_sample_output(path: UnresolvedPath) -> bool:
     return bool(_ELISION.search(path.doc.text, block.start, block.end))
 
 
+def _filters_tests(path: UnresolvedPath) -> bool:
+    """A test runner takes a bare name for a part of a path, and another test's path holds it."""
+    mention = path.mention
+    if mention.markup is not Markup.COMMAND or not mention.is_bare or not is_test(mention.path):
+        return False
+    is_javascript = mention.path.endswith(("js", "jsx", "ts", "tsx"))
+    return is_javascript and any(mention.text in each for each in path.page.tree.paths)
+
+
+def _is_right_from_nearby(path: UnresolvedPath, old: Removal) -> bool:
+    """A name moved into the package of a file that its own passage links to."""
+    page, mention = path.page, path.mention
+    home, _, name = (old.successor or "").rpartition("/")
+    if not home or name != mention.path or mention.markup is not Markup.SPAN:
+        return False
+    links = (join(page.doc.folder, each.path) for each in page.links if each.block is mention.block)
+    return any(each.startswith(f"{home}/") and page.tree.exists(each) for each in links)
+
+
 def _is_a_result(path: UnresolvedPath) -> bool:
     """A task writes its report anew. Source code that it generates is there to be imported."""
     is_report = path.words.says("produced") and not is_source(path.mention.path)
@@ -86,6 +107,13 @@ def _shows_a_letter_case(path: UnresolvedPath, old: Removal) -> bool:
     block = path.mention.block
     is_a_name = path.is_file and old.path not in path.starts and block.kind == "text"
     return is_a_name and bool(_LETTER_CASE.search(path.doc.text, block.start, block.end))
+
+
+def changes_a_stated_case(path: UnresolvedPath, new: str) -> bool:
+    """Whether a line gives a rule for naming files, and the new name may break it."""
+    source = path.doc.source
+    is_renamed = posixpath.basename(new) != posixpath.basename(path.mention.path)
+    return is_renamed and bool(_LETTER_CASE.search(source.line(source.line_of(path.mention.start))))
 
 
 def _is_in_own_skill(page: Page, place: str) -> bool:

@@ -29,6 +29,8 @@ _VALUES = (
 )
 _FILE_NAME = re.compile(r"\.(?:[a-z]{1,4}|ya?ml|jsonc?)\b(?!\()")
 _DECLARED = re.compile(r"\b(?:const|let|var|def|function|func|fn|class|as) (\w+)|\b(\w++) :?= ")
+# A shell's own variable fills its line. Before a command, it would be that command's setting.
+_ASSIGNED = re.compile(r"""(?m)^[ \t]*(\w+)=(?:"[^"\n]*"|\$\(.*\)|\S*)[ \t]*(?:#.*)?$""")
 # A package's name, or a program that it installs.
 _PROGRAM = re.compile(
     r"""(?m)(?:\bname"? *[:=] *"|^module )(?:\S*/)?([\w.-]+)"""
@@ -87,12 +89,21 @@ class Quotes:
 
 
 def _is_a_samples_own(claim: Claim) -> bool:
+    if claim.setting is Setting.COMMAND:
+        return claim.name in _shell_variables_in(claim.page.doc.text)
     return claim.setting is Setting.SAMPLE and claim.name in _declared_in(claim.page.doc.text)
 
 
 @lru_cache(maxsize=1)
 def _declared_in(text: str) -> set[str]:
     return {"".join(names) for names in _DECLARED.findall(text)}
+
+
+@lru_cache(maxsize=1)
+def _shell_variables_in(text: str) -> set[str]:
+    """Those that a page sets and reads itself. One that it exports is meant for a program."""
+    read = set(re.findall(r"\$\{?(\w+)", text)) - set(re.findall(r"export (\w+)", text))
+    return read and read.intersection(_ASSIGNED.findall(text))
 
 
 def _is_an_argument(claim: Claim) -> bool:

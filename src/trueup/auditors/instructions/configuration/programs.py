@@ -156,7 +156,9 @@ def _shell_calls(
             words = words[1:]
         if not words:
             continue
-        is_wrapped = bool(_WRAPPER.search(text[: words[0].start][-40:]))
+        # A wrapper may have flags, or hand the command to a shell.
+        leads = f"{command.wrapper} ", text[: words[0].start][-40:]
+        is_wrapped = any(map(_WRAPPER.search, leads))
         call = Call(entry, ShellCommand(words, command.block), values, folder, True, is_wrapped)
         yield from _with_inner(call, text, depth)
         if len(words) > 1 and words[0].text in ("cd", "pushd"):

@@ -188,6 +188,9 @@ def _is_another_pages(page: Page, link: FileLink, place: str) -> bool:
     doc, tree, (folder, name) = page.doc, page.tree, posixpath.split(place)
     if not doc.kind.standing and name in page.drawn_outputs:
         return True
+    # A skill's AGENTS.md joins its pages for other clients, and keeps their links as they were.
+    if doc.bundle and doc.path == f"{doc.bundle}/AGENTS.md":
+        return any(each.startswith(f"{doc.bundle}/") for each in tree.named(name))
     # A skill keeps single pages of other manuals, without the folders that they link to.
     if doc.kind.name != SKILL_PAGE.name or doc.folder == doc.bundle or tree.exists(folder):
         return False

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from trueup.auditors.instructions import inputs
 from trueup.auditors.instructions.mentions import Markup, PathRef
-from trueup.auditors.instructions.path_doubts import PathDoubts
+from trueup.auditors.instructions.path_doubts import PathDoubts, changes_a_stated_case
 from trueup.auditors.instructions.quoting import quoted_in_place
 from trueup.auditors.instructions.spelling import respell, respell_from
 from trueup.auditors.instructions.survey import Survey
@@ -77,7 +77,9 @@ def _problem(found: Diagnosis, message: str) -> Problem:
     mention = found.path.mention
     span = found.path.page.span(mention.start, mention.end)
     text = _rewritten(found, found.right) if found.right else None
-    fix = Fix.replace(span, text) if text else None
+    is_sample = found.right and changes_a_stated_case(found.path, found.right)
+    caveat = "Check that the new name has the letter case that this line asks for."
+    fix = Fix.replace(span, text, caveat if is_sample else None) if text else None
     cause = found.path.page.cause_of(found.removal) if found.removal else ""
     return Problem(span, mention.text, message, fix, found.severity, cause=cause).since(
         found.removal
