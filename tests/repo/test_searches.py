@@ -134,6 +134,15 @@ def test_a_narrowed_search_sees_what_git_does_not(project):
     assert not ask(project, meanwhile=lambda tree: tree.show_unsaved({"b.py": b"ShopPort\n"}))[1]
 
 
+def test_a_narrowed_search_reads_a_link_that_became_a_file(project):
+    (project.path / "a.py").symlink_to("0.py")
+    among_many(project)
+    project.write({"a.py": None})
+    project.write({"a.py": "cart_total\n"})
+    with closing(Repository.open(project.path)) as repo:
+        assert list(repo.whole().tree.may_hold_words(["cart_total"])) == ["a.py"]
+
+
 def test_a_name_that_stays_in_an_edited_file_needs_no_search_of_the_tree(project, monkeypatch):
     among_many(project)
     project.commit({"a.py": "cart_total\n"})

@@ -1,6 +1,7 @@
 """History as trueup reads it is what git says, whatever earlier runs left in the cache."""
 
 import os
+import subprocess
 import tempfile
 from contextlib import closing
 
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import Project
+from tests.support import COMMAND, Project
 from trueup.repo import cache, removals, timeline, walk
 from trueup.repo.former_holders import former_holders
 from trueup.repo.git import Git, GitError
@@ -170,6 +171,64 @@ def test_a_check_needs_no_folder_that_it_can_write_to(project, monkeypatch):
     assert project.found("--staged") == expected
     project.commit()
     assert project.found() == expected
+
+
+def test_a_full_disk_for_temporary_files_stops_no_commit(project):
+    project.commit({"AGENTS.md": "See `0.py`.\n"} | {f"{number}.py": "x\n" for number in range(99)})
+    project.stage({"1.py": "y\n"})
+    limited = ["sh", "-c", 'ulimit -f 1; exec "$@"', "sh", *COMMAND, "check", "--staged"]
+    done = subprocess.run(limited, cwd=project.path, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_long_history_keeps_few_files_open(project, monkeypatch):
+    monkeypatch.setattr(timeline, "_BATCH", 1)
+    for number in range(30):
+        project.commit({"a.py": f"{number}\n"})
+    with closing(Repository.open(project.path)) as repo:
+        past = repo.whole().history.timeline
+        before = len(os.listdir("/dev/fd"))
+        assert past.reaches(30)
+        assert len(os.listdir("/dev/fd")) - before < 10
+
+
+def test_a_target_still_answers_after_its_repository_was_closed(project):
+    project.commit({"old.py": "x\n"})
+    commit = project.commit({"old.py": None})
+    with closing(Repository.open(project.path)) as repo:
+        history = repo.whole().history
+        history.prefetch()
+        repo.close()
+        assert history.find_removal("old.py").commit == commit
+
+
+def test_a_graft_changes_the_history_that_a_later_run_reads(project):
+    project.commit({"AGENTS.md": "Use `CartStore`.\n", "a.py": "class CartStore: 1\n"})
+    tip = project.commit({"a.py": "x = 1\n"})
+    assert project.found() == [("removed-identifier", "CartStore")]
+    project.git("replace", "--graft", tip)
+    assert project.found() == []
+    project.git("replace", "--delete", tip)
+    assert project.found() == [("removed-identifier", "CartStore")]
+
+
+def test_an_old_commit_that_cannot_be_read_hides_no_recent_one(project, monkeypatch):
+    monkeypatch.setattr(timeline, "_BATCH", 2)
+    project.commit({"old/a.py": "x\n"})
+    lost = project.git("rev-parse", "HEAD:old")
+    project.commit({"old/a.py": "y\n"})
+    project.commit({"AGENTS.md": "Hello.\n"})
+    project.commit({"a.py": "class CartStore: 1\n"})
+    project.commit({"AGENTS.md": "Use `CartStore`.\n"})
+    project.commit({"a.py": "x = 1\n"})
+    (project.path / ".git/objects" / lost[:2] / lost[2:]).unlink()
+    assert project.found() == [("removed-identifier", "CartStore")]
+
+
+def test_a_control_character_in_a_name_hides_nothing_else_of_its_commit(project):
+    project.commit({"AGENTS.md": "See `old.py`.\n", "old.py": "x\n"})
+    project.commit({"a\x01b.txt": "y\n", "old.py": None})
+    assert project.found() == [("stale-path", "old.py")]
 
 
 def test_a_background_command_that_failed_says_so_each_time(project):

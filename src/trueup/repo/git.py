@@ -6,7 +6,7 @@ import atexit
 import os
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from io import BytesIO
 from typing import IO
@@ -96,10 +96,11 @@ def _file_with(text: str) -> IO[bytes] | None:
     """A temporary file, or None where nothing may be written, as in an agent's sandbox."""
     from tempfile import TemporaryFile
 
-    with suppress(OSError):
-        file = TemporaryFile()  # noqa: SIM115
+    with suppress(OSError), ExitStack() as on_failure:
+        file = on_failure.enter_context(TemporaryFile())
         file.write(encode(text))
         file.seek(0)
+        on_failure.pop_all()
         return file
     return None
 
@@ -108,7 +109,7 @@ class Job:
     """A command that runs beside Python.
 
     It writes to a file. A pipe would stall it until a thread had its turn to read. Without a file,
-    it runs when its output is asked for.
+    or once it is closed, it runs when its output is asked for.
     """
 
     def __init__(self, git: Git, args: Sequence[str], stdin: str) -> None:
@@ -124,16 +125,19 @@ class Job:
 
     def output(self) -> IO[bytes]:
         """Wait for the command, and give what it wrote, from the start."""
+        if self._process and self._process.returncode is None:
+            try:
+                self._git.finish(self._process)
+            except GitError:  # The file's disk may be full.
+                self.close()
         if self._failure:
             raise self._failure
-        try:
-            if not self._output:
+        if not self._output:
+            try:
                 self._output = BytesIO(encode(self._git.run(*self._args, stdin=self._stdin)))
-            elif self._process and self._process.returncode is None:
-                self._git.finish(self._process)
-        except GitError as error:
-            self._failure = error
-            raise
+            except GitError as error:
+                self._failure = error
+                raise
         self._output.seek(0)
         return self._output
 
@@ -141,10 +145,10 @@ class Job:
         return decode(self.output().read())
 
     def close(self) -> None:
-        self._failure = GitError("git was ended before its answer was read")
         if self._process and self._output:
             with self._process, self._output:
                 self._process.kill()
+        self._process = self._output = None
 
 
 # Those with a helper process that is still running.

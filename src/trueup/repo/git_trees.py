@@ -223,6 +223,7 @@ class WorkTree(GitTree):
             full = os.path.join(self.git.folder, path)
             if status == "T":
                 entries[path] = (LINK if os.path.islink(full) else FILE) + entries[path][6:]
+                self._unwatched.add(path)  # `git grep` skips a link that became a file.
             # A file that could not be checked out for lack of its content was not deleted.
             elif status == "D" and self.git.object_size(entries[path].split()[1]) is not None:
                 del entries[path]
@@ -247,6 +248,9 @@ class WorkTree(GitTree):
         odd = {*self._untracked, *self._dirty, *self._unwatched, *self._unsaved}
         unknown = (path for path in odd if entries.get(path, "").startswith("100"))
         return Searches(entries, unknown, self.git.folder, self._is_in_doubt)
+
+    def is_as_listed(self, path: str) -> bool:
+        return super().is_as_listed(path) and not self._is_in_doubt(path)
 
     def _is_in_doubt(self, path: str) -> bool:
         """Whether a file could not be read, or was written after git listed it."""

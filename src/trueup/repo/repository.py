@@ -96,7 +96,13 @@ class Repository:
     @property
     def history_key(self) -> str:
         """Identifies this clone's history in the cache. Deepening the clone changes it."""
-        return f"{self._common_dir}\0{self._read_git_file(self._common_dir, 'shallow')}"
+        edits = (self._read_git_file(self._common_dir, name) for name in ("shallow", "info/grafts"))
+        return "\0".join((self._common_dir, *edits, self._replacements))
+
+    @cached_property
+    def _replacements(self) -> str:
+        """`git replace` can give a commit other parents."""
+        return (self.git and self.git.attempt("rev-parse", "--glob=refs/replace/*")) or ""
 
     @property
     def hooks_path(self) -> str | None:

@@ -152,6 +152,11 @@ class Timeline:
                         return self._version(path, record[2:])
         return FileVersion.in_tree(self._tree, path)
 
+    def is_as_committed(self, file: FileVersion) -> bool:
+        """Whether what follows from a version of an earlier moment may be cached."""
+        is_listed = file.blob != PRESENT or self._tree.is_as_listed(file.path)
+        return is_listed and not file.is_unreadable
+
     def former_versions(
         self, moments: Sequence[int], is_wanted: Callable[[str], bool], until: int | None = None
     ) -> Iterator[tuple[FileVersion, int, Sequence[int]]]:
@@ -223,8 +228,8 @@ class Timeline:
 
     def _completed(self, batch: _Batch, commits: list[str]) -> _Batch:
         unknown = commits[len(batch.commits) :]
-        for commit in unknown:
-            batch.add(commit, self.walk.changes_of(commit))
+        for commit, changes in zip(unknown, self.walk.changes_of(unknown), strict=True):
+            batch.add(commit, changes)
         if unknown and (len(unknown) > QUICK_TO_DIFF or len(commits) in (len(unknown), _BATCH)):
             cache.store("timeline", f"{self._key}\0{commits[0]}", (batch.commits, batch.files))
         return batch

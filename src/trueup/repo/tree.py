@@ -186,6 +186,10 @@ class Tree(ABC):
         """Git's id of what reading this file gives, or "" if that is not known."""
         return ""
 
+    def is_as_listed(self, path: str) -> bool:
+        """Whether what was read of a file so far was surely the blob that `blob_of` gives."""
+        return bool(self.blob_of(path))
+
     @cached_property
     def searches(self) -> "Searches":
         """Only a working tree has any from earlier runs."""

@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from trueup.repo import cache
-from trueup.repo.git import Git, Job, decode
+from trueup.repo.git import Git, GitError, Job, decode
 
 _LOG = (
     "log --stdin --no-walk=unsorted --diff-merges=first-parent --root --raw --no-renames"
     " --no-abbrev -z --format=%x01%H"
 )
 _LIST = ("rev-list", "--parents", "--ignore-missing")
+# A file's name may hold the mark too.
+_NEXT_COMMIT = re.compile(rb"\x01(?<![^\0]\x01)(?=[0-9a-f]{40,64}\0)")
 _MAX_PROCESSES = 4
 _LEAST_SHARE = 300
 _BLOCK_BYTES = 1024 * 1024
@@ -23,8 +25,8 @@ QUICK_TO_DIFF = 20
 class Log:
     """The diffs of some commits. They stay in git's file, as they may be too long to hold."""
 
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, job: Job, count: int) -> None:
+        self._job, self._unread = job, count
 
     @cached_property
     def _index(self) -> tuple[dict[str, tuple[int, int]], dict[str, list[str]]]:
@@ -40,7 +42,7 @@ class Log:
     def _entries(self) -> Iterator[bytes]:
         file, rest = self._job.output(), b""
         while block := file.read(_BLOCK_BYTES):
-            *whole, rest = (rest + block).split(b"\x01")
+            *whole, rest = _NEXT_COMMIT.split(rest + block)
             yield from whole
         yield rest
 
@@ -54,6 +56,9 @@ class Log:
         file = self._job.output()
         file.seek(offset)
         fields = decode(file.read(length)).replace("\0\n", "\0", 1).split("\0")
+        self._unread -= 1
+        if not self._unread:  # A long history has more logs than a process may have open files.
+            self._job.close()
         # Each path follows ":OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS".
         end = 15 + len(commit)
         blobs = [header[15:end] if header[1:4] == "100" else "" for header in fields[1::2]]
@@ -141,12 +146,19 @@ class Walk:
     def diff_deletions(self, commits: Sequence[str]) -> list[Log]:
         return [self._start(share, "--diff-filter=D") for share in _shares(commits)]
 
-    def changes_of(self, commit: str) -> list[tuple[str, str]]:
-        """Each path that a commit changed, with the id of the file before, if there was one."""
-        return self._logs[commit].changes_of(commit)
+    def changes_of(self, commits: Sequence[str]) -> Iterator[list[tuple[str, str]]]:
+        """For each commit, the paths that it changed, each with the id of any file before."""
+        for place, commit in enumerate(commits):
+            try:
+                changes = self._logs[commit].changes_of(commit)
+            except GitError:  # The fault may lie in another commit of the same log.
+                self._logs |= dict.fromkeys(commits[place:], self._start(commits[place:]))
+                changes = self._logs[commit].changes_of(commit)
+            yield changes
 
     def _start(self, commits: Sequence[str], *options: str) -> Log:
-        return Log(self.git.in_background(*_LOG.split(), *options, stdin="\n".join(commits) + "\n"))
+        job = self.git.in_background(*_LOG.split(), *options, stdin="\n".join(commits) + "\n")
+        return Log(job, len(commits))
 
 
 def _shares(commits: Sequence[str]) -> list[Sequence[str]]:

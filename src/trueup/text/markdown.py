@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -107,7 +108,8 @@ def _positions(text: str) -> Callable[[int], int]:
     """The parser counts UTF-8 bytes, and everything else here counts characters."""
     if text.isascii():
         return int
-    return [0, *accumulate(text.encode().translate(_STARTS_A_CHARACTER))].__getitem__
+    starts = text.encode().translate(_STARTS_A_CHARACTER)
+    return array("I", accumulate(starts, initial=0)).__getitem__
 
 
 class _Builder:

@@ -1,11 +1,17 @@
 """Claims that were true when they were written: names, versions, dependencies and managers."""
 
 import json
+import os
 import tempfile
+import time
+from contextlib import closing
 
 import pytest
 
+from trueup.engine.policy import Request
+from trueup.engine.run import run
 from trueup.repo import timeline
+from trueup.repo.repository import Repository
 
 CART = "class CartStore:\n    def total(self):\n        return 1\n"
 BASKET = CART.replace("Cart", "Basket")
@@ -264,6 +270,32 @@ def test_a_variable_that_a_page_sets_and_reads_is_its_own(project, script, is_re
     project.commit({"AGENTS.md": f"```sh\n{script}\n```\n", "a.py": code})
     project.commit({"a.py": "x = 1\n"})
     assert (("removed-variable", "RUN_DIR") in project.found()) is is_reported
+
+
+def test_text_that_git_does_not_see_gives_no_line_its_age(project):
+    project.commit({"CLAUDE.md": "Read carts through `CartStore`.\n", "a.py": CART})
+    project.commit({"a.py": BASKET})
+    project.move("CLAUDE.md", "AGENTS.md")
+    project.commit()
+    project.git("update-index", "--skip-worktree", "AGENTS.md")
+    project.write({"AGENTS.md": "Other words,\non `CartStore`.\n"})
+    assert project.found() == []
+    project.git("update-index", "--no-skip-worktree", "AGENTS.md")
+    project.git("checkout", "AGENTS.md")
+    assert project.found() == [("removed-identifier", "CartStore")]
+
+
+def test_a_manifest_that_is_edited_during_a_run_is_not_cached_as_committed(project):
+    project.commit({"AGENTS.md": "We test with Jest.\n", **JEST})
+    project.commit(NO_JEST)
+    with closing(Repository.open(project.path)) as repo:
+        target = repo.whole()
+        assert target.tree.entries
+        project.write(JEST)
+        os.utime(project.path / "package.json", ns=(time.time_ns(),) * 2)
+        assert not run(target, Request()).findings
+    project.git("checkout", "package.json")
+    assert project.found() == [("removed-dependency", "Jest")]
 
 
 def test_an_edit_that_is_not_staged_counts_in_a_full_check(project):

@@ -48,7 +48,8 @@ def present_codes(context: Context) -> set[int]:
     if known_source != source:
         unread: list[FileVersion] = []
         codes = _codes_of((FileVersion.in_tree(tree, path) for path in pin_files_of(tree)), unread)
-        if all(blobs) and not unread and not context.change and not context.is_base:
+        is_sure = all(tree.is_link(path) or tree.is_as_listed(path) for path in pin_files_of(tree))
+        if is_sure and not unread and not context.change and not context.is_base:
             cache.store("present-words", key, (source, list(codes)))
     return set(codes)
 
@@ -60,7 +61,8 @@ def former_codes(
 
     They are cached with a tip, and new commits only add to them.
     """
-    key = "\0".join((context.repo.history_key, *sorted(context.only_paths or ())))
+    # An editor's question about one page must not replace what a full check learnt.
+    key = f"{context.repo.history_key}\0{context.only_paths is None}"
     steps, walk = timeline.steps, timeline.walk
 
     def commits_before(moment: int) -> list[str]:

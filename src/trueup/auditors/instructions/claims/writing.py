@@ -41,7 +41,7 @@ class PageHistory:
     def __init__(self, timeline: Timeline, memo: Memo, path: str, until: int | None) -> None:
         self._timeline, self._memo = timeline, memo
         self._path, self._until = path, until
-        # A file was unreadable, so what follows from it is not to be cached.
+        # A file was not read as it was committed, so what follows from it is not to be cached.
         self._has_gap = False
         self._unread = self._edits(path)
         self._drafts: list[Draft] = []
@@ -125,7 +125,7 @@ class PageHistory:
 
     def _lines(self, path: str, moment: int) -> frozenset[str]:
         file = self._timeline.at(path, moment)
-        self._has_gap |= file.is_unreadable
+        self._has_gap |= not self._timeline.is_as_committed(file)
         return _lines_of(file)
 
 
