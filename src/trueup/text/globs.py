@@ -41,9 +41,10 @@ def compile_glob(pattern: str) -> re.Pattern[str]:
 
 
 def matches_any_path(pattern: str, paths: Iterable[str]) -> bool:
-    # A plain test of the ending spares nearly every path the regular expression.
+    # A plain test of the ending, and of one word, spares nearly every path the regular expression.
     ending = re.split(r"[*?\]})\\]", pattern)[-1].lstrip("/")
-    candidates = [path for path in paths if path.endswith(ending)]
+    word = max(re.split(r"[*?/]", re.split(r"[\[{(\\]", pattern)[0].rstrip("@!+")), key=len)
+    candidates = [path for path in paths if path.endswith(ending) and word in path]
     return bool(candidates) and any(map(compile_glob(pattern).match, candidates))
 
 

@@ -298,6 +298,19 @@ def test_a_manifest_that_is_edited_during_a_run_is_not_cached_as_committed(proje
     assert project.found() == [("removed-dependency", "Jest")]
 
 
+def test_a_new_base_class_is_not_taken_for_a_moved_class(project):
+    body = "".join(f"  def part{number}; {number}; end\n" for number in range(20)) + "end\n"
+    old = {"ui/dialog_view.rb": f"class DialogView < Kit::Base\n{body}"}
+    project.commit({"AGENTS.md": "Render a `DialogView`.\n", **old})
+    new = {
+        "ui/ds/dialog.rb": f"class DS::Dialog < ShopView\n{body}",
+        "ui/shop_view.rb": "class ShopView < Kit::Base\nend\n",
+    }
+    project.commit(dict.fromkeys(old) | new)
+    (finding,) = project.findings()
+    assert "was removed" in finding["message"]
+
+
 def test_an_edit_that_is_not_staged_counts_in_a_full_check(project):
     project.commit({"AGENTS.md": "Use `CartStore`.\n", "a.py": CART})
     project.write({"a.py": BASKET})

@@ -157,3 +157,27 @@ def test_a_script_is_not_missed_after_a_cd_out_of_the_repository(project, folder
     text = f"```sh\ncd {folder}\npython scripts/infer.py\n```\n"
     project.commit({"AGENTS.md": text, "scripts/train.py": "1\n"})
     assert project.found() == [("missing-path", "scripts/infer.py")] * count
+
+
+@pytest.mark.parametrize(("first", "is_sure"), [("server/blocks", False), ("server/hooks", True)])
+def test_a_list_that_has_the_new_place_too_gets_no_patch(project, first, is_sure):
+    text = f"The script looks in:\n\n1. `{first}`\n2. `src/blocks`\n"
+    project.commit({"AGENTS.md": text, "src/blocks/a.ts": "1\n", "server/hooks/b.ts": "2\n"})
+    project.move("src/blocks", "server/blocks")
+    (finding,) = project.findings("--staged")
+    assert (finding["fails"], bool(finding["patch"])) == (is_sure, is_sure)
+
+
+@pytest.mark.parametrize(("step", "fails"), [("specs/<slug>.md", False), ("README.md", True)])
+def test_emptying_a_folder_that_awaits_its_next_file_stops_no_commit(project, step, fails):
+    text = f"Our specs are in `doc/specs/`.\n\nThen edit `doc/{step}`.\n"
+    project.commit({"AGENTS.md": text, "doc/specs/cart.md": "A.\n", "doc/README.md": "B.\n"})
+    project.stage({"doc/specs/cart.md": None})
+    assert {each for _, each in verdicts(project, "--staged")} == {fails}
+
+
+@pytest.mark.parametrize(("title", "fails"), [("Not yet shipped", False), ("Videos", True)])
+def test_a_script_that_is_yet_to_come_fails_no_run(project, title, fails):
+    text = f"# Shop\n\n## {title}\n\n- `npm run video:short` cuts a clip.\n"
+    project.commit({"AGENTS.md": text, "package.json": '{"scripts": {"video": "x"}}'})
+    assert any(each["fails"] for each in project.findings()) is fails

@@ -73,8 +73,8 @@ _MAY_NOT_MATTER = Reasons[UnresolvedPath, Removal](
         not p.mention.is_bare and (p.words.hints("example") or p.words.is_under("example"))
     ),
     emptied_folder=lambda p, old: p.mention.is_folder and p.words.says("filled"),
-    # `plans/<name>/` says where the next one goes.
-    awaits_the_next=lambda p, old: p.mention.is_partial and _held_only_data(p, old.path),
+    # `plans/<name>/`, anywhere on the page, says where the next one goes.
+    awaits_the_next=lambda p, old: _has_placeholder_below(p) and _held_only_data(p, old.path),
     # A single word, such as `docs`, is in any code.
     made_by_the_program=lambda p, old: (
         not p.mention.is_bare
@@ -127,7 +127,11 @@ def stale(path: UnresolvedPath) -> Diagnosis | None:
     if severity and wording is Wording.TOUCHED_UP and not path.is_taken_for_alive:
         severity = Severity.MINOR
     place, right = through_link(path.page.tree, path.places, old)
-    if severity and right and _had_other_successors(path, old.path, right):
+    if (
+        severity
+        and right
+        and (_is_listed_too(path, right) or _had_other_successors(path, old.path, right))
+    ):
         severity, right = Severity.MINOR, None
     return Diagnosis("stale", path, place, right, old, severity) if severity else None
 
@@ -138,6 +142,15 @@ def _names_successor(path: UnresolvedPath, old: Removal) -> bool:
         return False
     others = (each for each in path.page.mentions if each.block is block and not each.is_partial)
     return any(new.endswith(f"/{each.path}") for each in others if each.path != path.mention.path)
+
+
+def _is_listed_too(path: UnresolvedPath, new: str) -> bool:
+    """A list with both the old place and the new may give the places that a program tries."""
+    block = path.mention.block
+    if not block.lead or block.kind != "text" or block.plain.strip() != path.mention.text:
+        return False
+    others = path.page.mentions_by_path.get(new, ())
+    return any(each.block.lead is block.lead for each in others)
 
 
 def _lives_on(path: UnresolvedPath, old: Removal) -> bool:
@@ -160,6 +173,10 @@ def _is_under_a_placeholder(path: UnresolvedPath) -> bool:
     """`spec.json` is no one file on a page that also writes `specs/<feature>/spec.json`."""
     pattern = rf"/(?:<[\w-]+>|\$?{{[\w-]+}}|\$[\dA-Z_]+|\*)/{re.escape(path.mention.path)}"
     return bool(re.search(pattern, path.doc.text))
+
+
+def _has_placeholder_below(path: UnresolvedPath) -> bool:
+    return any(each.is_partial for each in path.page.mentions_by_path[path.mention.path])
 
 
 def _held_only_data(path: UnresolvedPath, folder: str) -> bool:

@@ -15,9 +15,7 @@ _definitions = lru_cache(maxsize=2 * _MAX_NEW_FILES)(definitions_in)
 def successor_of(ending: Ending[Claim]) -> str | None:
     """The name that its definition was given, if it has kept that to this day."""
     timeline, name, before = ending.timeline, ending.claim.name, ending.before
-    changed = timeline.steps[ending.step].before
-    added = [path for path in changed if not changed[path] and can_define(path)]
-    paths = [ending.path] if ending.after.blob else added[:_MAX_NEW_FILES]
+    paths = [ending.path] if ending.after.blob else _heirs_of_file(ending)
     found = [
         (new, path)
         for path in paths
@@ -31,6 +29,17 @@ def successor_of(ending: Ending[Claim]) -> str | None:
         values = [each for each in present if each.startswith(f"{word_of(name)} = ")]
         return values[0] if len(values) == 1 else None
     return new if new in present else None
+
+
+def _heirs_of_file(ending: Ending[Claim]) -> list[str]:
+    """The file that git takes for the deleted one's move, or else all that came with its end."""
+    changed = ending.timeline.steps[ending.step].before
+    added = [path for path in changed if not changed[path] and can_define(path)]
+    if len(added) > 1:
+        removal = ending.claim.page.history.find_removal(ending.path, recent_only=not ending.step)
+        if removal and removal.successor in added:
+            return [removal.successor]
+    return added[:_MAX_NEW_FILES]
 
 
 def _renamed(name: str, before: FileVersion, after: FileVersion) -> str | None:
