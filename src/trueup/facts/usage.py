@@ -131,7 +131,8 @@ def _search(tree: Tree, paths: list[str], names: set[str], uses: Uses) -> dict[s
 
 def _first_users(tree: Tree, paths: Iterable[str], names: set[str], uses: Uses) -> dict[str, str]:
     left, users, search = set(names), {}, NameSearch(names)
-    for path in _in_reading_order(paths):
+    # Tests come last: they are long, and most names that they hold are in the code too.
+    for path in tree.in_turn(sorted(filter(_is_live, paths), key=is_test)):
         file = FileVersion.in_tree(tree, path)
         for name in search.candidates(file, left):
             if uses(file, name) and not tree.is_own_report(path):
@@ -140,17 +141,6 @@ def _first_users(tree: Tree, paths: Iterable[str], names: set[str], uses: Uses) 
         if not left:
             break
     return users
-
-
-def _in_reading_order(paths: Iterable[str]) -> Iterator[str]:
-    """Tests come last: they are long, and most names that they hold are in the code too."""
-    tests = []
-    for path in filter(_is_live, paths):
-        if is_test(path):
-            tests.append(path)
-        else:
-            yield path
-    yield from tests
 
 
 def _is_live(path: str) -> bool:

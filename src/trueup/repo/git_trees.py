@@ -4,7 +4,7 @@ import os
 import re
 import time
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from trueup.model import Obstacle, Source, UnreadableError
 from trueup.repo.folder import read_from_disk
 from trueup.repo.git import EMPTY_BLOBS, Git, GitError, Job
-from trueup.repo.tree import FILE, LINK, SUBMODULE, Tree
+from trueup.repo.tree import FILE, LINK, MAX_FILE_BYTES, SUBMODULE, Tree
 
 if TYPE_CHECKING:
     from trueup.repo.searches import Searches
@@ -42,6 +42,7 @@ class GitTree(Tree):
         self._ignored: dict[str, bool] = {}
         # Git doesn't look whether these were edited: `--assume-unchanged`, sparse, or in conflict.
         self._unwatched: set[str] = set()
+        self._ahead: dict[str, bytes] = {}
 
     @abstractmethod
     def _list(self) -> dict[str, str]: ...
@@ -72,10 +73,19 @@ class GitTree(Tree):
         return self._ignored[path]
 
     def _content(self, path: str, limit: int) -> bytes:
-        data = self.git.read_object(self.entries[path].split()[1], limit)
+        blob = self.entries[path].split()[1]
+        data = self._ahead.get(blob) or self.git.read_object(blob, limit)
         if data is None:
             raise UnreadableError(path, "this clone lacks its content", Obstacle.NOT_IN_CLONE)
         return self._smudged(path, limit) if self._stands_in(path, data) else data
+
+    def in_turn(self, paths: Sequence[str]) -> Iterator[str]:
+        blobs = [self.entries[path].split()[1] for path in paths]
+        contents = self.git.read_objects(blobs, MAX_FILE_BYTES)
+        for path, blob, data in zip(paths, blobs, contents, strict=True):
+            # A larger one was cut, and its reader may have a higher limit.
+            self._ahead = {blob: data} if data and len(data) <= MAX_FILE_BYTES else {}
+            yield path
 
     def _stands_in(self, path: str, data: bytes) -> bool:
         return bool(_STAND_IN.match(data)) and self.git.is_filtered(path)
@@ -276,6 +286,9 @@ class WorkTree(GitTree):
             found += self._holding(words, filter(self.is_file, self._unsaved))
         self.searches.keep(question, found)
         return sorted(set(found))
+
+    def in_turn(self, paths: Sequence[str]) -> Iterator[str]:
+        return iter(paths)
 
     def _is_readable(self, path: str) -> bool:
         """Git also searches what is too large for trueup to read."""

@@ -4,7 +4,7 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -138,6 +138,10 @@ class Tree(ABC):
         if len(data := self._current(real, limit)) > limit:
             raise too_large(path, limit)
         return data
+
+    def in_turn(self, paths: Sequence[str]) -> Iterator[str]:
+        """The same paths, for a caller that reads each as it comes. A tree may then read ahead."""
+        return iter(paths)
 
     def _current(self, path: str, limit: int) -> bytes:
         return self._unsaved[path] if path in self._unsaved else self._content(path, limit)

@@ -36,6 +36,7 @@ class Names:
         # The names that are gone, which each version of a file is asked about at once.
         self._missing: list[str] = []
         self._search, self._question = NameSearch(()), ""
+        self._sorts: dict[tuple[str, str, str], Sort | None] = {}
         self._defined: dict[tuple[str, str], dict[str, str]] = {}
 
     def claims_in(self, page: Page) -> Iterator[Claim]:
@@ -52,7 +53,7 @@ class Names:
             for before in timeline.read_ahead(versions):
                 after = timeline.at(before.path, 0)
                 held = search.candidates(before, names) - lost
-                lost.update(n for n in held if _defines(before, n) and not _defines(after, n))
+                lost.update(n for n in held if self._sort(before, n) and not _defines(after, n))
         return lost
 
     def false_now(self, claims: Sequence[Claim]) -> list[Claim]:
@@ -74,7 +75,7 @@ class Names:
         return can_define(path) and not _INCIDENTAL.search(path) and not _TEST_CASES.search(path)
 
     def names_in(self, file: FileVersion, names: Set[str]) -> Set[str]:
-        return {name for name in self._search.candidates(file, names) if _defines(file, name)}
+        return {name for name in self._search.candidates(file, names) if self._sort(file, name)}
 
     def upheld_by(self, file: FileVersion, claims: Sequence[Claim]) -> list[Claim]:
         if not (defined := self._defined_in(file)):
@@ -82,6 +83,11 @@ class Names:
         return [
             c for c in claims if c.name in defined and _fits(c, Sort(defined[c.name]), file.path)
         ]
+
+    def _sort(self, file: FileVersion, name: str) -> Sort | None:
+        if (key := (file.path, file.blob, name)) not in self._sorts:
+            self._sorts[key] = sort_in(file.path, file.text, name)
+        return self._sorts[key]
 
     def _defined_in(self, file: FileVersion) -> dict[str, str]:
         if (key := (file.path, file.blob)) not in self._defined:
@@ -97,7 +103,7 @@ class Names:
     def _read_sorts(self, file: FileVersion) -> list[tuple[int, str]] | None:
         """The missing names that a file defines, each as its place in their list and its sort."""
         held = self._search.candidates(file, self._search.names)
-        sorts = {name: sort_in(file.path, file.text, name) for name in held}
+        sorts = {name: self._sort(file, name) for name in held}
         found = [
             (bisect_left(self._missing, name), sort.value) for name, sort in sorts.items() if sort
         ]

@@ -81,7 +81,8 @@ class Quotes:
     def _programs(self) -> set[str]:
         tree = self._tree
         # The manifests of a workspace share most of their lines.
-        lines = {line for path in pin_files_of(tree) for line in tree.peek(path).splitlines()}
+        manifests = tree.in_turn(pin_files_of(tree))
+        lines = {line for path in manifests for line in tree.peek(path).splitlines()}
         text = b"\n".join(lines).decode(errors="replace")
         declared = {"".join(names) for names in _PROGRAM.findall(text)}
         places = (path.rpartition("/") for path in (*tree.folders, *tree.under("bin")))
