@@ -165,10 +165,12 @@ class IndexTree(GitTree):
     def __init__(self, git: Git) -> None:
         super().__init__(git)
         # Every run needs this, so git lists the files while the change is read.
-        self._listed = git.in_background(*_INDEX)
+        self._lister: Popen[bytes] | None = git.start(_INDEX)
 
     def _list(self) -> dict[str, str]:
-        return self._parse_index(self._listed.text())
+        # If it fails, the next question starts it again.
+        lister, self._lister = self._lister or self.git.start(_INDEX), None
+        return self._parse_index(self.git.finish(lister))
 
     def leave_out(self, paths: Iterable[str]) -> None:
         for path in paths:
