@@ -42,16 +42,16 @@ def short_names(name: str) -> list[str]:
 
 def present_codes(context: Context) -> set[int]:
     tree, key = context.tree, context.repo.history_key
-    blobs = [tree.blob_of(path) or tree.is_link(path) * "link" for path in pin_files_of(tree)]
-    source = cache.digest(" ".join(blobs))
-    known_source, codes = cache.load("present-words", key) or ("", [])
-    if known_source != source:
-        unread: list[FileVersion] = []
-        codes = _codes_of((FileVersion.in_tree(tree, path) for path in pin_files_of(tree)), unread)
-        is_sure = all(tree.is_link(path) or tree.is_as_listed(path) for path in pin_files_of(tree))
-        if is_sure and not unread and not context.change and not context.is_base:
-            cache.store("present-words", key, (source, list(codes)))
-    return set(codes)
+    paths = [path for path in pin_files_of(tree) if not tree.is_link(path)]
+    source = cache.digest(" ".join(map(tree.blob_of, paths)))
+    known_source, known = cache.load("present-words", key) or ("", [])
+    if known_source == source:
+        return set(known)
+    codes, are_read = _codes_of(FileVersion.in_tree(tree, path) for path in paths)
+    is_full_check = not context.change and not context.is_base
+    if are_read and is_full_check and all(map(tree.is_as_listed, paths)):
+        cache.store("present-words", key, (source, list(codes)))
+    return codes
 
 
 def former_codes(
@@ -75,18 +75,21 @@ def former_codes(
         if place is not None and commits == commits_before(place + 1):
             codes, until = set(known), place + 1
     versions = list(timeline.former_versions(moments, reads, until))
-    unread: list[FileVersion] = []
-    codes |= _codes_of(timeline.read_ahead([file for file, step, _ in versions if step]), unread)
-    if moments[-1] > 1 and until != 1 and not unread:
+    committed = [file for file, step, _ in versions if step]
+    new, are_read = _codes_of(timeline.read_ahead(committed))
+    codes |= new
+    if moments[-1] > 1 and until != 1 and are_read:
         cache.store("former-words", key, (walk.tip, commits_before(1), list(codes)))
-    return codes | _codes_of(timeline.read_ahead([f for f, step, _ in versions if not step]), [])
+    pending, _ = _codes_of(timeline.read_ahead([file for file, step, _ in versions if not step]))
+    return codes | pending
 
 
-def _codes_of(files: Iterable[FileVersion], unread: list[FileVersion]) -> set[int]:
+def _codes_of(files: Iterable[FileVersion]) -> tuple[set[int], bool]:
+    """The codes of their words, and whether all of the files could be read."""
     # Versions of a manifest, and the manifests of a workspace, share most of their lines.
     lines: set[str] = set()
+    are_read = True
     for file in files:
         lines.update(file.text.split("\n"))
-        if file.is_unreadable:
-            unread.append(file)
-    return {code_of(word) for word in words_of(lines) if word == package_in(word)}
+        are_read &= not file.is_unreadable
+    return {code_of(word) for word in words_of(lines) if word == package_in(word)}, are_read
